@@ -1,0 +1,1 @@
+"""Statistics and reports for Laybench: DataFrames in, DataFrames out, usable from a notebook."""

@@ -1,0 +1,1 @@
+"""The export folder, which is all that the web application and the analysis share."""

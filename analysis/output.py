@@ -1,0 +1,57 @@
+"""Output folders that appear whole or not at all."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from analysis.errors import InputError
+
+MANIFEST = ".laybench"
+DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+@contextmanager
+def output_folder(out: Path) -> Iterator[Path]:
+    """Yield an empty folder to fill, which becomes `out` only if the block succeeds.
+
+    An existing `out` is replaced only if Laybench wrote every file in it.
+    """
+    out = out.resolve()
+    draft = out.with_name(f".{out.name}.{secrets.token_hex(4)}.partial")
+    previous = draft.with_suffix(".previous")
+    try:
+        _refuse_foreign(out)
+        draft.mkdir(parents=True)
+        yield draft
+        (draft / MANIFEST).write_text("".join(f"{name}\n" for name in _files(draft)), encoding="utf-8")
+        _refuse_foreign(out)
+        if out.exists():
+            out.rename(previous)
+        draft.rename(out)
+        shutil.rmtree(previous, ignore_errors=True)
+    except OSError as error:
+        raise InputError(f"Could not write {out}: {error}. Check the disk, or choose another --out.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _files(folder: Path) -> list[str]:
+    found = (path for path in folder.rglob("*") if not path.is_dir())
+    return sorted(path.relative_to(folder).as_posix() for path in found if path.name not in {MANIFEST, *DESKTOP_LITTER})
+
+
+def _refuse_foreign(out: Path) -> None:
+    if not out.exists():
+        return
+    if not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if Path.cwd().is_relative_to(out):
+        raise InputError(f"{out} holds the current folder, so it cannot be replaced. Give --out a new folder.")
+    manifest = out / MANIFEST
+    if not manifest.exists() and any(path.name not in DESKTOP_LITTER for path in out.iterdir()):
+        raise InputError(f"{out} was not written by Laybench, so it was left alone. Choose another --out.")
+    ours = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
+    if foreign := [name for name in _files(out) if name not in ours]:
+        raise InputError(f"{out} holds {foreign[0]}, which Laybench did not write. Move it, or choose another --out.")

@@ -1,0 +1,54 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def missing(reason):
+    """Skip on a user's machine. CI has everything, so there it is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def reference_data():
+    if not os.environ.get("REFERENCE_DATA"):
+        missing("Set REFERENCE_DATA to the folder of published data sets.")
+    return Path(os.environ["REFERENCE_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        missing("Chromium is not on PATH.")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def laybench(tmp_path, monkeypatch):
+    """Run a command as a user would, in an empty folder: `laybench("export", "--out", folder)`."""
+    from webapp import create_app
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("DATABASE_URL", raising=False)
+
+    def run(*arguments, ok=True, input=None):
+        result = (
+            create_app().test_cli_runner().invoke(args=list(map(str, arguments)), input=input, catch_exceptions=False)
+        )
+        assert (result.exit_code == 0) == ok, result.output
+        return result.output
+
+    return run
