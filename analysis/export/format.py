@@ -51,6 +51,7 @@ class Settings:
     scores: dict[str, Score] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
     simulated: bool = False
+    ordered: bool = True  # False where positions are not the order shown
     format_version: int = FORMAT_VERSION
 
 
@@ -58,7 +59,10 @@ ANSWER_COLUMNS = {
     "participant": "The participant's code in this export. It is not a worker id.",
     "condition": "The condition that the participant was in.",
     "block": "The block of cases that the participant judged.",
-    "position": "Place in the participant's order of trials, from 1, catch trials included. Empty if not recorded.",
+    "position": (
+        "Place among the participant's trials, from 1, catch trials included. It is the order shown, unless "
+        "`ordered` is false in materials/analysis.json. Empty if not recorded."
+    ),
     "stage": "1 for a first answer, 2 for a revision after advice.",
     "case": "The id of the case, or of the catch trial.",
     "is_catch": "1 for a catch trial, otherwise 0.",
