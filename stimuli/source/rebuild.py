@@ -30,7 +30,7 @@ def read_source(path: Path) -> list[dict[str, str]]:
 
 
 def read_charge_names() -> dict[str, str]:
-    with (HERE / "charge-names.csv").open(encoding="utf-8", newline="") as file:
+    with (HERE / "charge-names.csv").open(encoding="utf-8-sig", newline="") as file:
         return {"": ""} | {row["raw_charge"]: row["charge"] for row in csv.DictReader(file)}
 
 
