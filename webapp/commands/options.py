@@ -19,3 +19,8 @@ seed_option = click.option(
 def out_option(default: str) -> Decorator:
     """`--out`, which arrives as None when it is not given. `default` describes what the command then does."""
     return click.option("--out", type=click.Path(path_type=Path), help=f"Folder to write.  [default: {default}]")
+
+
+encoding_option = click.option(
+    "--encoding", default="utf-8", show_default=True, help="Encoding of a CSV or TSV file, such as cp1252 or utf-16."
+)
