@@ -1,0 +1,47 @@
+"""Progress on standard error: a bar in a terminal, and an occasional line in a log."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+SECONDS_BETWEEN_LINES = 2.0
+
+Item = TypeVar("Item")
+
+
+@contextmanager
+def progress(description: str, *, total: int | None = None) -> Iterator[Callable[..., None]]:
+    """Show progress while the block runs. Yields `advance(steps=1)`. Without a total, the bar only shows life."""
+    console = Console(stderr=True)
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(description, total=total)
+        done, last_line = 0, time.monotonic()
+
+        def advance(steps: int = 1) -> None:
+            nonlocal done, last_line
+            done += steps
+            bar.advance(task, steps)
+            if bar.disable and time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
+                console.out(f"{description}: {done:,}" + (f" of {total:,}" if total else ""), highlight=False)
+                last_line = time.monotonic()
+
+        yield advance
+
+
+def track(items: Iterable[Item], description: str, *, total: int | None = None) -> Iterator[Item]:
+    """Go through `items`, showing progress.
+
+    >>> sum(track(range(4), "Adding"))
+    6
+    """
+    with progress(description, total=len(items) if isinstance(items, Sized) else total) as advance:
+        for item in items:
+            yield item
+            advance()
