@@ -1,3 +1,40 @@
+"""Commands that turn other people's data into export folders."""
+
+import shlex
+from pathlib import Path
+
 import click
 
-commands: list[click.Command] = []
+from webapp.commands.options import EXISTING_PATH, encoding_option, out_option
+
+DRESSEL_FARID_OUT = Path("exports/dressel-farid")
+
+
+@click.group("import")
+def import_group() -> None:
+    """Turn other people's data into an export folder."""
+
+
+@import_group.command("dressel-farid")
+@click.argument("path", type=EXISTING_PATH)
+@out_option(str(DRESSEL_FARID_OUT))
+@encoding_option
+def dressel_farid(path: Path, out: Path | None, encoding: str) -> None:
+    """Import the data of Dressel and Farid (2018).
+
+    PATH is the authors' release as published: the zip file, or its folder.
+
+    Example: laybench import dressel-farid ~/Downloads/release.zip
+    """
+    from analysis.imports.dressel_farid import import_dressel_farid
+
+    out = out or DRESSEL_FARID_OUT
+    imported = import_dressel_farid(path, out, encoding=encoding)
+    for note in imported.notes:
+        click.echo(f"Note: {note}")
+    summary = "Imported {answers:,} answers from {participants:,} participants on {cases:,} defendants"
+    click.echo(f"{summary.format_map(imported.counts)} into {out}.")
+    click.echo(f"Next: laybench analyze {shlex.quote(str(out))}")
+
+
+commands: list[click.Command] = [import_group]

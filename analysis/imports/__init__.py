@@ -1,0 +1,1 @@
+"""Turn other people's data into export folders."""
