@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 FORMAT_VERSION = 1
 SETTINGS_FILE = "materials/analysis.json"
+STATUSES = ("started", "finished", "withdrawn", "screened_out")
+ALL = "all"  # in place of a group's name: every case
 
 # A spreadsheet runs a cell that starts with one of these. Text that does, or that starts with the guard itself, is
 # written behind the guard, and readers take one guard off.

@@ -1,0 +1,206 @@
+"""Read an export folder, and check that its tables belong together."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from pydantic import NonNegativeInt, TypeAdapter, ValidationError
+
+from analysis.errors import InputError, suggest
+from analysis.export.format import ALL, FORMAT_VERSION, GUARD, SETTINGS_FILE, STATUSES, Settings, as_text, table_file
+from analysis.tables import Table, read_table
+from analysis.tables.grid import Column
+
+Reader = Callable[[Table, str], pd.Series]
+
+RESAVED = "If a spreadsheet changed it, use the file as it was exported."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """The tables of an export. Answers, outcomes, measures and scores are floats, and NaN where empty.
+
+    `is_catch` is boolean. Ids and every other column are text, and "" where empty.
+    """
+
+    settings: Settings
+    participants: pd.DataFrame
+    answers: pd.DataFrame
+    cases: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class _Version:
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class _Sizes:
+    rows: dict[str, NonNegativeInt] | None = None
+
+
+def read_export(folder: Path | str) -> Export:
+    folder = Path(folder)
+    settings, rows = _read_settings(folder)
+    cases = _cases(_open(folder, "cases", rows), settings)
+    participants = _participants(_open(folder, "participants", rows), settings, cases)
+    answers = _answers(_open(folder, "answers", rows), participants, cases)
+    return Export(settings=settings, participants=participants, answers=answers, cases=cases)
+
+
+def _read_settings(folder: Path) -> tuple[Settings, dict[str, int]]:
+    path = folder / SETTINGS_FILE
+    if not path.is_file():
+        cause = f"it has no {SETTINGS_FILE}" if folder.is_dir() else "there is no such folder"
+        raise InputError(f"{folder} is not an export: {cause}. Give a folder that export, simulate or import wrote.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if (version := TypeAdapter(_Version).validate_json(text).format_version) > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {version}, and this Laybench reads up to {FORMAT_VERSION}. Upgrade it."
+            )
+        settings, rows = TypeAdapter(Settings).validate_json(text), TypeAdapter(_Sizes).validate_json(text).rows
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Could not read {path}: {error}. It must be a readable UTF-8 file.") from error
+    except ValidationError as error:
+        problems = [f"{'.'.join(map(str, e['loc'])) or 'The file'}: {e['msg']}." for e in error.errors()]
+    else:
+        problems = _conflicts(settings)
+    if problems:
+        raise InputError.listing(path, problems, "Correct it, or export again.")
+    return settings, rows or {}
+
+
+def _conflicts(settings: Settings) -> list[str]:
+    problems = []
+    for name, condition in settings.conditions.items():
+        if condition.target is not None and condition.target < 1:
+            problems.append(f"conditions.{name}.target: use 1 or more, or null to keep everyone.")
+    for name, score in settings.scores.items():
+        if name in settings.conditions:
+            problems.append(f"scores.{name}: a condition has the same name. Rename the score.")
+        if not np.isfinite(score.cutoff):
+            problems.append(f"scores.{name}.cutoff: use a number.")
+    if len({ALL, *settings.groups}) <= len(settings.groups):
+        problems.append(f'groups: name each group once, and none "{ALL}", which stands for every case.')
+    return problems
+
+
+def _open(folder: Path, name: str, rows: Mapping[str, int]) -> Table:
+    path, expected = folder / table_file(name), rows.get(name)
+    if expected == 0 and path.is_file() and len(path.read_bytes().strip(b",; \t\r\n").splitlines()) <= 1:
+        nothing = Column.of(np.array([], dtype=object))
+        return Table(str(path), dict.fromkeys(COLUMNS[name], nothing), nothing.codes, separator=",")
+    try:
+        table = read_table(path)
+    except InputError as error:  # an export is always UTF-8, so there is no encoding to choose
+        message, offered, _ = str(error).partition(", or set --encoding")
+        raise InputError(f"{message}." if offered else message) from error
+    if expected is not None and len(table) != expected:
+        cause = "was cut off, or rows were deleted" if len(table) < expected else "has had rows added"
+        raise InputError(
+            f"{path} {cause}: it has {len(table):,} rows, and {SETTINGS_FILE} says {expected:,}. Copy or export it "
+            'again. To leave someone out, give a reason in the participants\' "exclusion" column. If the change was '
+            f'meant, correct "rows" in {SETTINGS_FILE}.'
+        )
+    return table
+
+
+def _text(table: Table, name: str) -> pd.Series:
+    values = table.text(name)
+    return values.str.removeprefix(GUARD) if values.str.startswith(GUARD).any() else values
+
+
+def _label(table: Table, name: str) -> pd.Series:
+    """Text in which NA, as R saves an empty cell, is empty."""
+    return _text(table, name).replace("NA", "")
+
+
+COLUMNS: dict[str, dict[str, Reader]] = {
+    "cases": {"case": _text, "block": _label, "group": _text, "outcome": Table.binary},
+    "participants": {
+        **dict.fromkeys(["participant", "condition", "status"], _text),
+        **dict.fromkeys(["block", "exclusion"], _label),
+        "accuracy": Table.numbers,
+    },
+    "answers": {
+        **dict.fromkeys(["participant", "condition", "case"], _text),
+        "block": _label,
+        **dict.fromkeys(["position", "stage", "probability", "rt_ms"], Table.numbers),
+        **dict.fromkeys(["is_catch", "answer", "outcome", "correct"], Table.binary),
+    },
+}
+
+
+def _frame(table: Table, readers: Mapping[str, Reader]) -> pd.DataFrame:
+    columns = {name: read(table, as_text(name)) for name, read in readers.items()}
+    known = {table.find(as_text(name)) for name in readers}
+    extras = {header.removeprefix(GUARD): _text(table, header) for header in table.columns if header not in known}
+    return pd.DataFrame(columns | extras)
+
+
+def _cases(table: Table, settings: Settings) -> pd.DataFrame:
+    cases = _frame(table, COLUMNS["cases"] | {score.column: Table.numbers for score in settings.scores.values()})
+    _refuse_repeats(table, cases, "case")
+    _refuse(table, cases["outcome"].isna(), "outcome", "is not an outcome. Every case needs 1 or 0.")
+    return cases.assign(group=_respelt(cases["group"], settings.groups))
+
+
+def _participants(table: Table, settings: Settings, cases: pd.DataFrame) -> pd.DataFrame:
+    people = _frame(table, COLUMNS["participants"])
+    _refuse_repeats(table, people, "participant")
+    people["status"] = _respelt(people["status"], STATUSES)
+    people["condition"] = _respelt(people["condition"], settings.conditions)
+    valid = (people["status"] == "finished") & (people["exclusion"] == "")
+    choices: list[tuple[str, Collection[str], pd.Series | bool]] = [
+        ("status", STATUSES, True),
+        ("condition", settings.conditions, valid),
+        ("block", list(cases["block"].unique()), valid & (people["block"] != "")),
+    ]
+    for column, known, matters in choices:
+        if (unknown := ~people[column].isin(list(known)) & matters).any():
+            remedy = suggest(people[column][unknown].iloc[0], known)
+            _refuse(table, unknown, column, f"is not a {column} of this study. {remedy}")
+    return people
+
+
+def _answers(table: Table, people: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+    answers = _frame(table, COLUMNS["answers"])
+    _refuse(table, answers["is_catch"].isna(), "is_catch", "does not say whether this is a catch trial. Use 1 or 0.")
+    answers = answers.assign(is_catch=answers["is_catch"] == 1, stage=answers["stage"].fillna(1))
+    real = ~answers["is_catch"]
+    strangers = ~answers["participant"].isin(people["participant"])
+    _refuse(table, strangers, "participant", f"is not in {table_file('participants')}. {RESAVED}")
+    outcomes = answers[["case"]].join(cases.set_index("case")["outcome"], on="case")["outcome"]
+    _refuse(table, real & outcomes.isna(), "case", f"is not in {table_file('cases')}. {RESAVED}")
+    _refuse(
+        table,
+        real & answers["outcome"].notna() & (answers["outcome"] != outcomes),
+        "outcome",
+        f"is not this case's outcome in {table_file('cases')}. Make the two agree.",
+    )
+    repeats = real & answers.duplicated(["participant", "case", "stage", "is_catch"])
+    _refuse(table, repeats, "case", f"was answered by this participant in an earlier row. {RESAVED}")
+    return answers
+
+
+def _respelt(values: pd.Series, known: Collection[str]) -> pd.Series:
+    """Spell each value as the settings do, where it differs only in case or spaces."""
+
+    def key(name: str) -> str:
+        return " ".join(name.casefold().split())
+
+    spellings = {key(name): name for name in known}
+    return values.replace({v: spellings[key(v)] for v in values.unique() if v not in known and key(v) in spellings})
+
+
+def _refuse_repeats(table: Table, frame: pd.DataFrame, column: str) -> None:
+    wrong = frame[column].duplicated() | (frame[column] == "")
+    _refuse(table, wrong, column, f"is empty or repeats an earlier row, and each {column} needs its own id. {RESAVED}")
+
+
+def _refuse(table: Table, wrong: pd.Series, column: str, problem: str) -> None:
+    if wrong.any():
+        raise table.fault(int(wrong.argmax()), column, problem)

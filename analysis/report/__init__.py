@@ -1,0 +1,8 @@
+"""The parts from which every report is built."""
+
+from analysis.report.document import Report
+from analysis.report.figures import bar_styles, new_figure
+from analysis.report.parts import Table
+from analysis.report.terminal import print_report
+
+__all__ = ["Report", "Table", "bar_styles", "new_figure", "print_report"]

@@ -1,0 +1,73 @@
+"""A report, and the results folder that it writes."""
+
+from base64 import b64encode
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from analysis.export.writer import DataTable, write_csv
+from analysis.report.figures import save_figure, stamp
+from analysis.report.parts import Heading, Note, Paragraph, Part, Picture, Table
+
+SIMULATED = "SIMULATED: these results come from bots, not people."
+
+
+@dataclass(kw_only=True)
+class Report:
+    """Add parts in reading order, then `write`. If `simulated`, every output says so."""
+
+    title: str
+    subtitle: str = ""
+    simulated: bool = False
+    parts: list[Part] = field(default_factory=list)
+    frames: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @property
+    def warning(self) -> str:
+        return SIMULATED if self.simulated else ""
+
+    def section(self, heading: str) -> None:
+        self.parts.append(Heading(heading))
+
+    def paragraph(self, text: str) -> None:
+        self.parts.append(Paragraph(text))
+
+    def note(self, text: str) -> None:
+        self.parts.append(Note(text))
+
+    def table(self, table: Table) -> None:
+        self.parts.append(table)
+
+    def figure(self, figure: Figure, *, name: str, title: str, alt: str, caption: str = "") -> None:
+        """Show a figure from `new_figure`, and save it as figures/NAME.png and .svg."""
+        if self.warning:
+            stamp(figure, self.warning)
+        self.parts.append(Picture(name=name, figure=figure, title=title, alt=alt, caption=caption))
+
+    def data(self, name: str, frame: pd.DataFrame) -> None:
+        """Save a tidy table as NAME.csv, at full precision."""
+        self.frames[name] = frame.assign(simulated=1) if self.simulated else frame
+
+    def write(self, folder: Path) -> None:
+        """Fill `folder`, such as one from `analysis.output.output_folder`."""
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, frame in self.frames.items():
+            rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
+            write_csv(folder / f"{name}.csv", DataTable(name, dict.fromkeys(map(str, frame.columns), ""), rows))
+        images = {
+            part.name: b64encode(save_figure(part.figure, folder / "figures", part.name).read_bytes()).decode()
+            for part in self.parts
+            if isinstance(part, Picture)
+        }
+        templates = Environment(
+            loader=PackageLoader(__package__),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        page = templates.get_template("report.html").render(report=self, images=images)
+        (folder / "report.html").write_text(page, encoding="utf-8")

@@ -1,0 +1,55 @@
+"""What a report holds. All text is plain text, which each output escapes in its own way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Heading:
+    kind: ClassVar[str] = "heading"
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    kind: ClassVar[str] = "paragraph"
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that the reader must not miss. It is also printed in the terminal."""
+
+    kind: ClassVar[str] = "note"
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Table:
+    """Cells that are ready to read. The first `labels` columns name the row, and the rest are numbers."""
+
+    kind: ClassVar[str] = "table"
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    labels: int = 1
+    footnote: str = ""
+    headline: bool = False  # also printed in the terminal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture:
+    """`name` is the stem of its files, and `alt` says what it shows to someone who cannot see it."""
+
+    kind: ClassVar[str] = "picture"
+    name: str
+    figure: Figure
+    title: str
+    alt: str
+    caption: str = ""
+
+
+Part = Heading | Paragraph | Note | Table | Picture

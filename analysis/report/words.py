@@ -1,0 +1,47 @@
+"""Numbers and lists as a reader expects them."""
+
+import math
+from collections.abc import Iterable
+
+MISSING = "–"
+
+
+def number(value: float, digits: int = 2) -> str:
+    """
+    >>> number(-0.856), number(-0.001), number(math.nan)
+    ('-0.86', '0.00', '–')
+    """
+    return MISSING if math.isnan(value) else f"{value:z,.{digits}f}"
+
+
+def percent(value: float) -> str:
+    """
+    >>> percent(0.6523)
+    '65.2%'
+    """
+    return MISSING if math.isnan(value) else f"{value:z.1%}"
+
+
+def p_value(value: float) -> str:
+    """
+    >>> p_value(0.0451), p_value(0.0002), p_value(0.9999)
+    ('0.045', '< 0.001', '> 0.999')
+    """
+    return "< 0.001" if value < 0.001 else "> 0.999" if value > 0.999 else number(value, 3)
+
+
+def count(number: int, noun: str) -> str:
+    """
+    >>> count(1, "block"), count(1000, "case")
+    ('1 block', '1,000 cases')
+    """
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def series(items: Iterable[str]) -> str:
+    """
+    >>> series(["a", "b", "c"]), series(["a"])
+    ('a, b and c', 'a')
+    """
+    *rest, last = items
+    return f"{', '.join(rest)} and {last}" if rest else last
