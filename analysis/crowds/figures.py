@@ -22,7 +22,7 @@ def rates_by_group(results: Results) -> Figure:
     labels = [_wrap(f"{name} crowd" if name in results.settings.conditions else name) for name in judges]
     styles, thickness = bar_styles(len(groups)), 0.76 / len(groups)
     with new_figure(height=1.1 + len(judges) * max(0.6, 0.2 + 0.24 * len(groups))) as figure:
-        panels = figure.subplots(ncols=len(BY_GROUP), sharex=True, sharey=True)
+        panels = figure.subplots(ncols=len(BY_GROUP), sharex=True, sharey=True, gridspec_kw={"wspace": 0.08})
         for panel, metric in zip(panels, BY_GROUP, strict=True):
             for index, group in enumerate(groups):
                 for row, judge in enumerate(judges):

@@ -18,7 +18,7 @@ OVERALL = {"accuracy": "pooled", "auc": "pooled", "d_prime": "blocks", "beta": "
 QUESTIONS = {
     "individuals_below_algorithm": "Are individuals less accurate than {versus}?",
     "crowd_below_algorithm": "Is the crowd less accurate than {versus}?",
-    "between_conditions": "Does the crowd's accuracy differ from that in {versus}?",
+    "between_conditions": "Does accuracy differ from the {versus} crowd's?",
     "between_groups": "{label}: do {group} and {versus_group} differ?",
 }
 REASONS = {
@@ -168,7 +168,7 @@ def _method(results: Results) -> list[str]:
         "Rates by group are means over the blocks in which they are defined. d′ and β come from the block means of the "
         "hit and false-alarm rates. So that they stay finite, a rate of 0 or 1 out of N cases counts as 1/(2N) or "
         "1 − 1/(2N).",
-        "Tests against a score are paired over blocks and one-sided, and stand for individuals by each block's median "
-        "accuracy. Tests between conditions are paired and two-sided. Tests between groups are Student's unpaired, "
+        "Tests against a score are paired over blocks and one-sided, and the test of individuals takes each block's "
+        "median. Tests between conditions are paired and two-sided. Tests between groups are Student's unpaired, "
         "two-sided t-tests over the block rates.",
     ]

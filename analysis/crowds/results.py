@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -34,9 +35,11 @@ class Results:
 
     def value(self, *, judge: str, metric: str, method: str, group: str = ALL, versus: str = "") -> float:
         """One estimate, or NaN if it could not be computed."""
-        keys = self.estimates[["judge", "metric", "method", "group", "versus"]].to_numpy()
-        found = self.estimates["value"][(keys == [judge, metric, method, group, versus]).all(axis=1)]
-        return float(found.iloc[0]) if len(found) else float("nan")
+        return self._values.get((judge, metric, method, group, versus), float("nan"))
+
+    @cached_property
+    def _values(self) -> dict[tuple[str, ...], float]:
+        return self.estimates.set_index(["judge", "metric", "method", "group", "versus"])["value"].to_dict()
 
 
 def analyze(export: Export, *, seed: int = 2018) -> Results:

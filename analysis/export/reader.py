@@ -53,7 +53,8 @@ def read_export(folder: Path | str) -> Export:
 def _read_settings(folder: Path) -> tuple[Settings, dict[str, int]]:
     path = folder / SETTINGS_FILE
     if not path.is_file():
-        cause = f"it has no {SETTINGS_FILE}" if folder.is_dir() else "there is no such folder"
+        cause = "it is a file" if folder.is_file() else "there is no such folder"
+        cause = f"it has no {SETTINGS_FILE}" if folder.is_dir() else cause
         raise InputError(f"{folder} is not an export: {cause}. Give a folder that export, simulate or import wrote.")
     try:
         text = path.read_text(encoding="utf-8-sig")
