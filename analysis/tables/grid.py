@@ -24,9 +24,13 @@ class Column:
     codes: Integers
 
     @classmethod
-    def of(cls, cells: NDArray[np.object_]) -> "Column":
-        codes, spellings = pd.factorize(cells)
-        return cls(np.array(list(map(str.strip, spellings)), dtype=object), codes)
+    def of(cls, cells: NDArray) -> "Column":
+        """Take strings, or UTF-8 bytes whose fixed width is a multiple of 8."""
+        if cells.dtype == object:
+            codes, spellings = pd.factorize(cells)
+        else:
+            codes, spellings = _factorize_bytes(cells)
+        return cls(np.fromiter(map(str.strip, spellings), dtype=object, count=len(spellings)), codes)
 
     def __getitem__(self, row: int) -> str:
         return self.spellings[self.codes[row]]
@@ -35,14 +39,28 @@ class Column:
         return self.spellings[self.codes]
 
     def filled(self) -> Flags:
-        return self.spellings.astype(bool)[self.codes]
+        filled = self.spellings.astype(bool)
+        return np.ones(len(self.codes), dtype=bool) if filled.all() else filled[self.codes]
 
     def take(self, rows: Integers) -> "Column":
-        """Keep these rows, and only the spellings that they use."""
-        codes = self.codes[rows]
+        """Keep these rows, given in order, and only the spellings that they use."""
+        unbroken = rows[-1] - rows[0] == len(rows) - 1
+        codes = self.codes[rows[0] : rows[-1] + 1] if unbroken else self.codes[rows]
         used = np.zeros(len(self.spellings), dtype=bool)
         used[codes] = True
         return Column(self.spellings[used], (used.cumsum() - 1)[codes])
+
+
+def _factorize_bytes(cells: NDArray[np.bytes_]) -> tuple[Integers, list[str]]:
+    """Compare cells as 64-bit words, which spares making a string of each."""
+    first, *others = np.ascontiguousarray(cells).view(np.uint64).reshape(len(cells), -1).T
+    codes, distinct = pd.factorize(first, size_hint=1024)
+    for word in others:
+        more, kinds = pd.factorize(word, size_hint=1024)
+        codes, distinct = pd.factorize(codes * len(kinds) + more, size_hint=1024)
+    examples = np.empty(len(distinct), dtype=cells.dtype)
+    examples[codes] = cells
+    return codes, b"\0".join(examples.tolist()).decode().split("\0")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -29,6 +29,7 @@ def find_table(grid: Grid) -> Table:
         raise _fault(grid, header, "there are no rows below these column names. Check that the whole table was saved.")
     if _header_omits_row_names(grid, filled, header, body):
         names = ["", *names[:-1]]
+    _refuse_footnote(grid, filled, body)
     _check_widths(grid, names, header, body)
 
     columns: dict[str, Column] = {}
@@ -58,20 +59,23 @@ def _count_titles(grid: Grid, filled: Flags, rows: Integers) -> int:
     """A title is a row on top with far fewer cells than the table, or a short one that an empty row sets apart."""
     sample = filled[:, rows[:200]]
     counts = sample.sum(axis=0)
-    full = int(counts.max())
+    full, fullest = int(counts.max()), rows[counts.argmax()]
     for index, count in enumerate(counts[:MAX_TITLE_ROWS]):
         if count == full or index == len(rows) - 1:
-            return index
+            break
         row, below = rows[index], rows[index + 1]
+        apart = below > row + 1 or grid.widths[row] < grid.widths[fullest] or grid.row(row)[0].startswith("#")
         # Over row names, a header is one name short.
-        if count == full - 1 and not _looks_like_header(grid.row(below), full):
-            return index
-        apart = below > row + 1 or grid.widths[row] < grid.widths[below] or grid.row(row)[0].startswith("#")
-        if count > 1 and not apart and (count > 2 or full < 4):
-            return index
-        if count == 1 and full == 2 and not apart and not sample[sample[:, index + 1].argmax(), index]:
-            return index
-    return 0
+        one_short = count == full - 1 and not _looks_like_header(grid.row(fullest), full)
+        usual = count > 1 and count >= np.median(counts[index + 1 :]) and grid.widths[row] >= grid.widths[rows[-1]]
+        indented = count == 1 and full == 2 and not sample[sample[:, index + 1].argmax(), index]
+        if one_short or usual or (not apart and (indented or count > 2 or (count == 2 and full < 4))):
+            break
+    else:
+        return 0
+    if index and counts[:index].max() > 1 and any(map(NUMBER.fullmatch, grid.row(rows[index]))):
+        return int(counts[:index].argmax())  # that is data, under a header with names missing
+    return index
 
 
 def _looks_like_header(cells: list[str], full: int) -> bool:
@@ -129,3 +133,14 @@ def _refuse_totals(grid: Grid, first: Column, body: Integers) -> None:
     label = first[-1]
     if label.casefold().rstrip(":") in TOTALS and len(body) > 2 and (first.codes == first.codes[-1]).sum() == 1:
         raise _fault(grid, body[-1], f"the last row, {quoted(label)}, looks like a summary. Delete or rename it.")
+
+
+def _refuse_footnote(grid: Grid, filled: Flags, body: Integers) -> None:
+    """A lone cell under an empty row would otherwise be one more case, with nearly everything missing."""
+    tail = body[-MAX_TITLE_ROWS:]
+    counts = filled[:, tail].sum(axis=0)
+    if counts.max() > 1:
+        last = np.flatnonzero(counts > 1)[-1]
+        if last + 1 < len(tail) and tail[last + 1] > tail[last] + 1:
+            note = quoted("".join(grid.row(tail[last + 1])))
+            raise _fault(grid, tail[last + 1], f"{note} stands alone below the table. Delete it if it is a note.")

@@ -60,5 +60,6 @@ def read_grid(data: bytes, name: str, *, encoding: str = "utf-8", encoding_hint:
         line = len((data[: getattr(error, "start", 0)] + b".").splitlines())
         raise InputError(f"{name}, line {line}: this is not {encoding.upper()} text. {remedy}") from error
     if "\0" in text:
-        raise InputError(f"{name} is not {encoding.upper()} text: it holds zero bytes. {remedy}")
-    return split_text(text.replace("\ufeff", "").removesuffix("\x1a"), name)
+        line = len(text[: text.index("\0") + 1].splitlines())
+        raise InputError(f"{name} is not {encoding.upper()} text: line {line} has a zero byte. {remedy}")
+    return split_text(text.replace("\ufeff", "").removesuffix("\x1a").encode(errors="replace"), name)

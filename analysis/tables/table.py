@@ -17,6 +17,7 @@ ROW_NAMES = "row names"
 TRUTHS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}  # not T and F: F may be female
 ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0{1,2}|[.,]0{4,})?|[.,](0)0*")  # not 1,000
 CODE = re.compile(r"\0(?:0\d+|\d{16,})(?=\0)")  # as a number, it would lose its first zeros or its last digits
+FAILED_SUM = re.compile(r"[-+]?inf(inity)?|#(DIV/0!|VALUE!|REF!|NUM!|NAME\?|#+)", re.IGNORECASE)
 
 
 class Table:
@@ -99,7 +100,7 @@ class Table:
         if not CODE.search("\0".join(["", *spellings, ""])):
             if (numbers := self._parse(header)) is not None:
                 return self._series(header, numbers)
-            if all(value in MISSING or marks_of(value) for value in spellings):
+            if all(value in MISSING or marks_of(value) or FAILED_SUM.fullmatch(value) for value in spellings):
                 raise self._not_a_number(header)
         return self.categories(header)
 
@@ -134,9 +135,11 @@ class Table:
     def _settle_mark(self, header: str, doubtful: Flags) -> str:
         """Decide a column whose every mark is like that of 1,234 or 1.234, if the rest of the file makes it plain."""
         written = set("".join(self._cells[header].spellings[doubtful])) & {".", ","}
-        if written == {"."} and self._separator != ";" and (not self._separator or "," not in self._marks):
+        if written == {"."} and self._separator != ";" and (not self._separator or self._marks != {","}):
             return "."
-        if len(written) == 1 and len(self._marks) == 1 and (self._separator or written == self._marks):
+        # Thousands go unmarked in a workbook's numbers, and points mark them only where commas do not separate.
+        thousands_possible = self._separator and (self._separator != "," or written == {","})
+        if len(written) == 1 and len(self._marks) == 1 and (thousands_possible or written == self._marks):
             return next(iter(self._marks))
         raise self._first_fault(
             header,
@@ -172,7 +175,7 @@ class Table:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def _header_key(name: str) -> str:
