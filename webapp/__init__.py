@@ -1,9 +1,29 @@
+"""The web application: studies, participants, recruiters, pay, export and the commands."""
+
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
 from flask import Flask
 
 
-def create_app(config=None):
-    from webapp import commands
+def create_app(config: Mapping[str, Any] | None = None) -> Flask:
+    """Build the application. Nothing is read from or written to the database here."""
+    from webapp import clock, commands, database, errors, headers, kinds, paths
+    from webapp.participants import entry_views, step_views
 
-    app = Flask(__name__)
-    commands.register(app)
+    app = Flask(
+        __name__,
+        instance_path=str(Path.cwd() / "instance"),
+        template_folder=paths.TEMPLATES,
+        static_folder=paths.STATIC,
+    )
+    app.config.update(MAX_CONTENT_LENGTH=256 * 1024, CLOCK=clock.system_ms, RANDOM=secrets.SystemRandom())
+    app.config.update(config or {})
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    for part in (database, headers, errors, commands):
+        part.register(app)
+    for blueprint in (entry_views.bp, step_views.bp, *kinds.BLUEPRINTS):
+        app.register_blueprint(blueprint)
     return app

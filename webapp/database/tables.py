@@ -1,0 +1,129 @@
+"""The tables that every kind of study shares. Times are milliseconds since 1970 in UTC, and money is cents."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def participant_key() -> Column[int]:
+    """The leading key of a table whose rows belong to a participant."""
+    return Column("participant_id", ForeignKey("participants.id", ondelete="CASCADE"), primary_key=True)
+
+
+# Random keys that all servers on this database share.
+keys = Table(
+    "keys",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("state", Text, nullable=False),
+    Column("link_key", Text, nullable=False),
+    Column("completion_code", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+)
+
+# Each launch adds a frozen study, which never changes. The newest is the one that newcomers get.
+launches = Table(
+    "launches",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("study_id", ForeignKey("studies.id"), nullable=False, index=True),
+    Column("kind", Text, nullable=False),
+    Column("launched_at", BigInteger, nullable=False),
+    Column("document", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+cells = Table(
+    "cells",
+    metadata,
+    Column("study_id", ForeignKey("studies.id"), primary_key=True),
+    Column("condition", Text, primary_key=True),
+    Column("block", Text, primary_key=True),
+    Column("target", Integer, nullable=False),
+    Column("valid", Integer, nullable=False),  # kept by `participants.records.change`
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("token", Text, nullable=False, unique=True),
+    Column("study_id", ForeignKey("studies.id"), nullable=False),
+    Column("launch_id", ForeignKey("launches.id"), nullable=False),
+    Column("condition", Text, nullable=False),
+    Column("block", Text, nullable=False),
+    Column("recruiter", Text, nullable=False),
+    Column("is_test", Boolean, nullable=False),
+    Column("is_paid", Boolean, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("step", Text, nullable=False),
+    Column("exclusion", Text),
+    Column("seated", Boolean, nullable=False),
+    Column("plan", Text, nullable=False),  # JSON: what this person is shown, in order
+    Column("answered", Integer, nullable=False),
+    Column("scored", Integer, nullable=False),
+    Column("correct", Integer, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("last_seen_at", BigInteger, nullable=False),
+    Column("finished_at", BigInteger),
+    Column("base_cents", Integer),
+    Column("bonus_cents", Integer),
+    Index(None, "study_id", "is_test"),
+    Index(
+        "ix_participants_seated",
+        "study_id",
+        "condition",
+        "block",
+        sqlite_where=text("seated = 1"),
+        postgresql_where=text("seated"),
+    ),
+    sqlite_autoincrement=True,
+)
+
+# Who a participant is. Nothing else in the database names a person.
+workers = Table(
+    "workers",
+    metadata,
+    participant_key(),
+    Column("study_id", ForeignKey("studies.id"), nullable=False),
+    Column("worker_key", Text, nullable=False),  # a keyed hash of the recruiter and the worker id
+    Column("worker_id", Text),
+    Column("submission_id", Text),
+    Column("details", Text, nullable=False),  # JSON: what else the recruiter's link carried
+    UniqueConstraint("worker_key", "study_id"),
+)
+
+survey_answers = Table(
+    "survey_answers",
+    metadata,
+    participant_key(),
+    Column("question", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)

@@ -1,0 +1,28 @@
+"""Headers that every reply carries."""
+
+from flask import Flask, Response, request
+
+from webapp.recruiters import RECRUITERS
+
+_FORM_TARGETS = [origin for recruiter in RECRUITERS.values() for origin in recruiter.form_targets]
+_FRAMERS = [origin for recruiter in RECRUITERS.values() for origin in recruiter.framed_by]
+_OWN_FILES_ONLY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'"
+)
+PARTICIPANT_POLICY = (
+    f"{_OWN_FILES_ONLY}; form-action 'self' {' '.join(_FORM_TARGETS)}; frame-ancestors {' '.join(_FRAMERS)}"
+)
+POLICY = f"{_OWN_FILES_ONLY}; form-action 'self'; frame-ancestors 'none'"
+
+
+def register(app: Flask) -> None:
+    app.after_request(_protect)
+
+
+def _protect(response: Response) -> Response:
+    headers = response.headers
+    headers.add("Content-Security-Policy", PARTICIPANT_POLICY if request.path.startswith(("/s/", "/p/")) else POLICY)
+    headers.add("Referrer-Policy", "no-referrer")  # the address holds the participant's token
+    headers.add("X-Content-Type-Options", "nosniff")
+    headers.setdefault("Cache-Control", "no-store")
+    return response

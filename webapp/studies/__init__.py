@@ -1,0 +1,1 @@
+"""Studies of any kind: the study file, the frozen study, and launching."""

@@ -1,0 +1,61 @@
+"""Read a study file and freeze it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from analysis.errors import InputError, suggest
+from webapp.kinds import KINDS
+from webapp.paths import STIMULI
+from webapp.studies.frozen import FrozenStudy
+from webapp.studies.problems import Problems
+from webapp.studies.shape import validate
+from webapp.studies.texts import markdown
+from webapp.words import default_words
+
+MAX_BYTES = 1024 * 1024
+DEFAULT_STUDY = "recidivism"
+
+
+def bundled_studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(STIMULI.glob("*.toml"))}
+
+
+def find_study_file(name: str) -> Path:
+    """A path, or the name of a bundled study."""
+    if Path(name).is_file():
+        return Path(name)
+    bundled = bundled_studies()
+    if name not in bundled:
+        raise InputError(f'"{name}" is neither a study file nor a bundled study. {suggest(name, bundled)}')
+    return bundled[name]
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of 1 MB for a study file. Keep the cases in a table.")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        remedy = 'Text goes in straight "quotes", true and false are lower case, and decimals take a point.'
+        raise InputError(f"{path} is not valid TOML: {error}. {remedy}") from error
+    except RecursionError as error:
+        raise InputError(f"{path} is nested too deeply. No key needs more than five levels.") from error
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def freeze_file(path: Path) -> FrozenStudy:
+    """Check a study file and render everything in it, or list all of its problems."""
+    content = {"name": path.stem, **read_toml(path)}
+    kind = str(content.get("kind", "judgments"))
+    if kind not in KINDS:
+        raise InputError(f'{path}: kind: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
+    problems = Problems(path)
+    spec = validate(KINDS[kind].spec_type, content, problems)
+    shared = {"consent_html": markdown(spec.consent), "debrief_html": markdown(spec.debrief), "words": default_words()}
+    frozen = KINDS[kind].freeze(spec, shared, path.parent, problems)
+    problems.raise_any()
+    return frozen

@@ -1,0 +1,33 @@
+"""Collect everything that is wrong with a study file, so that it can be reported at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from analysis.errors import InputError
+
+
+class Problems:
+    def __init__(self, subject: object) -> None:
+        self._subject = subject
+        self._places: dict[str, list[str]] = {}
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def add(self, place: str, message: str) -> None:
+        places = self._places.setdefault(message, [])
+        if place not in places:
+            places.append(place)
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Note an `InputError` from the block as a problem with this key, and carry on after the block."""
+        try:
+            yield
+        except InputError as error:
+            self.add(place, str(error))
+
+    def raise_any(self) -> None:
+        if self._places:
+            lines = [f"{', '.join(places)}: {message}" for message, places in self._places.items()]
+            raise InputError.listing(self._subject, lines, "Nothing was launched.")

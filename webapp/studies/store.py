@@ -1,0 +1,73 @@
+"""Launched studies, as the database holds them."""
+
+from dataclasses import dataclass
+
+from flask import current_app
+from sqlalchemy import Connection, bindparam, func, select
+
+from analysis.errors import InputError, suggest
+from webapp.database.tables import launches, studies
+from webapp.studies.frozen import FrozenStudy
+
+CACHED_LAUNCHES = 32
+
+_newest_launch = select(func.max(launches.c.id)).where(launches.c.study_id == studies.c.id).scalar_subquery()
+_STUDY = select(studies, _newest_launch.label("launch_id")).where(studies.c.name == bindparam("name"))
+
+
+@dataclass(frozen=True)
+class Study:
+    id: int
+    name: str
+    state: str
+    link_key: str
+    completion_code: str
+    created_at: int
+    launch_id: int
+    frozen: FrozenStudy
+
+
+def frozen_study(connection: Connection, launch_id: int) -> FrozenStudy:
+    """A launch never changes, so each process parses it once."""
+    cache: dict[int, FrozenStudy] = current_app.extensions.setdefault("launches", {})
+    if (frozen := cache.get(launch_id)) is None:
+        from webapp.kinds import KINDS
+
+        row = connection.execute(select(launches).where(launches.c.id == launch_id)).one()
+        if len(cache) >= CACHED_LAUNCHES:
+            cache.clear()
+        frozen = cache[launch_id] = KINDS[row.kind].model_validate_json(row.document)
+    return frozen
+
+
+def find_study(connection: Connection, name: str) -> Study | None:
+    row = connection.execute(_STUDY, {"name": name}).first()
+    return Study(**row._mapping, frozen=frozen_study(connection, row.launch_id)) if row else None
+
+
+def study_by_id(connection: Connection, study_id: int) -> Study:
+    return choose_study(connection, connection.scalar(select(studies.c.name).where(studies.c.id == study_id)))
+
+
+def study_names(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(studies.c.name).order_by(studies.c.id)))
+
+
+def choose_study(connection: Connection, name: str | None) -> Study:
+    """The study that a command names, or the only one."""
+    if name is not None and (study := find_study(connection, name)):
+        return study
+    names = study_names(connection)
+    if not names:
+        raise InputError("This database has no study. Launch one, or check the current folder and DATABASE_URL.")
+    if name is not None:
+        raise InputError(f'No study named "{name}" has been launched. {suggest(name, names)}')
+    if len(names) > 1:
+        raise InputError(f"There are several studies. Name one of: {', '.join(names)}.")
+    return choose_study(connection, names[0])
+
+
+def lock_study(connection: Connection, name: str) -> Study | None:
+    """Make entries and launches of one study take turns, until the transaction ends."""
+    connection.execute(select(studies.c.id).where(studies.c.name == name).with_for_update(key_share=True))
+    return find_study(connection, name)

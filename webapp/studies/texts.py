@@ -1,0 +1,106 @@
+"""Turn a study file's Markdown and templates into HTML. Values from a table stay text."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, UndefinedError, meta, nodes
+from jinja2.exceptions import SecurityError
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markdown_it import MarkdownIt
+
+from analysis.errors import InputError
+
+MAX_RENDERED = 50_000
+_markdown = MarkdownIt("js-default").disable(["code", "image"])
+_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+_VOWEL_SOUND = re.compile(r"(?!uni[^nm]|us[eu]|eu|one\b)[aeiou]|hour|honest|heir|8|1[18](\d{3})*(?!\d)", re.IGNORECASE)
+
+
+def markdown(text: str) -> str:
+    return _markdown.render(text).strip()
+
+
+def plural(count: float, one: str, many: str = "", zero: str = "no") -> str:
+    """`{{ priors | plural("prior crime") }}` gives "no prior crimes", "1 prior crime" or "2 prior crimes"."""
+    if not isinstance(count, int | float):
+        raise TypeError(f'plural needs a number, and got "{count}"')
+    return f"{count or zero} {one if count == 1 else many or one + 's'}"
+
+
+def with_article(value: object) -> str:
+    """`{{ age | a }}-year-old` gives "a 34-year-old" or "an 18-year-old"."""
+    return f"{'an' if _VOWEL_SOUND.match(str(value)) else 'a'} {value}"
+
+
+def rounded(value: float, places: int = 0) -> str:
+    return f"{float(value):.{min(max(places, 0), 10)}f}"
+
+
+def percent(value: float, places: int = 0) -> str:
+    return f"{rounded(float(value) * 100, places)}%"
+
+
+class _EmptyCell(StrictUndefined):
+    """False in `{% if %}`, and an error anywhere else."""
+
+    def __bool__(self) -> bool:  # type: ignore[override]
+        return False
+
+
+def _literal(value: object) -> str:
+    shown = f"{value:.12g}" if isinstance(value, float) else str(value)
+    return _PUNCTUATION.sub(r"\\\1", " ".join(shown.split()))
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    """No loops, calls, assignments or repetition of text, so a template's cost is bounded by its length."""
+
+    intercepted_binops = frozenset({"*", "%"})
+
+    def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
+        if not all(isinstance(side, int | float | Undefined) for side in (left, right)):
+            raise TypeError(f"{operator} needs numbers")
+        return super().call_binop(context, operator, left, right)
+
+
+_sandbox = _Sandbox(undefined=_EmptyCell, finalize=_literal, autoescape=False)
+_sandbox.globals.clear()
+_sandbox.filters = {
+    name: _sandbox.filters[name] for name in ("abs", "capitalize", "default", "lower", "title", "upper")
+}
+_sandbox.filters.update(a=with_article, plural=plural, round=rounded, percent=percent)
+
+
+class Template:
+    """Markdown with `{{ column }}` and `{% if %}`."""
+
+    def __init__(self, source: str) -> None:
+        try:
+            tree = _sandbox.parse(source)
+            for node in tree.find_all((nodes.Stmt, nodes.Call, nodes.Pow)):
+                if not isinstance(node, nodes.Output | nodes.If):
+                    raise TemplateSyntaxError("only {{ }}, filters and {% if %} are allowed", node.lineno)
+            self.names = meta.find_undeclared_variables(tree)
+            self._template = _sandbox.from_string(tree)
+        except TemplateSyntaxError as error:
+            raise InputError(f"Line {error.lineno} of this text: {str(error.message).rstrip('.')}.") from error
+        except (RecursionError, SyntaxError) as error:
+            raise InputError("This text is nested too deeply. Simplify it.") from error
+
+    def render(self, values: Mapping[str, object]) -> str:
+        text = ""
+        try:
+            for piece in self._template.generate(values):
+                text += piece
+                if len(text) > MAX_RENDERED:
+                    raise InputError(f"The text is over {MAX_RENDERED:,} characters. Shorten it.")
+        except UndefinedError as error:
+            empty = sorted(name for name in self.names - set(values) if repr(name) in str(error))
+            cause = f'The cell in "{empty[0]}" is empty' if empty else f"A value is missing ({error})"
+            raise InputError(f"{cause}. Fill it in, leave the row out, or put {{% if %}} around its use.") from error
+        except InputError:
+            raise
+        except (TypeError, ValueError, ArithmeticError, SecurityError) as error:
+            raise InputError(f"The text cannot be filled in: {error}. Check the column's values.") from error
+        return markdown(text)
