@@ -1,0 +1,18 @@
+// The consent page, and the page that waits for a seat.
+const form = document.querySelector("form");
+const RETRY_MS = 8000;
+
+if (form?.hasAttribute("data-waiting")) {
+  setInterval(askForSeat, RETRY_MS * (1 + Math.random() / 2));
+} else if (form) {
+  // A volunteer has no id. Keeping the form's random value in this history entry lets Back lead to the same sitting.
+  form.elements.visit.value = history.state?.visit ?? form.elements.visit.value;
+  history.replaceState({ visit: form.elements.visit.value }, "");
+}
+
+async function askForSeat() {
+  const body = new URLSearchParams(new FormData(form));
+  const reply = await fetch(location.href, { method: "POST", body }).catch(() => null);
+  if (reply?.redirected) location.replace(reply.url);
+  else if (reply && reply.status !== 202 && reply.status < 500) form.submit();
+}

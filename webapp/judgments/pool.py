@@ -1,0 +1,80 @@
+"""A study's table of cases, with its lookup table joined and the unwanted rows left out."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.errors import InputError
+from analysis.tables import Table, read_table
+from webapp.judgments.spec import Cases
+
+Reading = Callable[[Table, str], pd.Series]
+
+
+class Pool:
+    """Every Series here is indexed by row of the table, and holds the rows that were not left out."""
+
+    def __init__(self, spec: Cases, folder: Path) -> None:
+        def read(name: str) -> Table:
+            return read_table(folder / name, encoding=spec.encoding, encoding_hint="cases.encoding")
+
+        self.table = read(spec.table)
+        self.rows = pd.RangeIndex(len(self.table)).to_series()
+        self._lookup = read(spec.lookup.table) if spec.lookup else None
+        if spec.lookup and self._lookup is not None:
+            keys = _folded(self._lookup.text(spec.lookup.on))
+            if keys.duplicated().any():
+                raise self._lookup.fault(
+                    keys.duplicated().idxmax(), spec.lookup.on, "is repeated. Keep one row for it."
+                )
+            self._lookup_rows = _folded(self.table.text(spec.lookup.on)).map(pd.Series(keys.index, index=keys))
+
+    @property
+    def columns(self) -> list[str]:
+        return self.table.columns + (self._lookup.columns if self._lookup is not None else [])
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.table or (self._lookup is not None and name in self._lookup)
+
+    def column(self, name: str, reading: Reading = Table.text) -> pd.Series:
+        if name not in self.table and self._lookup is not None and name in self._lookup:
+            whole = reading(self._lookup, name).reindex(self._lookup_rows).reset_index(drop=True)
+        else:
+            whole = reading(self.table, name)
+        return whole.loc[self.rows]
+
+    def complete(self, name: str, reading: Reading = Table.text) -> pd.Series:
+        """A column that may have no empty cell."""
+        values = self.column(name, reading)
+        empty = values.isna() | (values == "")
+        if empty.any():
+            where = f"{self.place(empty.idxmax())} ({empty.sum():,} in all)"
+            raise InputError(f'{where}: "{name}" is empty. Fill it in, or add the rows to cases.leave_out.')
+        return values
+
+    def ids(self, name: str) -> pd.Series:
+        ids = self.complete(name)
+        if ids.duplicated().any():
+            raise self.table.fault(ids.duplicated().idxmax(), name, "is repeated. Give each case an id of its own.")
+        return ids
+
+    def shown(self, name: str) -> pd.Series:
+        """A column as a vignette gets it: numbers where it is numeric, else text, and None where it is empty."""
+        values = self.column(name, Table.values)
+        cells = (None if pd.isna(v) else int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
+        return pd.Series(cells, index=values.index, dtype=object)
+
+    def leave_out(self, name: str, unwanted: list[str | int | float]) -> None:
+        wanted_gone = _folded(pd.Series([str(value) for value in unwanted], dtype="str"))
+        as_written, as_read = self.column(name).fillna(""), self.shown(name).map(lambda v: "" if v is None else str(v))
+        self.rows = self.rows[~(_folded(as_written).isin(wanted_gone) | _folded(as_read).isin(wanted_gone))]
+        if self.rows.empty:
+            raise InputError("This leaves no case at all. Leave out fewer values.")
+
+    def place(self, row: int) -> str:
+        return f"{self.table.name}, line {self.table.lines[row]}"
+
+
+def _folded(values: pd.Series) -> pd.Series:
+    return values.map(lambda value: " ".join(value.casefold().split()))

@@ -1,0 +1,1 @@
+"""The path that every participant takes, whatever the kind of study."""

@@ -1,0 +1,103 @@
+"""Let someone in: once per study, and back to where they were if they return."""
+
+import hmac
+import json
+import secrets
+
+from flask import current_app
+from sqlalchemy import Connection, bindparam, insert, select
+
+from webapp import clock
+from webapp.database import write
+from webapp.database.keys import key
+from webapp.database.tables import participants, workers
+from webapp.participants import seats
+from webapp.participants.pages import Refusal
+from webapp.participants.records import TOKEN_BYTES, Participant
+from webapp.recruiters.base import Arrival
+from webapp.studies.store import Study, lock_study
+
+_KNOWN = (
+    select(participants.c.token, workers.c.submission_id)
+    .join_from(workers, participants)
+    .where(workers.c.study_id == bindparam("study"), workers.c.worker_key == bindparam("key"))
+)
+
+
+def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
+    return hmac.digest(key(connection, "workers"), f"{recruiter}:{worker_id}".encode(), "sha256").hex()
+
+
+def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: str) -> str:
+    """Volunteers and test runs are told apart by `visit`, a random value in their consent form."""
+    if arrival.worker_id is None or arrival.is_test:
+        return worker_key(connection, f"visit-{recruiter}", visit)
+    return worker_key(connection, recruiter, arrival.worker_id)
+
+
+def admit(connection: Connection, study: Study, arrival: Arrival, identity: str) -> str | None:
+    """The token of someone who is returning, None for a welcome newcomer, or else a `Refusal`."""
+    if known := connection.execute(_KNOWN, {"study": study.id, "key": identity}).first():
+        if known.submission_id != arrival.submission_id:
+            raise Refusal("repeat", study, 409)
+        return known.token
+    if not arrival.is_test and seats.is_full(connection, study.id):
+        raise Refusal("full", study)
+    return None
+
+
+def enter(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
+    """The token of someone who has consented, or None if they must wait for a seat."""
+    random = current_app.config["RANDOM"]
+    with write() as connection:
+        study = lock_study(connection, study.name) or study
+        identity = identify(connection, recruiter, arrival, visit)
+        if token := admit(connection, study, arrival, identity):
+            return token
+        cell = (
+            random.choice(study.frozen.cells())[:2]
+            if arrival.is_test
+            else seats.take_seat(connection, study.id, random)
+        )
+        return _enrol(connection, study, recruiter, arrival, identity, *cell) if cell else None
+
+
+def _enrol(
+    connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str, condition: str, block: str
+) -> str:
+    token, now = secrets.token_urlsafe(TOKEN_BYTES), clock.now()
+    row = {
+        "token": token,
+        "study_id": study.id,
+        "launch_id": study.launch_id,
+        "condition": condition,
+        "block": block,
+        "recruiter": recruiter,
+        "is_test": arrival.is_test,
+        "is_paid": arrival.worker_id is not None and not arrival.is_test,
+        "status": "started",
+        "step": "instructions",
+        "seated": not arrival.is_test,
+        "plan": json.dumps(study.frozen.plan(condition, block, current_app.config["RANDOM"]), separators=(",", ":")),
+        "answered": 0,
+        "scored": 0,
+        "correct": 0,
+        "started_at": now,
+        "last_seen_at": now,
+    }
+    participant_id = connection.execute(insert(participants).returning(participants.c.id), row).scalar_one()
+    worker = {
+        "participant_id": participant_id,
+        "study_id": study.id,
+        "worker_key": identity,
+        "worker_id": None if arrival.is_test else arrival.worker_id,
+        "submission_id": arrival.submission_id,
+        "details": json.dumps(arrival.details),
+    }
+    connection.execute(insert(workers), worker)
+    return token
+
+
+def arrival_of(connection: Connection, participant: Participant) -> Arrival:
+    row = connection.execute(select(workers).where(workers.c.participant_id == participant.id)).one()
+    return Arrival(row.worker_id, row.submission_id, json.loads(row.details), participant.is_test)

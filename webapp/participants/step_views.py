@@ -1,0 +1,61 @@
+"""A participant's own address, which always shows the step that is due. A repeated POST changes nothing."""
+
+from flask import Blueprint, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
+
+from webapp.database import read, write
+from webapp.participants import records
+from webapp.participants.entry import arrival_of
+from webapp.participants.pages import page
+from webapp.participants.survey import read_survey, store_survey
+from webapp.recruiters import RECRUITERS
+from webapp.studies.frozen import FrozenStudy
+from webapp.studies.store import frozen_study, study_by_id
+
+bp = Blueprint("steps", __name__, url_prefix="/p/<token>")
+
+
+@bp.get("")
+def due(token: str) -> ResponseReturnValue:
+    with read() as connection:
+        participant = records.by_token(connection, token)
+        frozen = frozen_study(connection, participant.launch_id)
+        if participant.step == "debrief":
+            return _debrief(connection, frozen, participant)
+    if participant.step == "trials":
+        return frozen.trials_page(participant)
+    return page(f"{participant.step}.html", frozen, participant)
+
+
+@bp.post("/start")
+def start(token: str) -> ResponseReturnValue:
+    with write() as connection:
+        participant = records.by_token(connection, token, lock=True)
+        if participant.step == "instructions":
+            records.advance(connection, participant, step="trials")
+    return onward(token)
+
+
+@bp.post("/survey")
+def survey(token: str) -> ResponseReturnValue:
+    form = request.form  # read before the transaction, so that a slow upload holds up nobody
+    with write() as connection:
+        participant = records.by_token(connection, token, lock=True)
+        if participant.step == "survey":
+            frozen = frozen_study(connection, participant.launch_id)
+            given, unfit = read_survey(frozen.spec.survey, form)
+            if unfit:
+                return page("survey.html", frozen, participant, unfit=unfit), 400
+            store_survey(connection, participant, given)
+    return onward(token)
+
+
+def onward(token: str) -> ResponseReturnValue:
+    return redirect(url_for("steps.due", token=token), 303)
+
+
+def _debrief(connection: Connection, frozen: FrozenStudy, participant: records.Participant) -> str:
+    study = study_by_id(connection, participant.study_id)
+    way_out = RECRUITERS[participant.recruiter].way_out(study, arrival_of(connection, participant))
+    return page("debrief.html", frozen, participant, way_out=way_out)

@@ -1,0 +1,42 @@
+"""Mechanical Turk's ExternalQuestion: preview, frame and externalSubmit."""
+
+from collections.abc import Mapping
+
+from webapp.recruiters.base import Arrival, BadLink, Recruiter, WayOut, required_id
+from webapp.studies.store import Study
+
+LIVE = "https://www.mturk.com"
+SANDBOX = "https://workersandbox.mturk.com"
+PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+
+
+class MTurk(Recruiter):
+    name = "mturk"
+    framed_by = ("https://*.mturk.com",)
+    form_targets = (LIVE, SANDBOX)
+
+    def query(self, study: Study) -> str:
+        return ""  # MTurk appends its own parameters
+
+    def arrival(self, study: Study, parameters: Mapping[str, str]) -> Arrival:
+        assignment = required_id(parameters, "assignmentId")
+        if assignment == PREVIEW:
+            return Arrival(may_consent=False)
+        worker, hit = required_id(parameters, "workerId"), required_id(parameters, "hitId")
+        submit_to = parameters.get("turkSubmitTo", "").rstrip("/")
+        if submit_to not in self.form_targets:
+            raise BadLink("turkSubmitTo")
+        return Arrival(worker, assignment, {"hit": hit, "submit_to": submit_to}, is_test=submit_to == SANDBOX)
+
+    def way_out(self, study: Study, arrival: Arrival) -> WayOut | None:
+        if arrival.submission_id is None:
+            return None
+        return WayOut(
+            study.frozen.say("return_to_recruiter", recruiter="Mechanical Turk"),
+            url=f"{arrival.details['submit_to']}/mturk/externalSubmit",
+            # MTurk drops a submission that has no second field.
+            fields={
+                "assignmentId": arrival.submission_id,
+                "code": "TEST" if arrival.is_test else study.completion_code,
+            },
+        )
