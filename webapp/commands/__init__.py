@@ -1,37 +1,44 @@
 """The commands. Each is `flask COMMAND` in a checkout and `laybench COMMAND` anywhere."""
 
-from functools import wraps
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import click
 from flask import Flask
-from flask.cli import FlaskGroup
+from flask.cli import FlaskGroup, with_appcontext
 
 from analysis.errors import InputError
 
 # Modules of this package, each with a list named `commands`.
-MODULES = ["results", "imports"]
+MODULES = ["designing", "running", "exporting", "results", "imports"]
 
 
 def register(app: Flask) -> None:
-    for name in MODULES:
-        for command in import_module(f"{__name__}.{name}").commands:
-            app.cli.add_command(_without_traceback(command))
+    for command in _commands():
+        app.cli.add_command(command)
 
 
-def _without_traceback(command: click.Command) -> click.Command:
-    if not hasattr(command.invoke, "__wrapped__"):
-        invoke = command.invoke
+@cache
+def _commands() -> list[click.Command]:
+    return [_prepare(command) for name in MODULES for command in import_module(f"{__name__}.{name}").commands]
 
-        @wraps(invoke)
-        def guarded(context: click.Context) -> Any:
+
+def _prepare(command: click.Command) -> click.Command:
+    """Give a command the application, and show an `InputError` without a traceback."""
+    if isinstance(command, click.Group):
+        for member in command.commands.values():
+            _prepare(member)
+    elif callback := command.callback:
+
+        @with_appcontext
+        def run(**options: Any) -> None:
             try:
-                return invoke(context)
+                callback(**options)
             except InputError as error:
                 raise click.ClickException(str(error)) from error
 
-        command.invoke = guarded  # type: ignore[method-assign]
+        command.callback = run
     return command
 
 

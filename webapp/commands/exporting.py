@@ -1,0 +1,45 @@
+"""The command that takes data out of the database."""
+
+from pathlib import Path
+
+import click
+
+from analysis.output import output_folder
+from webapp.commands.options import out_option
+from webapp.database import read
+from webapp.database.migrate import migrate
+from webapp.studies.store import choose_study
+
+
+@click.command()
+@click.argument("study", required=False)
+@out_option("exports/STUDY")
+@click.option("--identifiers", is_flag=True, help="Also write the link to worker ids, as a file beside the folder.")
+def export(study: str | None, out: Path | None, identifiers: bool) -> None:
+    """Write a study's data as a Psych-DS folder, also while it runs.
+
+    Example: flask export recidivism --out exports/pilot
+    """
+    from webapp.export import export_study
+    from webapp.export.people import write_identifiers
+
+    migrate()
+    with read() as connection:
+        chosen = choose_study(connection, study)
+    out = out or Path("exports") / chosen.name
+    beside = out.resolve().with_name(f"{out.resolve().name}-identifiers.csv")
+    with output_folder(out) as folder:
+        counts = export_study(chosen.name, folder)
+        if identifiers:
+            with read() as connection:
+                write_identifiers(connection, chosen, beside)
+    click.echo(f"Wrote {describe(counts)} to {out}")
+    if identifiers:
+        click.echo(f"Wrote worker ids to {beside}. Do not share that file.")
+
+
+def describe(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name.removesuffix('s') if count == 1 else name}" for name, count in counts.items())
+
+
+commands: list[click.Command] = [export]

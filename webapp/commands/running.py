@@ -1,0 +1,63 @@
+"""Commands that start a study."""
+
+import os
+from typing import TYPE_CHECKING
+
+import click
+
+from webapp.database import read
+from webapp.database.migrate import migrate
+from webapp.recruiters import RECRUITERS
+from webapp.server import become_gunicorn, listen
+from webapp.studies.store import choose_study, study_names
+
+if TYPE_CHECKING:
+    from webapp.studies.store import Study
+
+DEFAULT_PORT = 8000
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
+def serve(port: int, host: str) -> None:
+    """Serve the launched studies. An empty database gets the bundled study, recidivism."""
+    from webapp.studies.file import DEFAULT_STUDY, bundled_studies, freeze_file
+    from webapp.studies.launch import launch
+
+    listener = listen(host, port)
+    migrate()
+    with read() as connection:
+        studies = [choose_study(connection, name) for name in study_names(connection)]
+    for study in studies or [launch(freeze_file(bundled_studies()[DEFAULT_STUDY]))]:
+        _show_links(study, f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}")
+    click.echo("Press Ctrl+C to stop.")
+    become_gunicorn(listener)
+
+
+@click.command("launch")
+@click.argument("file")
+def launch_command(file: str) -> None:
+    """Check a study file, freeze it and open it to participants.
+
+    Example: flask launch stimuli/recidivism.toml
+    """
+    from webapp.studies.file import find_study_file, freeze_file
+    from webapp.studies.launch import launch
+
+    frozen = freeze_file(find_study_file(file))
+    migrate()
+    study = launch(frozen)
+    click.echo(f"Launched {study.name}: {sum(cell.target for cell in frozen.cells()):,} seats.")
+    _show_links(study, f"http://127.0.0.1:{DEFAULT_PORT}")
+
+
+def _show_links(study: "Study", local_url: str) -> None:
+    base_url = os.environ.get("PUBLIC_URL") or local_url
+    click.echo(f"Take the study {study.name}: {RECRUITERS['link'].link(study, base_url)}")
+    for name, recruiter in RECRUITERS.items():
+        if name != "link":
+            click.echo(f"  Link for {name}: {recruiter.link(study, base_url)}")
+
+
+commands: list[click.Command] = [serve, launch_command]

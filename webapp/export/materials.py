@@ -1,0 +1,27 @@
+"""What every kind of study showed, without link keys, completion codes or completion addresses."""
+
+from sqlalchemy import Connection, select
+
+from webapp import clock
+from webapp.database.tables import launches, participants
+from webapp.participants.records import real_participants
+from webapp.studies.store import Study, frozen_study
+
+
+def shared_materials(connection: Connection, study: Study) -> dict[str, object]:
+    """The study's settings, and the consent form of each launch that someone joined under."""
+    joined = select(participants.c.launch_id).where(real_participants(study.id))
+    used = select(launches.c.id, launches.c.launched_at).where(
+        launches.c.id.in_(joined) | (launches.c.id == study.launch_id)
+    )
+    forms = []
+    for launch_id, launched_at in connection.execute(used.order_by(launches.c.id)).all():
+        frozen = frozen_study(connection, launch_id)
+        forms.append(
+            {"launched_at": clock.iso(launched_at), "consent": frozen.consent_html, "payment": frozen.payment_terms()}
+        )
+    return {
+        "study.json": study.frozen.spec.model_dump(mode="json"),
+        "consent.json": forms,
+        "pages.json": {"debrief": study.frozen.debrief_html, "words": study.frozen.words},
+    }

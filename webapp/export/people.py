@@ -1,0 +1,80 @@
+"""The export's table of participants, and the separate file that links it to worker ids."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from sqlalchemy import Connection, select
+
+from analysis.errors import InputError
+from analysis.export.format import PARTICIPANT_COLUMNS
+from analysis.export.writer import DataTable, write_csv
+from webapp import clock
+from webapp.database import stream
+from webapp.database.tables import participants, survey_answers, workers
+from webapp.participants.records import SELECT_PARTICIPANTS, Participant, code, real_participants
+from webapp.studies.store import Study
+
+COLUMNS = {
+    **PARTICIPANT_COLUMNS,
+    "answered": "How many trials the participant answered, catch trials included.",
+    "recruiter": "The kind of link that the participant came by.",
+    "started_at": "When the participant consented.",
+    "finished_at": "When the participant finished the last trial.",
+    "base_cents": "Base pay earned, in cents of the study's currency. Volunteers earn 0.",
+    "bonus_cents": "Bonus earned, in cents of the study's currency.",
+}
+IDENTIFIERS = ("participant", "recruiter", "worker_id", "submission_id")
+
+
+def participants_table(connection: Connection, study: Study) -> DataTable:
+    questions = {f"survey_{question.name}": question.text for question in study.frozen.spec.survey}
+    return DataTable("participants", {**COLUMNS, **questions}, _rows(connection, study))
+
+
+def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
+    query = (
+        SELECT_PARTICIPANTS.add_columns(survey_answers.c.question, survey_answers.c.value)
+        .outerjoin(survey_answers)
+        .where(real_participants(study.id))
+        .order_by(participants.c.id)
+    )
+    for fields, rows in groupby(stream(connection, query), key=lambda row: row[:-2]):
+        person, survey = Participant._make(fields), {row[-2]: row[-1] for row in rows}
+        yield (
+            code(person.id),
+            person.condition,
+            person.block,
+            person.status,
+            person.exclusion or {"finished": None, "started": "unfinished"}.get(person.status, person.status),
+            person.correct / person.scored if person.scored else None,
+            person.answered,
+            person.recruiter,
+            clock.iso(person.started_at),
+            clock.iso(person.finished_at),
+            person.base_cents,
+            person.bonus_cents,
+            *(survey.get(question.name) for question in study.frozen.spec.survey),
+        )
+
+
+def write_identifiers(connection: Connection, study: Study, path: Path) -> None:
+    """Write a file that only its owner can read, whole or not at all."""
+    if path.exists() and not (
+        path.is_file() and path.read_bytes().startswith(",".join(IDENTIFIERS).encode() + b"\r\n")
+    ):
+        raise InputError(f"{path} was not written by Laybench, so it was left alone. Move it, or choose another --out.")
+    query = (
+        select(participants.c.id, participants.c.recruiter, workers.c.worker_id, workers.c.submission_id)
+        .join(workers)
+        .where(real_participants(study.id), workers.c.worker_id.is_not(None))
+        .order_by(participants.c.id)
+    )
+    rows = ((code(row[0]), *row[1:]) for row in stream(connection, query))
+    draft = path.with_name(f".{path.name}.partial")
+    try:
+        draft.touch(mode=0o600)
+        write_csv(draft, DataTable("identifiers", dict.fromkeys(IDENTIFIERS, ""), rows))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

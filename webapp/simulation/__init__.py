@@ -1,0 +1,1 @@
+"""Simulated participants, who take a study through its real routes on a temporary database."""
