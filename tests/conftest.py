@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.postgres import Postgres, find_postgres
+from tests.support.server import Server
+from tests.support.site import Site
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -52,3 +56,48 @@ def laybench(tmp_path, monkeypatch):
         return result.output
 
     return run
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_postgres():
+        missing("PostgreSQL is not installed.")
+    cluster = Postgres("fsync=off")
+    yield cluster
+    cluster.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind. A module that needs only one overrides this with `sqlite_url`."""
+    if request.param == "sqlite":
+        return request.getfixturevalue("sqlite_url")
+    return request.getfixturevalue("postgres").new_schema()
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path}/instance/laybench.sqlite"
+
+
+@pytest.fixture
+def site(tmp_path, database_url, monkeypatch):
+    """A researcher's installation, with nothing launched."""
+    monkeypatch.chdir(tmp_path)
+    site = Site(tmp_path, database_url)
+    yield site
+    site.close()
+
+
+@pytest.fixture
+def small(site):
+    """The same, with the small study launched."""
+    site.launch()
+    return site
+
+
+@pytest.fixture
+def server(site):
+    """gunicorn on the site's database. An empty one gets the bundled study."""
+    with Server(site.folder, site.database_url) as running:
+        yield running

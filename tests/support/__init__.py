@@ -1,0 +1,1 @@
+"""Drivers and real parts that the tests share."""
