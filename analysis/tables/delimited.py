@@ -93,12 +93,12 @@ def _measure(data: bytes, separator: str, name: str) -> tuple[Integers, Integers
     """Give each row's line and number of cells, and a bound on the bytes in each column's cells."""
     letters = np.frombuffer(data, dtype=np.uint8)
     is_end = letters == NEWLINE
-    line_count = np.count_nonzero(is_end)
+    line_count = int(np.count_nonzero(is_end))
     is_end |= letters == ord(separator)
     if b'"' in data:
         bounds = np.concatenate([[0], _quotes(data, separator, name), [len(data)]])
         is_end &= np.repeat(np.arange(len(bounds) - 1) & 1 == 0, np.diff(bounds))
-    if (cells := np.count_nonzero(is_end)) > MAX_CELLS:
+    if (cells := int(np.count_nonzero(is_end))) > MAX_CELLS:
         check_shape(name, line_count, -(-cells // line_count))
     cell_ends = np.flatnonzero(is_end)
     last_cells = np.flatnonzero(letters[cell_ends] == NEWLINE)
