@@ -14,7 +14,7 @@ NUMBER = re.compile(r"[-+]?[\d.,]+")
 TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
 
 
-def find_table(grid: Grid) -> Table:
+def find_table(grid: Grid, *, allow_empty: bool = False) -> Table:
     filled = np.array([column.filled() for column in grid.columns])
     rows = np.flatnonzero(filled.any(axis=0))
     if not len(rows):
@@ -25,6 +25,9 @@ def find_table(grid: Grid) -> Table:
     if all(NUMBER.fullmatch(name) for name in names if name):
         raise _fault(grid, header, "this row holds numbers where column names are expected. Add a row of names on top.")
     body = _without_repeated_headers(grid, header, body)
+    if not len(body) and allow_empty:
+        nothing = Column.of(np.array([], dtype=object))
+        return Table(grid.name, dict.fromkeys(filter(None, names), nothing), body, separator=grid.separator)
     if not len(body):
         raise _fault(grid, header, "there are no rows below these column names. Check that the whole table was saved.")
     if _header_omits_row_names(grid, filled, header, body):

@@ -21,23 +21,31 @@ OTHER_FORMATS = {
 }
 
 
-def read_table(path: Path, *, encoding: str = "utf-8", encoding_hint: str = "--encoding") -> Table:
-    """Read a CSV, TSV or xlsx file. `encoding_hint` names the setting by which the user can give an encoding."""
+def read_table(
+    path: Path, *, encoding: str = "utf-8", encoding_hint: str = "--encoding", allow_empty: bool = False
+) -> Table:
+    """Read a CSV, TSV or xlsx file.
+
+    `encoding_hint` names the setting by which the user can give an encoding, or is "" where there is none.
+    A header with no rows below it is refused unless `allow_empty` is set.
+    """
     try:
         check_bytes(str(path), path.stat().st_size)
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}. Check the file's name and place.") from error
-    return read_table_bytes(data, str(path), encoding=encoding, encoding_hint=encoding_hint)
+    return read_table_bytes(data, str(path), encoding=encoding, encoding_hint=encoding_hint, allow_empty=allow_empty)
 
 
-def read_table_bytes(data: bytes, name: str, *, encoding: str = "utf-8", encoding_hint: str = "--encoding") -> Table:
+def read_table_bytes(
+    data: bytes, name: str, *, encoding: str = "utf-8", encoding_hint: str = "--encoding", allow_empty: bool = False
+) -> Table:
     """Read a table that is not a file of its own, such as a member of a zip. Messages call it `name`.
 
     >>> read_table_bytes(b"Id;Score\\n007;0,5\\n", "cases.csv").frame().to_dict("records")
     [{'Id': '007', 'Score': 0.5}]
     """
-    return find_table(read_grid(data, name, encoding=encoding, encoding_hint=encoding_hint))
+    return find_table(read_grid(data, name, encoding=encoding, encoding_hint=encoding_hint), allow_empty=allow_empty)
 
 
 def read_grid(data: bytes, name: str, *, encoding: str = "utf-8", encoding_hint: str = "--encoding") -> Grid:
@@ -51,6 +59,8 @@ def read_grid(data: bytes, name: str, *, encoding: str = "utf-8", encoding_hint:
     remedy = (
         f'Save it as "CSV UTF-8", or set {encoding_hint} to its encoding: '
         'usually cp1252 from Windows, mac-roman from an old Mac, or utf-16 for "Unicode Text".'
+        if encoding_hint
+        else 'Save it as "CSV UTF-8".'
     )
     try:
         text = data.decode(encoding)

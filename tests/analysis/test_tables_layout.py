@@ -127,6 +127,14 @@ def test_a_missing_file_an_unknown_encoding_and_a_huge_file_get_messages(tmp_pat
         read_table(path)
 
 
+def test_a_caller_may_allow_a_table_without_rows_and_offer_no_encoding():
+    table = read_table_bytes(b"a,b\n", "cases.csv", allow_empty=True)
+    assert table.frame().shape == (0, 2)
+    assert table.text("a").empty and table.binary("a").empty and table.categories("b").empty
+    with pytest.raises(InputError, match=r'Save it as "CSV UTF-8"\.$'):
+        read_table_bytes(b"a\n\xe9", "cases.csv", encoding_hint="")
+
+
 CELL = st.text(st.sampled_from('ab1é日 ,;\t|"\n'), max_size=40).map(str.strip)
 
 
