@@ -38,7 +38,8 @@ def rates_by_group(results: Results) -> Figure:
         panels[0].set_yticks(range(len(judges)), labels)
         if results.settings.groups:
             handles = [Patch(**style) for style in styles]
-            figure.legend(handles, list(map(_wrap, groups)), loc="outside upper right", ncols=min(len(groups), 4))
+            columns = min(len(groups), 6 if max(map(len, groups)) <= 9 else 3)
+            figure.legend(handles, list(map(_wrap, groups)), loc="outside upper right", ncols=columns)
     return figure
 
 

@@ -136,8 +136,10 @@ def _add_tests(report: Report, results: Results) -> None:
         return
     for problem, tests in results.untested.groupby("problem"):
         report.note(f"Left out: {count(len(tests), 't-test')} of {series(tests['judge'].unique())}, because {problem}.")
-    if len(results.tests):
-        rows = [[_question(test), test["judge"], test["problem"]] for test in results.untested.to_dict("records")]
+    absent = [judge.name for judge in results.judges if judge.cases.empty]
+    puzzling = results.untested[~results.untested[["judge", "versus"]].isin(absent).any(axis="columns")]
+    if len(results.tests) and len(puzzling):
+        rows = [[_question(test), test["judge"], test["problem"]] for test in puzzling.to_dict("records")]
         report.table(Table(title="Tests left out", columns=["Question", "Judge", "Reason"], labels=3, rows=rows))
 
 

@@ -154,6 +154,7 @@ def _participants(table: Table, settings: Settings, cases: pd.DataFrame) -> pd.D
     _refuse_repeats(table, people, "participant")
     people["status"] = _respelt(people["status"], STATUSES)
     people["condition"] = _respelt(people["condition"], settings.conditions)
+    people["block"] = _respelt(people["block"], set(cases["block"]))
     valid = (people["status"] == "finished") & (people["exclusion"] == "")
     choices: list[tuple[str, Collection[str], pd.Series | bool]] = [
         ("status", STATUSES, True),
@@ -188,10 +189,10 @@ def _answers(table: Table, people: pd.DataFrame, cases: pd.DataFrame) -> pd.Data
 
 
 def _respelt(values: pd.Series, known: Collection[str]) -> pd.Series:
-    """Spell each value as the settings do, where it differs only in case or spaces."""
+    """Spell each value as it is known, where it differs only in case, in spaces, or as 1.0 does from 1."""
 
     def key(name: str) -> str:
-        return " ".join(name.casefold().split())
+        return " ".join(name.casefold().split()).removesuffix(".0")
 
     spellings = {key(name): name for name in known}
     return values.replace({v: spellings[key(v)] for v in values.unique() if v not in known and key(v) in spellings})

@@ -84,3 +84,10 @@ def test_a_path_that_is_no_export_is_named(laybench, source, cause):
     Path("notes.txt").touch()
     assert cause in laybench("analyze", source, ok=False)
     assert not Path("results").exists()
+
+
+@pytest.mark.parametrize("name", [[], ["recidivism"]])
+def test_a_launched_study_is_analysed_from_the_database(laybench, name):
+    laybench("launch", Path(__file__).parents[2] / "stimuli/recidivism.toml")
+    assert "no-race has no valid finishers" in laybench("analyze", *name)
+    assert set(pd.read_csv("results/recidivism/estimates.csv")["judge"]) == {"COMPAS"}

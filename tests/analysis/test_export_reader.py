@@ -52,6 +52,11 @@ def test_a_resaved_export_reads_the_same(folder, resave):
         pd.testing.assert_frame_equal(getattr(read_export(folder), name), getattr(clean, name))
 
 
+def test_blocks_that_pandas_saved_as_floats_are_recognised(study, tmp_path):
+    study.participants = study.participants.astype({"block": float})
+    assert set(read_export(study.write(tmp_path / "export")).participants["block"]) == {"1", "2"}
+
+
 @pytest.mark.parametrize("name", TABLES)
 @pytest.mark.parametrize("lines", [1, 4])
 def test_a_table_that_was_cut_off_is_refused(folder, name, lines):
