@@ -41,6 +41,11 @@ class Condition:
     """`target` is the number of valid finishers wanted per block. None keeps everyone."""
 
     target: int | None = None
+    outcome: str = "outcome"  # the column of the cases table that this condition predicts
+    answer: str = "yes_no"  # or "probability", from which `answer` is derived, or "both"
+    feedback: bool | None = None  # None where it is not known
+    advice: str = "none"  # or "before" the answer, or "after" a first answer that may then be revised
+    advice_score: str | None = None  # the name of the score that was shown as advice
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +57,9 @@ class Settings:
     conditions: dict[str, Condition]
     scores: dict[str, Score] = field(default_factory=dict)
     groups: list[str] = field(default_factory=list)
+    kind: str = "judgments"
+    margin: float | None = None  # of equivalence in accuracy, as a fraction
+    currency: str | None = None  # of the participants' base_cents and bonus_cents
     simulated: bool = False
     ordered: bool = True  # False where positions are not the order shown
     format_version: int = FORMAT_VERSION

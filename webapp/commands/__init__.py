@@ -11,7 +11,7 @@ from flask.cli import FlaskGroup, with_appcontext
 from analysis.errors import InputError
 
 # Modules of this package, each with a list named `commands`.
-MODULES = ["designing", "running", "exporting", "results", "imports"]
+MODULES = ["designing", "power", "running", "watching", "paying", "exporting", "results", "imports", "model", "effect"]
 
 
 def register(app: Flask) -> None:

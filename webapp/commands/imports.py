@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from webapp.commands.import_table import import_table
 from webapp.commands.options import EXISTING_PATH, encoding_option, out_option
 
 DRESSEL_FARID_OUT = Path("exports/dressel-farid")
@@ -37,4 +38,5 @@ def dressel_farid(path: Path, out: Path | None, encoding: str) -> None:
     click.echo(f"Next: laybench analyze {shlex.quote(str(out))}")
 
 
+import_group.add_command(import_table)
 commands: list[click.Command] = [import_group]

@@ -26,7 +26,9 @@ def register(app: Flask) -> None:
     synchronous = "FULL" if app.config.get("DURABLE", True) else "OFF"
 
     def configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-        connection.executescript(f"PRAGMA foreign_keys = ON; PRAGMA synchronous = {synchronous}")
+        connection.executescript(
+            f"PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = {synchronous}"
+        )
 
     with app.app_context():
         if is_sqlite(db.engine):

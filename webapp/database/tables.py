@@ -7,6 +7,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -25,7 +26,10 @@ metadata = MetaData(
 
 
 def participant_key() -> Column[int]:
-    """The leading key of a table whose rows belong to a participant."""
+    """The leading key of a table whose rows belong to a participant.
+
+    Give the table `info={"responses": True}` if withdrawal must delete them.
+    """
     return Column("participant_id", ForeignKey("participants.id", ondelete="CASCADE"), primary_key=True)
 
 
@@ -90,6 +94,9 @@ participants = Table(
     Column("answered", Integer, nullable=False),
     Column("scored", Integer, nullable=False),
     Column("correct", Integer, nullable=False),
+    Column("points", BigInteger, nullable=False),  # toward a bonus, in units of its rule's choosing
+    Column("failed_checks", Integer, nullable=False),
+    Column("flags", Text, nullable=False),
     Column("started_at", BigInteger, nullable=False),
     Column("last_seen_at", BigInteger, nullable=False),
     Column("finished_at", BigInteger),
@@ -126,4 +133,14 @@ survey_answers = Table(
     participant_key(),
     Column("question", Text, primary_key=True),
     Column("value", Text, nullable=False),
+    info={"responses": True},
+)
+
+# Images that a study shows, under the SHA-256 of their content.
+images = Table(
+    "images",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("media_type", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )

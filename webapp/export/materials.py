@@ -21,7 +21,7 @@ def shared_materials(connection: Connection, study: Study) -> dict[str, object]:
             {"launched_at": clock.iso(launched_at), "consent": frozen.consent_html, "payment": frozen.payment_terms()}
         )
     return {
-        "study.json": study.frozen.spec.model_dump(mode="json"),
+        "study.json": study.frozen.spec.model_dump(mode="json", exclude={"recruiters"}),
         "consent.json": forms,
         "pages.json": {"debrief": study.frozen.debrief_html, "words": study.frozen.words},
     }

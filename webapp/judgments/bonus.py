@@ -7,7 +7,7 @@ from pydantic import Field
 
 from webapp.money import Amount, to_cents
 from webapp.studies.frozen import FrozenStudy
-from webapp.studies.spec import Section
+from webapp.studies.section import Section
 
 
 class Tally(NamedTuple):

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, model_validator
 
 from webapp.judgments.bonus import ThresholdBonus
-from webapp.studies.spec import Line, Name, Prose, Section, StudySpec
+from webapp.studies.section import Line, Name, Prose, Section
+from webapp.studies.spec import StudySpec
 
 MAX_CASES = 20_000
 MAX_BLOCK_SIZE = 1000

@@ -1,6 +1,6 @@
 """The table of answers."""
 
-from sqlalchemy import BigInteger, Column, Integer, SmallInteger, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Integer, SmallInteger, Table, Text
 
 from webapp.database.tables import metadata, participant_key
 
@@ -13,8 +13,11 @@ answers = Table(
     Column("case_id", Text, nullable=False),
     Column("is_catch", SmallInteger, nullable=False),
     Column("answer", SmallInteger, nullable=False),
+    Column("probability", Double),
     Column("outcome", SmallInteger, nullable=False),
     Column("rt_ms", Integer),
+    Column("hidden_ms", Integer),
     Column("answered_at", BigInteger, nullable=False),
+    info={"responses": True},
     sqlite_with_rowid=False,
 )

@@ -10,12 +10,13 @@ from sqlalchemy import Connection, bindparam, insert, select
 from webapp import clock
 from webapp.database import write
 from webapp.database.keys import key
-from webapp.database.tables import participants, workers
+from webapp.database.tables import participants, studies, workers
 from webapp.participants import seats
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
-from webapp.recruiters.base import Arrival
-from webapp.studies.store import Study, lock_study
+from webapp.recruiters import RECRUITERS
+from webapp.recruiters.base import Arrival, WayOut
+from webapp.studies.store import Study, lock_study, study_by_id
 
 _KNOWN = (
     select(participants.c.token, workers.c.submission_id)
@@ -41,9 +42,24 @@ def admit(connection: Connection, study: Study, arrival: Arrival, identity: str)
         if known.submission_id != arrival.submission_id:
             raise Refusal("repeat", study, 409)
         return known.token
-    if not arrival.is_test and seats.is_full(connection, study.id):
+    if arrival.is_test:
+        return None
+    if study.state != "open":
+        raise Refusal(study.state, study)
+    if earlier := study.frozen.spec.exclude_workers_of:
+        theirs = select(workers.c.study_id).join(studies).where(workers.c.worker_key == identity)
+        if connection.scalar(theirs.where(studies.c.name.in_(earlier))):
+            raise Refusal("excluded", study, 409)
+    if seats.is_full(connection, study.id):
         raise Refusal("full", study)
     return None
+
+
+def start_preview(study: Study, condition: str) -> str:
+    """The token of a test run in a condition of the researcher's choosing."""
+    block = secrets.choice([cell.block for cell in study.frozen.cells() if cell.condition == condition])
+    with write() as connection:
+        return _enrol(connection, study, "link", Arrival(is_test=True), secrets.token_hex(32), condition, block)
 
 
 def enter(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
@@ -82,6 +98,9 @@ def _enrol(
         "answered": 0,
         "scored": 0,
         "correct": 0,
+        "points": 0,
+        "failed_checks": 0,
+        "flags": "",
         "started_at": now,
         "last_seen_at": now,
     }
@@ -101,3 +120,10 @@ def _enrol(
 def arrival_of(connection: Connection, participant: Participant) -> Arrival:
     row = connection.execute(select(workers).where(workers.c.participant_id == participant.id)).one()
     return Arrival(row.worker_id, row.submission_id, json.loads(row.details), participant.is_test)
+
+
+def way_out_for(connection: Connection, participant: Participant) -> WayOut | None:
+    """Where someone goes whose part is over. A finisher who then withdraws keeps a finisher's way out."""
+    study = study_by_id(connection, participant.study_id)
+    reason = "finished" if participant.finished_at else participant.status
+    return RECRUITERS[participant.recruiter].way_out(study, arrival_of(connection, participant), reason)

@@ -11,7 +11,7 @@ from webapp.participants import entry
 from webapp.participants.pages import Refusal, page
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, BadLink
-from webapp.studies.spec import NAME_PATTERN
+from webapp.studies.section import NAME_PATTERN
 from webapp.studies.store import Study, find_study
 
 bp = Blueprint("entry", __name__)

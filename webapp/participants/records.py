@@ -1,6 +1,7 @@
 """A participant's row: finding it, and changing it so that the cell's counts stay true."""
 
 import re
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, false, select, update
@@ -9,6 +10,8 @@ from werkzeug.exceptions import NotFound
 from webapp import clock
 from webapp.database.tables import cells, participants
 from webapp.money import to_cents
+from webapp.participants.flags import exclusion_for, with_flags
+from webapp.studies.spec import Flag
 from webapp.studies.store import study_by_id
 
 TOKEN_BYTES = 24
@@ -26,13 +29,16 @@ class Participant(NamedTuple):
     is_test: bool
     is_paid: bool
     status: str  # started, finished, withdrawn or screened_out
-    step: str  # instructions, trials, survey or debrief
+    step: str  # instructions, trials, survey, debrief, or left for those who withdrew or were screened out
     exclusion: str | None
     seated: bool
     plan: str
     answered: int
     scored: int
     correct: int
+    points: int
+    failed_checks: int
+    flags: str
     started_at: int
     last_seen_at: int
     finished_at: int | None
@@ -72,6 +78,12 @@ def by_token(connection: Connection, token: str, *, lock: bool = False) -> Parti
     return Participant._make(row)
 
 
+def by_id(connection: Connection, participant_id: int) -> Participant:
+    """Lock a participant, in order to change them."""
+    statement = SELECT_PARTICIPANTS.where(participants.c.id == participant_id).with_for_update(key_share=True)
+    return Participant._make(connection.execute(statement).one())
+
+
 def change(connection: Connection, before: Participant, **changes: Any) -> Participant:
     """The one way to change a participant, whose row the caller has locked."""
     after = before._replace(**changes)
@@ -90,12 +102,17 @@ def advance(connection: Connection, before: Participant, **changes: Any) -> Part
     return change(connection, before, last_seen_at=clock.now(), seated=True, **changes)
 
 
-def finish(connection: Connection, before: Participant, *, bonus_cents: int = 0) -> Participant:
+def finish(
+    connection: Connection, before: Participant, *, bonus_cents: int = 0, flags: Iterable[Flag] = ()
+) -> Participant:
     """Store the earnings with the last trial, so that leaving the survey costs neither pay nor data."""
     spec = study_by_id(connection, before.study_id).frozen.spec
+    raised = with_flags(before.flags, flags)
     return change(
         connection,
         before,
+        flags=raised,
+        exclusion=before.exclusion or exclusion_for(raised, spec.review),
         status="finished",
         step="survey" if spec.survey else "debrief",
         finished_at=clock.now(),

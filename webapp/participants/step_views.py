@@ -2,16 +2,14 @@
 
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection
 
 from webapp.database import read, write
 from webapp.participants import records
-from webapp.participants.entry import arrival_of
+from webapp.participants.entry import way_out_for
 from webapp.participants.pages import page
 from webapp.participants.survey import read_survey, store_survey
-from webapp.recruiters import RECRUITERS
-from webapp.studies.frozen import FrozenStudy
-from webapp.studies.store import frozen_study, study_by_id
+from webapp.participants.withdrawal import withdraw
+from webapp.studies.store import frozen_study
 
 bp = Blueprint("steps", __name__, url_prefix="/p/<token>")
 
@@ -22,7 +20,10 @@ def due(token: str) -> ResponseReturnValue:
         participant = records.by_token(connection, token)
         frozen = frozen_study(connection, participant.launch_id)
         if participant.step == "debrief":
-            return _debrief(connection, frozen, participant)
+            return page("debrief.html", frozen, participant, way_out=way_out_for(connection, participant))
+        if participant.step == "left":
+            way_out = way_out_for(connection, participant)
+            return page("notice.html", frozen, participant, topic=participant.status, way_out=way_out)
     if participant.step == "trials":
         return frozen.trials_page(participant)
     return page(f"{participant.step}.html", frozen, participant)
@@ -51,11 +52,20 @@ def survey(token: str) -> ResponseReturnValue:
     return onward(token)
 
 
+@bp.get("/withdraw")
+def ask_withdraw(token: str) -> ResponseReturnValue:
+    with read() as connection:
+        participant = records.by_token(connection, token)
+        frozen = frozen_study(connection, participant.launch_id)
+    return onward(token) if participant.status == "withdrawn" else page("withdraw.html", frozen, participant)
+
+
+@bp.post("/withdraw")
+def confirm_withdraw(token: str) -> ResponseReturnValue:
+    with write() as connection:
+        withdraw(connection, records.by_token(connection, token, lock=True))
+    return onward(token)
+
+
 def onward(token: str) -> ResponseReturnValue:
     return redirect(url_for("steps.due", token=token), 303)
-
-
-def _debrief(connection: Connection, frozen: FrozenStudy, participant: records.Participant) -> str:
-    study = study_by_id(connection, participant.study_id)
-    way_out = RECRUITERS[participant.recruiter].way_out(study, arrival_of(connection, participant))
-    return page("debrief.html", frozen, participant, way_out=way_out)

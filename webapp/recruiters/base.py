@@ -53,8 +53,8 @@ class Recruiter(ABC):
         """Read a link's parameters, or raise `BadLink`."""
 
     @abstractmethod
-    def way_out(self, study: Study, arrival: Arrival) -> WayOut | None:
-        """Where a finisher goes."""
+    def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
+        """Where someone goes next. `reason` is finished, withdrawn, screened_out or the topic of a `Refusal`."""
 
     def link(self, study: Study, base_url: str) -> str:
         return f"{base_url.rstrip('/')}/s/{study.name}/{self.name}?{self.query(study)}".rstrip("?")

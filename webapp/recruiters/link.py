@@ -18,5 +18,9 @@ class Link(Recruiter):
             raise BadLink("key")
         return Arrival(worker_id=required_id(parameters, "id")) if "id" in parameters else Arrival()
 
-    def way_out(self, study: Study, arrival: Arrival) -> WayOut | None:
-        return WayOut(study.frozen.say("return_to_link"), code=study.completion_code) if arrival.worker_id else None
+    def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
+        return (
+            WayOut(study.frozen.say("return_to_link"), code=study.completion_code)
+            if arrival.worker_id and reason == "finished"
+            else None
+        )

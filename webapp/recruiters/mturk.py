@@ -28,8 +28,8 @@ class MTurk(Recruiter):
             raise BadLink("turkSubmitTo")
         return Arrival(worker, assignment, {"hit": hit, "submit_to": submit_to}, is_test=submit_to == SANDBOX)
 
-    def way_out(self, study: Study, arrival: Arrival) -> WayOut | None:
-        if arrival.submission_id is None:
+    def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
+        if arrival.submission_id is None or reason != "finished":
             return None
         return WayOut(
             study.frozen.say("return_to_recruiter", recruiter="Mechanical Turk"),

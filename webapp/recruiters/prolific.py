@@ -23,8 +23,8 @@ class Prolific(Recruiter):
             return Arrival(is_test=True)  # Prolific's preview sends ids of another shape
         return Arrival(worker, submission, {"study": their_study})
 
-    def way_out(self, study: Study, arrival: Arrival) -> WayOut | None:
-        if arrival.is_test:
+    def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
+        if arrival.is_test or reason != "finished":
             return None
         label = study.frozen.say("return_to_recruiter", recruiter="Prolific")
         return WayOut(label, url=COMPLETION_URL + study.completion_code, code=study.completion_code)

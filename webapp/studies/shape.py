@@ -8,7 +8,7 @@ from pydantic_core import ErrorDetails
 
 from analysis.errors import suggest
 from webapp.studies.problems import Problems
-from webapp.studies.spec import NAME_PATTERN
+from webapp.studies.section import NAME_PATTERN
 
 Spec = TypeVar("Spec", bound=BaseModel)
 Place = tuple[int | str, ...]

@@ -1,27 +1,27 @@
 """The keys that every study file has."""
 
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from webapp.money import Amount
+from webapp.studies.recruiting import Recruiting
+from webapp.studies.section import Line, Name, Prose, Section
 
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
-Name = Annotated[str, Field(pattern=NAME_PATTERN)]
-Line = Annotated[str, Field(min_length=1, max_length=500)]
-Prose = Annotated[str, Field(max_length=50_000)]
-
-
-class Section(BaseModel):
-    """A table of the study file."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+Flag = Literal["fast", "one_answer", "away", "automated"]
 
 
 class Pay(Section):
     base: Amount = Decimal(0)
     currency: Annotated[str, Field(pattern=r"^[A-Z]{3}$")] = "USD"
+    budget: Annotated[Decimal, Field(ge=0, le=10_000_000, decimal_places=2)] | None = None
+
+
+class Review(Section):
+    fast_seconds: Annotated[float, Field(ge=0)] = 1.0
+    away_seconds: Annotated[float, Field(gt=0)] = 120.0
+    exclude: list[Flag] = []
 
 
 class Question(Section):
@@ -39,4 +39,7 @@ class StudySpec(Section):
     consent: Prose
     debrief: Prose = ""
     pay: Pay = Pay()
+    recruiters: Recruiting = Recruiting()
+    review: Review = Review()
+    exclude_workers_of: Annotated[list[Name], Field(max_length=100)] = []
     survey: Annotated[list[Question], Field(max_length=100)] = []

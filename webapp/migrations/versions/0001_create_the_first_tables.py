@@ -9,6 +9,13 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "images",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("media_type", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_images")),
+    )
+    op.create_table(
         "keys",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -68,6 +75,9 @@ def upgrade() -> None:
         sa.Column("answered", sa.Integer(), nullable=False),
         sa.Column("scored", sa.Integer(), nullable=False),
         sa.Column("correct", sa.Integer(), nullable=False),
+        sa.Column("points", sa.BigInteger(), nullable=False),
+        sa.Column("failed_checks", sa.Integer(), nullable=False),
+        sa.Column("flags", sa.Text(), nullable=False),
         sa.Column("started_at", sa.BigInteger(), nullable=False),
         sa.Column("last_seen_at", sa.BigInteger(), nullable=False),
         sa.Column("finished_at", sa.BigInteger(), nullable=True),
@@ -97,13 +107,16 @@ def upgrade() -> None:
         sa.Column("case_id", sa.Text(), nullable=False),
         sa.Column("is_catch", sa.SmallInteger(), nullable=False),
         sa.Column("answer", sa.SmallInteger(), nullable=False),
+        sa.Column("probability", sa.Double(), nullable=True),
         sa.Column("outcome", sa.SmallInteger(), nullable=False),
         sa.Column("rt_ms", sa.Integer(), nullable=True),
+        sa.Column("hidden_ms", sa.Integer(), nullable=True),
         sa.Column("answered_at", sa.BigInteger(), nullable=False),
         sa.ForeignKeyConstraint(
             ["participant_id"], ["participants.id"], name=op.f("fk_answers_participant_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("participant_id", "position", "stage", name=op.f("pk_answers")),
+        info={"responses": True},
         sqlite_with_rowid=False,
     )
     op.create_table(
@@ -115,6 +128,7 @@ def upgrade() -> None:
             ["participant_id"], ["participants.id"], name=op.f("fk_survey_answers_participant_id"), ondelete="CASCADE"
         ),
         sa.PrimaryKeyConstraint("participant_id", "question", name=op.f("pk_survey_answers")),
+        info={"responses": True},
     )
     op.create_table(
         "workers",

@@ -1,0 +1,3 @@
+import click
+
+import_table = click.Command("table")
