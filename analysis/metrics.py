@@ -127,6 +127,43 @@ def false_negative_rate(*, predicted: ArrayLike, outcome: ArrayLike, weights: Ar
     return _share(misses, hits)
 
 
+@metric("Positive predictive value", percent=True)
+def positive_predictive_value(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
+    """Share of the cases predicted "yes" whose outcome was "yes". Predictive parity asks that groups share it.
+
+    >>> float(positive_predictive_value(predicted=[1, 1, 0], outcome=[1, 0, 1]))
+    0.5
+    """
+    hits, _, false_alarms, _ = confusion(predicted=predicted, outcome=outcome, weights=weights)
+    return _share(hits, false_alarms)
+
+
+@metric("Negative predictive value", percent=True)
+def negative_predictive_value(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
+    """Share of the cases predicted "no" whose outcome was "no".
+
+    >>> float(negative_predictive_value(predicted=[0, 0, 1], outcome=[1, 0, 1]))
+    0.5
+    """
+    _, misses, _, rejections = confusion(predicted=predicted, outcome=outcome, weights=weights)
+    return _share(rejections, misses)
+
+
+@metric("Brier score", reads="score")
+def brier(*, score: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
+    """Mean squared gap between a probability and the outcome. Lower is better, and always saying 50% scores 0.25.
+
+    >>> float(brier(score=[0.5, 1], outcome=[0, 1]))
+    0.125
+    """
+    chances, happened = np.asarray(score, dtype=float), _binary(outcome, "outcome")
+    counts = _weights(weights, chances, happened)
+    if not ((chances >= 0) & (chances <= 1)).all():
+        raise InputError("score has values that are missing or outside 0 to 1. The Brier score needs probabilities.")
+    squares = (chances - happened) ** 2
+    return _share(np.vecdot(counts, squares), np.vecdot(counts, 1 - squares))
+
+
 def confusion(
     *, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None
 ) -> tuple[Values, Values, Values, Values]:

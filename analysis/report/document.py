@@ -1,6 +1,7 @@
 """A report, and the results folder that it writes."""
 
 from base64 import b64encode
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 
 from analysis.export.writer import DataTable, write_csv
 from analysis.report.figures import save_figure, stamp
+from analysis.report.latex import file_stem, to_latex
 from analysis.report.parts import Heading, Note, Paragraph, Part, Picture, Table
 
 SIMULATED = "SIMULATED: these results come from bots, not people."
@@ -39,10 +41,11 @@ class Report:
         self.parts.append(Note(text))
 
     def table(self, table: Table) -> None:
+        """Show a table, and save it as LaTeX in tables/."""
         self.parts.append(table)
 
     def figure(self, figure: Figure, *, name: str, title: str, alt: str, caption: str = "") -> None:
-        """Show a figure from `new_figure`, and save it as figures/NAME.png and .svg."""
+        """Show a figure from `new_figure`, and save it as figures/NAME.png, .pdf and .svg."""
         if self.warning:
             stamp(figure, self.warning)
         self.parts.append(Picture(name=name, figure=figure, title=title, alt=alt, caption=caption))
@@ -57,6 +60,7 @@ class Report:
         for name, frame in self.frames.items():
             rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
             write_csv(folder / f"{name}.csv", DataTable(name, dict.fromkeys(map(str, frame.columns), ""), rows))
+        self._write_latex(folder / "tables")
         images = {
             part.name: b64encode(save_figure(part.figure, folder / "figures", part.name).read_bytes()).decode()
             for part in self.parts
@@ -71,3 +75,11 @@ class Report:
         )
         page = templates.get_template("report.html").render(report=self, images=images)
         (folder / "report.html").write_text(page, encoding="utf-8")
+
+    def _write_latex(self, folder: Path) -> None:
+        stems: Counter[str] = Counter()
+        for table in (part for part in self.parts if isinstance(part, Table)):
+            stems[stem := file_stem(table)] += 1
+            folder.mkdir(exist_ok=True)
+            path = folder / (f"{stem}.tex" if stems[stem] == 1 else f"{stem}.{stems[stem]}.tex")
+            path.write_text(to_latex(table, warning=self.warning), encoding="utf-8")

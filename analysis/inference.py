@@ -1,0 +1,189 @@
+"""Tests and 95% intervals that every report shares."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import bdtr, expit, logit, stdtr, stdtrit
+
+from analysis.errors import InputError
+from analysis.metrics import auc, confusion
+
+Alternative = Literal["two-sided", "less", "greater"]
+ALPHA = 0.05
+ROUNDING = 1e-12  # rates that are equal on paper can differ by this much as floats
+
+
+class Untestable(InputError):
+    """The data cannot support this test. The message completes "It was left out because ..."."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its 95% interval. What is not known is NaN."""
+
+    value: float = math.nan
+    low: float = math.nan
+    high: float = math.nan
+
+
+@dataclass(frozen=True, kw_only=True)
+class Test:
+    """A difference with its standard `error` and two-sided 95% interval. `df` is infinite for a z-test."""
+
+    __test__ = False
+
+    difference: float
+    low: float
+    high: float
+    error: float
+    statistic: float
+    df: float
+    p: float
+    alternative: str = "two-sided"
+
+
+def mean_interval(value: float, *, error: float, df: float = math.inf, level: float = 1 - ALPHA) -> Estimate:
+    """Student's interval, or the normal one where `df` is infinite.
+
+    >>> round(mean_interval(0, error=1).high, 2), round(mean_interval(0, error=1, df=19).high, 2)
+    (1.96, 2.09)
+    """
+    reach = error * stdtrit(df, (1 + level) / 2)
+    return Estimate(float(value), float(value - reach), float(value + reach))
+
+
+def t_test(difference: float, *, error: float, df: float = math.inf, alternative: Alternative = "two-sided") -> Test:
+    """Test a difference against 0, given its standard error. "less" asks whether it is negative."""
+    if not error >= ROUNDING:
+        raise Untestable("there is no variation to test against")
+    t, interval = difference / error, mean_interval(difference, error=error, df=df)
+    p = {"less": stdtr(df, t), "greater": stdtr(df, -t), "two-sided": 2 * stdtr(df, -abs(t))}[alternative]
+    return Test(
+        difference=float(difference),
+        low=interval.low,
+        high=interval.high,
+        error=float(error),
+        statistic=float(t),
+        df=df,
+        p=float(p),
+        alternative=alternative,
+    )
+
+
+def equivalence(difference: float, *, error: float, df: float = math.inf, margin: float) -> Test:
+    """Two one-sided tests that the true difference lies within ±`margin`. `p` and `statistic` are the weaker one's.
+
+    >>> round(equivalence(0.01, error=0.01, margin=0.03).p, 4)
+    0.0228
+    """
+    plain = t_test(difference, error=error, df=df)
+    t = (margin - abs(difference)) / error
+    return Test(**vars(plain) | {"statistic": float(t), "p": float(stdtr(df, -t)), "alternative": "equivalent"})
+
+
+def smallest_margin(difference: float, *, error: float, df: float = math.inf) -> float:
+    """The margin at which `equivalence` gives p = 0.05: the far end of the 90% interval.
+
+    >>> round(smallest_margin(-0.01, error=0.01), 4)
+    0.0264
+    """
+    return mean_interval(abs(difference), error=error, df=df, level=1 - 2 * ALPHA).high
+
+
+def holm(p: ArrayLike) -> NDArray[np.float64]:
+    """Holm's adjustment for one family of p-values. NaN stays NaN, and does not count as a test.
+
+    >>> holm([0.04, math.nan, 0.01, 0.03]).round(2).tolist()
+    [0.06, nan, 0.03, 0.06]
+    """
+    adjusted = np.array(p, dtype=float)
+    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    adjusted[order] = np.maximum.accumulate(adjusted[order] * np.arange(order.size, 0, -1)).clip(max=1)
+    return adjusted
+
+
+def mcnemar(*, first: ArrayLike, second: ArrayLike) -> Test:
+    """McNemar's exact test of two judges' accuracy. Give, for each case, whether each was right.
+
+    `statistic` is the number of cases that only `first` got right. The interval is Agresti and Min's.
+
+    >>> mcnemar(first=[1, 1, 1, 1, 0], second=[0, 0, 0, 1, 0]).p
+    0.25
+    """
+    both, only_second, only_first, neither = map(float, confusion(predicted=first, outcome=second))
+    cases, split, lead = both + only_first + only_second + neither, only_first + only_second, only_first - only_second
+    if not split:
+        raise Untestable("the two never disagree")
+    interval = mean_interval(lead / (cases + 2), error=math.sqrt(split + 1 - lead**2 / (cases + 2)) / (cases + 2))
+    return Test(
+        difference=lead / cases,
+        low=max(interval.low, -1),
+        high=min(interval.high, 1),
+        error=math.sqrt(split - lead**2 / cases) / cases,
+        statistic=only_first,
+        df=math.nan,
+        p=min(1.0, 2 * float(bdtr(min(only_first, only_second), int(split), 0.5))),
+    )
+
+
+def wilson(*, count: ArrayLike, total: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The ends of Wilson's 95% interval for `count` out of `total` independent trials.
+
+    >>> [round(float(end), 3) for end in wilson(count=0, total=10)]
+    [0.0, 0.278]
+    """
+    k, n, z = np.asarray(count, dtype=float), np.asarray(total, dtype=float), mean_interval(0, error=1).high
+    with np.errstate(invalid="ignore"):
+        reach = z * np.sqrt(k * (n - k) / n + z**2 / 4)
+    return ((k + z**2 / 2 - reach) / (n + z**2)).clip(0, 1), ((k + z**2 / 2 + reach) / (n + z**2)).clip(0, 1)
+
+
+def delong(*, first: ArrayLike, second: ArrayLike, outcome: ArrayLike) -> Test:
+    """DeLong's test of the AUC of the scores `first` less that of `second`, on the same cases.
+
+    >>> delong(first=[1, 2, 3, 4], second=[1, 3, 2, 4], outcome=[0, 0, 1, 1]).difference
+    0.25
+    """
+    difference = float(auc(score=first, outcome=outcome) - auc(score=second, outcome=outcome))
+    return t_test(difference, error=_delong_error(placements(first, outcome) - placements(second, outcome), outcome))
+
+
+def auc_interval(*, score: ArrayLike, outcome: ArrayLike) -> Estimate:
+    """One AUC with DeLong's interval, formed on the logit scale so that it stays between 0 and 1.
+
+    It has no interval with fewer than two cases of an outcome, or where the AUC is 0 or 1.
+    """
+    value = float(auc(score=score, outcome=outcome))
+    if not 0 < value < 1 or min(np.count_nonzero(outcome), np.size(outcome) - np.count_nonzero(outcome)) < 2:
+        return Estimate(value)
+    error = _delong_error(placements(score, outcome), outcome)
+    ends = mean_interval(logit(value), error=error / (value * (1 - value)))
+    return Estimate(value, float(expit(ends.low)), float(expit(ends.high)))
+
+
+def placements(score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
+    """For each case, the share of cases with the other outcome against which it is ranked rightly. Ties count half.
+
+    >>> placements([1, 2, 2, 3], [0, 0, 1, 1]).tolist()
+    [1.0, 0.75, 0.75, 1.0]
+    """
+    scores, yes = np.asarray(score, dtype=float), np.asarray(outcome, dtype=bool)
+
+    def above(these: NDArray[np.bool_]) -> NDArray[np.float64]:
+        others = np.sort(scores[~these])
+        with np.errstate(invalid="ignore"):
+            return (others.searchsorted(scores[these]) + others.searchsorted(scores[these], "right")) / 2 / others.size
+
+    shares = np.empty(scores.size)
+    shares[yes], shares[~yes] = above(yes), 1 - above(~yes)
+    return shares
+
+
+def _delong_error(shares: NDArray[np.float64], outcome: ArrayLike) -> float:
+    yes = np.asarray(outcome, dtype=bool)
+    if min(yes.sum(), (~yes).sum()) < 2:
+        raise Untestable("fewer than two cases have each outcome")
+    return math.sqrt(sum(part.var(ddof=1) / part.size for part in (shares[yes], shares[~yes])))
