@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
+from analysis.export.format import as_text
+from analysis.export.writer import DataTable
 from analysis.tables import Table
 
 
@@ -30,3 +33,13 @@ def whole_numbers(table: Table, name: str, low: int, high: int) -> pd.Series:
 def decoded(table: Table, name: str, words: Mapping[int, str]) -> pd.Series:
     """The words that a column's codes, which run without a gap, stand for."""
     return whole_numbers(table, name, min(words), max(words)).map(words)
+
+
+def data_table(name: str, columns: Mapping[str, str], frame: pd.DataFrame) -> DataTable:
+    """Lay a frame out for the export. Columns that it lacks are empty, and whole numbers have no decimal point."""
+    cells = []
+    for _, column in frame.reindex(columns=list(columns)).items():
+        codes, values = pd.factorize(column)
+        written = [as_text(v) if isinstance(v, str) else repr(v).removesuffix(".0") for v in values.tolist()]
+        cells.append(np.array([*written, ""], dtype=object)[codes])
+    return DataTable(name, columns, zip(*cells, strict=True), guarded=True)

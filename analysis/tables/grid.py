@@ -78,8 +78,12 @@ class Grid:
         return [column[row] for column in self.columns]
 
 
+def line_name(line: int, *, workbook: bool) -> str:
+    return f"{'row' if workbook else 'line'} {line}"
+
+
 def place(name: str, line: int, *, workbook: bool) -> str:
-    return f"{name}, {'row' if workbook else 'line'} {line}"
+    return f"{name}, {line_name(line, workbook=workbook)}"
 
 
 def quoted(value: str) -> str:

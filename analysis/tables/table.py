@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.errors import InputError, suggest
-from analysis.tables.grid import Column, Flags, Integers, place, quoted
+from analysis.tables.grid import Column, Flags, Integers, line_name, quoted
 from analysis.tables.numbers import MISSING, Floats, marks_of, parse
 
 ROW_NAMES = "row names"
@@ -53,10 +53,14 @@ class Table:
             raise InputError(f"{self.name}: the column {quoted(name)} could be {both}. Spell it exactly as one.")
         return matches[0]
 
+    def line_name(self, row: int) -> str:
+        """Where a row is in the file: "line 7", or in a workbook "row 7"."""
+        return line_name(self.lines[row], workbook=not self._separator)
+
     def fault(self, row: int, name: str, problem: str) -> InputError:
         """Make the error for one cell. `problem` follows its value: "is not an age. Use whole years."."""
         header = self.find(name)
-        where = place(self.name, self.lines[row], workbook=not self._separator)
+        where = f"{self.name}, {self.line_name(row)}"
         return InputError(f"{where}, column {quoted(header)}: {quoted(self._cells[header][row])} {problem}")
 
     def text(self, name: str) -> pd.Series:
@@ -64,9 +68,14 @@ class Table:
         header = self.find(name)
         return self._series(header, self._cells[header].spellings)
 
-    def numbers(self, name: str) -> pd.Series:
-        """Floats, with NaN where a value is missing."""
+    def numbers(self, name: str, *, unit: str = "") -> pd.Series:
+        """Floats, with NaN where a value is missing. A `unit`, such as "%", may follow each number."""
         header = self.find(name)
+        column = self._cells[header]
+        if unit and any(value.endswith(unit) for value in column.spellings):
+            bare = np.array([value.removesuffix(unit).rstrip() for value in column.spellings], dtype=object)
+            cells = self._cells | {header: Column(bare, column.codes)}
+            return Table(self.name, cells, self.lines, separator=self._separator).numbers(header)
         numbers = self._parse(header)
         if numbers is None:
             raise self._not_a_number(header)
