@@ -7,13 +7,14 @@ from werkzeug.datastructures import MultiDict
 
 from webapp.database.tables import survey_answers
 from webapp.participants.records import Participant, change
-from webapp.studies.spec import Question
+from webapp.studies.questions import Question
 
 
 def read_survey(questions: Sequence[Question], form: MultiDict[str, str]) -> tuple[dict[str, str], set[str]]:
     """The answers given, and the names of the questions whose answers do not fit."""
-    given = {question.name: form[question.name] for question in questions if form.get(question.name)}
-    return given, {q.name for q in questions if q.name in given and given[q.name] not in q.options}
+    sent = {question.name: [value for value in form.getlist(question.name) if value.strip()] for question in questions}
+    read = {question.name: question.read(sent[question.name]) for question in questions if sent[question.name]}
+    return {name: text for name, text in read.items() if text}, {name for name, text in read.items() if text is None}
 
 
 def store_survey(connection: Connection, participant: Participant, given: dict[str, str]) -> None:

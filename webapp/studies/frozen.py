@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from analysis.export.format import Settings
 from analysis.export.writer import DataTable
 from webapp.money import show_money, to_cents
+from webapp.studies.images import Image
 from webapp.studies.problems import Problems
 from webapp.studies.spec import StudySpec
 from webapp.words import Words
@@ -21,6 +22,8 @@ from webapp.words import Words
 if TYPE_CHECKING:
     from webapp.participants.records import Participant
     from webapp.simulation.bot import Bot
+
+MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target"}
 
 
 class Cell(NamedTuple):
@@ -53,6 +56,7 @@ class FrozenStudy(Frozen):
     consent_html: str
     debrief_html: str
     words: dict[str, str]
+    images: dict[str, Image] = {}  # by digest; see `gather_image`
 
     @cached_property
     def say(self) -> Words:
@@ -95,6 +99,20 @@ class FrozenStudy(Frozen):
     def result(self, participant: "Participant") -> str | None:
         """A sentence for the debrief on how the participant did."""
         return None
+
+    def preview(self) -> list[str]:
+        """Lines that `flask check` prints, to show the researcher what participants will get."""
+        return []
+
+    def promised(self, joined: Self) -> dict[str, object]:
+        """What people who consented to `joined` have seen or been promised, by its place in the study file.
+
+        A later launch must give the same values. Targets and pay, which may rise, are checked apart.
+        """
+        return self.spec.model_dump(mode="json", exclude=MAY_CHANGE) | {
+            "pay.currency": self.spec.pay.currency,
+            "images": sorted(self.images),
+        }
 
     @abstractmethod
     def export(self, connection: Connection, study_id: int) -> ExportParts: ...

@@ -1,43 +1,91 @@
-"""Put a frozen study in the database."""
+"""Put a frozen study in the database, new or in place of its last launch."""
 
 import secrets
 
-from sqlalchemy import Connection, delete, exists, insert, select
+from sqlalchemy import Connection, case, delete, func, insert, select, true, update
 
-from analysis.errors import InputError
+from analysis.errors import suggest
 from webapp import clock
 from webapp.database import write
-from webapp.database.tables import cells, keys, launches, studies
+from webapp.database.tables import cells, keys, launches, participants, studies
+from webapp.money import to_cents
 from webapp.participants.records import real_participants
 from webapp.studies.frozen import FrozenStudy
-from webapp.studies.store import Study, choose_study, lock_study
+from webapp.studies.images import store_images
+from webapp.studies.problems import Problems
+from webapp.studies.promises import broken_promises
+from webapp.studies.store import Study, choose_study, frozen_study, lock_study, study_names
 
 
 def launch(frozen: FrozenStudy) -> Study:
+    """People in progress keep the launch that they joined. Newcomers get this one."""
     name = frozen.spec.name
     with write() as connection:
         connection.execute(select(keys.c.name).with_for_update())  # a new study has no row of its own to lock
         study = lock_study(connection, name)
-        if study and study.frozen.model_dump() == frozen.model_dump():
-            return study
-        if study and _has_participants(connection, study.id):
-            raise InputError(f'People have taken part in "{name}", so it cannot change. Give the new study a new name.')
+        if study:
+            frozen = as_successor(connection, study, frozen)
+            if study.frozen.model_dump() == frozen.model_dump():
+                return study
+            if frozen.spec.pay.base != study.frozen.spec.pay.base:
+                _raise_base_pay(connection, study.id, to_cents(frozen.spec.pay.base))
         study_id = study.id if study else _create(connection, name)
+        store_images(connection, frozen.images)
         connection.execute(
             insert(launches).values(
                 study_id=study_id, kind=frozen.spec.kind, document=frozen.model_dump_json(), launched_at=clock.now()
             )
         )
-        connection.execute(delete(cells).where(cells.c.study_id == study_id))
-        connection.execute(insert(cells), [{"study_id": study_id, "valid": 0, **c._asdict()} for c in frozen.cells()])
+        _set_cells(connection, study_id, frozen)
         return choose_study(connection, name)
 
 
-def _has_participants(connection: Connection, study_id: int) -> bool:
-    return bool(connection.scalar(select(exists().where(real_participants(study_id)))))
+def as_successor(connection: Connection, study: Study, new: FrozenStudy) -> FrozenStudy:
+    """Refuse a change to what people have seen or been promised, and keep the built-in words that they saw."""
+    joined_id = connection.scalar(select(func.max(participants.c.launch_id)).where(real_participants(study.id)))
+    if joined_id is None:
+        return new
+    joined = frozen_study(connection, joined_id)
+    problems = Problems(f'People have taken part in "{study.name}", so this version')
+    for place, change in broken_promises(joined, study.frozen, new):
+        problems.add(place, change)
+    problems.raise_any("Nothing was launched. Undo these changes, make them in a new condition, or use a new name.")
+    seen = {key: text for key, text in joined.words.items() if key not in joined.spec.words}
+    return new.model_copy(update={"words": new.words | seen | new.spec.words})
+
+
+def check_earlier_studies(connection: Connection, frozen: FrozenStudy) -> None:
+    """A misspelt name would exclude nobody."""
+    problems, launched = Problems(f'The study "{frozen.spec.name}"'), study_names(connection)
+    for name in frozen.spec.exclude_workers_of:
+        if name not in launched:
+            problems.add("exclude_workers_of", f'"{name}" has not been launched here. {suggest(name, launched)}')
+    problems.raise_any()
 
 
 def _create(connection: Connection, name: str) -> int:
     row = {"link_key": secrets.token_urlsafe(16), "completion_code": "C" + secrets.token_hex(4).upper()}
     statement = insert(studies).values(name=name, state="open", created_at=clock.now(), **row)
     return connection.execute(statement.returning(studies.c.id)).scalar_one()
+
+
+def _raise_base_pay(connection: Connection, study_id: int, cents: int) -> None:
+    """Unfinished rows are written too. That locks them, so that nobody finishes meanwhile at the old amount."""
+    paid = update(participants).where(real_participants(study_id), participants.c.is_paid == true())
+    earned = case((participants.c.finished_at.is_not(None), cents), else_=participants.c.base_cents)
+    connection.execute(paid.values(base_cents=earned))
+
+
+def _set_cells(connection: Connection, study_id: int, frozen: FrozenStudy) -> None:
+    """Cells that stay keep their count of valid finishers."""
+    wanted = {(cell.condition, cell.block): cell.target for cell in frozen.cells()}
+    for row in connection.execute(select(cells).where(cells.c.study_id == study_id)).all():
+        this = (cells.c.study_id == study_id, cells.c.condition == row.condition, cells.c.block == row.block)
+        target = wanted.pop((row.condition, row.block), None)
+        if target is None:
+            connection.execute(delete(cells).where(*this))
+        elif target != row.target:
+            connection.execute(update(cells).where(*this).values(target=target))
+    rows = [{"condition": name, "block": block, "target": target} for (name, block), target in wanted.items()]
+    if rows:
+        connection.execute(insert(cells).values(study_id=study_id, valid=0), rows)

@@ -1,14 +1,15 @@
 """Collect everything that is wrong with a study file, so that it can be reported at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from analysis.errors import InputError
 
 
 class Problems:
-    def __init__(self, subject: object) -> None:
-        self._subject = subject
+    def __init__(self, subject: object, locate: Callable[[str], str] = str) -> None:
+        """`locate` turns a key's place into the place where the file sets it."""
+        self._subject, self._locate = subject, locate
         self._places: dict[str, list[str]] = {}
 
     def __len__(self) -> int:
@@ -16,7 +17,7 @@ class Problems:
 
     def add(self, place: str, message: str) -> None:
         places = self._places.setdefault(message, [])
-        if place not in places:
+        if (place := self._locate(place)) not in places:
             places.append(place)
 
     @contextmanager
@@ -27,7 +28,7 @@ class Problems:
         except InputError as error:
             self.add(place, str(error))
 
-    def raise_any(self) -> None:
+    def raise_any(self, consequence: str = "Nothing was launched.") -> None:
         if self._places:
             lines = [f"{', '.join(places)}: {message}" for message, places in self._places.items()]
-            raise InputError.listing(self._subject, lines, "Nothing was launched.")
+            raise InputError.listing(self._subject, lines, consequence)

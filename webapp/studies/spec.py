@@ -1,11 +1,12 @@
 """The keys that every study file has."""
 
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from webapp.money import Amount
+from webapp.studies.questions import Check, Question
 from webapp.studies.recruiting import Recruiting
 from webapp.studies.section import Line, Name, Prose, Section
 
@@ -24,12 +25,6 @@ class Review(Section):
     exclude: list[Flag] = []
 
 
-class Question(Section):
-    name: Name
-    text: Line
-    options: Annotated[list[Line], Field(min_length=2, max_length=300)]
-
-
 class StudySpec(Section):
     name: Name
     kind: str = "judgments"
@@ -43,3 +38,18 @@ class StudySpec(Section):
     review: Review = Review()
     exclude_workers_of: Annotated[list[Name], Field(max_length=100)] = []
     survey: Annotated[list[Question], Field(max_length=100)] = []
+    comprehension: Annotated[list[Check], Field(max_length=20)] = []
+    words: dict[str, Annotated[str, Field(max_length=2000)]] = {}
+
+    @classmethod
+    def with_defaults(cls, content: dict[str, Any]) -> dict[str, Any]:
+        """Fill in the keys that one part of a file inherits from another."""
+        return content
+
+    @classmethod
+    def written_at(cls, content: dict[str, Any], place: str) -> str:
+        """Where a file sets a key, which for an inherited key is not its own place."""
+        return place
+
+    def checks(self, condition: str) -> list[Check]:
+        return [check for check in self.comprehension if condition in (check.conditions or [condition])]

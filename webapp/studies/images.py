@@ -1,0 +1,97 @@
+"""The images that a study shows. They are read at launch and kept in the database, under a hash of the file."""
+
+from collections.abc import Mapping
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+
+from flask import Response
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, insert, select
+
+from analysis.errors import InputError
+from webapp.database.tables import images
+
+MAX_BYTES = 5_000_000
+MAX_TOTAL_BYTES = 500_000_000
+FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
+# An SVG file opened by itself could run a script.
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+_FOR_DISPLAY = {
+    "jfif",
+    "jfif_version",
+    "jfif_unit",
+    "jfif_density",
+    "dpi",
+    "gamma",
+    "srgb",
+    "icc_profile",
+    "transparency",
+}
+
+
+class Image(BaseModel):
+    """A frozen study lists its images. Their content is there only between reading the files and the launch."""
+
+    media_type: str
+    content: bytes = Field(default=b"", exclude=True, repr=False)
+
+
+def gather_image(path: Path, gathered: dict[str, Image]) -> str:
+    """Read a file into `gathered`, which becomes the frozen study's `images`, and return its digest."""
+    try:
+        if not path.is_file():
+            raise InputError(f"There is no image {path}. Paths are relative to the study file, and case matters.")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for an image. Make it smaller.")
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    digest = sha256(content).hexdigest()
+    if digest not in gathered:
+        if len(content) + sum(len(image.content) for image in gathered.values()) > MAX_TOTAL_BYTES:
+            raise InputError(f"The images are over {MAX_TOTAL_BYTES // 10**6} MB in all. Make them smaller.")
+        is_svg = path.suffix.lower() == ".svg"
+        gathered[digest] = Image(media_type="image/svg+xml", content=content) if is_svg else _bitmap(path, content)
+    return digest
+
+
+def _bitmap(path: Path, content: bytes) -> Image:
+    """Drop captions and camera data, which can name a person or give the answer away."""
+    import PIL.Image
+    import PIL.ImageOps
+
+    try:
+        with PIL.Image.open(BytesIO(content), formats=FORMATS) as picture:
+            kind = "JPEG" if picture.format == "MPO" else str(picture.format)
+            picture.load()
+            if set(picture.info) - _FOR_DISPLAY and (kind == "JPEG" or not getattr(picture, "is_animated", False)):
+                upright, cleaned = PIL.ImageOps.exif_transpose(picture), BytesIO()
+                upright.info = {key: value for key, value in picture.info.items() if key in _FOR_DISPLAY}
+                upright.save(cleaned, kind, quality=95, icc_profile=picture.info.get("icc_profile"))
+                content = cleaned.getvalue()
+    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+        raise InputError(
+            f"{path} is not an image that browsers show. Save it as PNG, JPEG, GIF, WebP or SVG."
+        ) from error
+    return Image(media_type=f"image/{kind.lower()}", content=content)
+
+
+def store_images(connection: Connection, gathered: Mapping[str, Image]) -> None:
+    stored = set(connection.scalars(select(images.c.digest)))
+    for digest, image in gathered.items():
+        if image.content and digest not in stored:
+            connection.execute(insert(images).values(digest=digest, media_type=image.media_type, content=image.content))
+
+
+def stored_image(connection: Connection, digest: str) -> Image | None:
+    row = connection.execute(select(images.c.media_type, images.c.content).where(images.c.digest == digest)).first()
+    return Image(**row._mapping) if row else None
+
+
+def image_reply(connection: Connection, digest: str) -> Response:
+    """The caller decides who may see it, and keeps the digest out of the address."""
+    image = stored_image(connection, digest)
+    if image is None:
+        return Response(status=404)
+    return Response(image.content, content_type=image.media_type, headers={"Content-Security-Policy": POLICY})

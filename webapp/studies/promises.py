@@ -1,0 +1,55 @@
+"""What a later launch may not change, once people have consented."""
+
+from collections.abc import Iterator
+
+from webapp.money import to_cents
+from webapp.studies.frozen import FrozenStudy
+
+
+def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy) -> Iterator[tuple[str, str]]:
+    """Each refused change, with its place. `joined` is the newest launch that a real participant consented to."""
+    if new.spec.kind != joined.spec.kind:
+        yield "kind", f'It was "{joined.spec.kind}".'
+        return
+    old_targets = {(cell.condition, cell.block): cell.target for cell in joined.cells()}
+    new_targets = {(cell.condition, cell.block): cell.target for cell in new.cells()}
+    gone = {condition for condition, _ in old_targets} - {condition for condition, _ in new_targets}
+    for condition in sorted(gone):
+        yield f"conditions.{condition}", "This condition was removed. Put it back."
+    promised = new.promised(joined)
+    for place, before in joined.promised(joined).items():
+        if place in promised and promised[place] != before:
+            yield place, describe_change(before, promised[place])
+    for cell, target in old_targets.items():
+        if new_targets.get(cell, target) < target:
+            yield f"conditions.{cell[0]}.target", f"It can only rise from {target}."
+    if new.spec.pay.base < current.spec.pay.base:
+        yield "pay.base", f"It can only rise from {current.money(to_cents(current.spec.pay.base))}."
+    old_budget, new_budget = joined.spec.pay.budget, new.spec.pay.budget
+    if old_budget is not None and new_budget is not None and new_budget < old_budget:
+        yield "pay.budget", f"It can only rise from {joined.money(to_cents(old_budget))}."
+
+
+def describe_change(before: object, after: object) -> str:
+    """Name the first difference.
+
+    >>> describe_change({"case 1": "A man of 30.", "case 2": "x"}, {"case 1": "A man of 31.", "case 2": "y"})
+    'case 1 (and 1 more): It was "A man of 30." and is now "A man of 31.".'
+    """
+    if isinstance(before, list) and isinstance(after, list):
+        before, after = ({f"entry {n}": item for n, item in enumerate(side, 1)} for side in (before, after))
+    if isinstance(before, dict) and isinstance(after, dict):
+        changed = [key for key in before | after if before.get(key) != after.get(key)]
+        if not changed:
+            return "The order changed."
+        more = f" (and {len(changed) - 1:,} more)" if len(changed) > 1 else ""
+        return f"{changed[0]}{more}: {describe_change(before.get(changed[0]), after.get(changed[0]))}"
+    if before is None or after is None:
+        return "It was added." if before is None else "It was removed."
+    old, new = (
+        str(side).lower() if isinstance(side, bool) else " ".join(str(side).split()) for side in (before, after)
+    )
+    same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    start = max(same - 30, 0)
+    old, new = (f"{'…' * (start > 0)}{text[start : start + 70]}{'…' * (len(text) > start + 70)}" for text in (old, new))
+    return f'It was "{old}" and is now "{new}".'

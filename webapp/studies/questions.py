@@ -1,0 +1,98 @@
+"""The questions of a survey, and of a comprehension check."""
+
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from analysis.errors import suggest
+from webapp.studies.section import Line, Name, Section
+
+MAX_TEXT = 2000
+MAX_SCALE_POINTS = 21
+BETWEEN_CHOICES = "; "
+Options = Annotated[list[Line], Field(max_length=300)]
+_KEYS_OF_TYPE = {
+    "choice": {"options"},
+    "multiple": {"options"},
+    "scale": {"low", "high", "low_label", "high_label"},
+    "number": {"low", "high"},
+    "text": set(),
+}
+
+
+class Question(Section):
+    name: Name
+    text: Line
+    type: Literal["choice", "multiple", "scale", "number", "text"] = "choice"
+    options: Options = []
+    low: int | float | None = None
+    high: int | float | None = None
+    low_label: Line | None = None
+    high_label: Line | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_type(self) -> Self:
+        keys = _KEYS_OF_TYPE[self.type]
+        for key in sorted(set().union(*_KEYS_OF_TYPE.values()) - keys):
+            if getattr(self, key) not in (None, []):
+                raise ValueError(f'A question of type "{self.type}" takes no {key}. Remove it, or change the type.')
+        if "options" in keys:
+            _check_options(self.options)
+        if self.type == "multiple" and any(";" in option for option in self.options):
+            raise ValueError("The export puts ; between the options chosen, so none may hold one. Use a comma.")
+        if self.low is not None and self.high is not None and self.low >= self.high:
+            raise ValueError("low must be below high.")
+        if self.type == "scale" and not (
+            isinstance(self.low, int) and isinstance(self.high, int) and self.high - self.low < MAX_SCALE_POINTS
+        ):
+            raise ValueError(f"A scale needs whole numbers for low and high, at most {MAX_SCALE_POINTS - 1} apart.")
+        return self
+
+    @property
+    def choices(self) -> list[str]:
+        if self.type == "scale":
+            return [str(point) for point in range(int(self.low or 0), int(self.high or 0) + 1)]
+        return self.options
+
+    def read(self, values: list[str]) -> str | None:
+        """The text to store for what a form sent, or None if it does not fit."""
+        if self.type == "text":
+            text = values[0].replace("\r\n", "\n").replace("\0", "").strip()
+            return text if len(text) <= MAX_TEXT else None
+        if self.type == "number":
+            return self._number(values[0])
+        if not set(values) <= set(self.choices) or (self.type != "multiple" and len(values) > 1):
+            return None
+        return BETWEEN_CHOICES.join(choice for choice in self.choices if choice in values)
+
+    def _number(self, text: str) -> str | None:
+        try:
+            number = float(Decimal(text[:50]))
+        except (InvalidOperation, ValueError):
+            return None
+        low, high = -1e15 if self.low is None else self.low, 1e15 if self.high is None else self.high
+        return f"{number:.15g}" if low <= number <= high else None
+
+
+class Check(Section):
+    """A question on the instructions."""
+
+    text: Line
+    options: Options
+    answer: Line
+    conditions: list[Name] = []
+
+    @model_validator(mode="after")
+    def _has_its_answer(self) -> Self:
+        _check_options(self.options)
+        if self.answer not in self.options:
+            raise ValueError(
+                f'The answer "{self.answer}" is not one of the options. {suggest(self.answer, self.options)}'
+            )
+        return self
+
+
+def _check_options(options: list[str]) -> None:
+    if len(options) < 2 or len(set(options)) < len(options):
+        raise ValueError('Give two or more different options, such as options = ["Yes", "No"].')
