@@ -14,6 +14,7 @@ from webapp.database.tables import participants, studies, workers
 from webapp.participants import seats
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
+from webapp.pay import tables  # noqa: F401
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
 from webapp.studies.store import Study, lock_study, study_by_id

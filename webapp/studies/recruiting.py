@@ -1,11 +1,58 @@
 """The study file's settings for recruiters. They may change while a study runs, and are never exported."""
 
-from webapp.studies.section import Name, Section
+import re
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from webapp.studies.section import Line, Name, Prose, Section
+
+Percent = Annotated[Decimal, Field(ge=0, le=200)]
+
+
+def _address(url: str) -> str:
+    if not re.fullmatch(r"https?://[^\s/?#{}]+([/?#]\S*)?", url):
+        raise ValueError("This is not a web address. Paste the whole of it, from https:// on, with no spaces.")
+    if left := re.search(r"\{[^}]*\}+|%SURVEY_CODE%|(?<==)XXXX+(?=&|$)", url.replace("{id}", "")):
+        raise ValueError(f'"{left[0]}" would never be filled in. Write {{id}} where the participant\'s id belongs.')
+    return url
+
+
+Address = Annotated[str, Field(max_length=2000), AfterValidator(_address)]
 
 
 class LinkSettings(Section):
     id_parameter: Name = "id"
+    completion_url: Address | None = None
+    completion_code: Line | None = None
+    screened_out_url: Address | None = None
+    return_url: Address | None = None
+    fee_percent: Percent = Decimal(0)
+
+    @model_validator(mode="after")
+    def _keep_apart(self) -> Self:
+        if self.id_parameter == "key":
+            raise ValueError('id_parameter cannot be "key", which holds the link\'s own key. Choose another name.')
+        if self.completion_url and self.completion_url in (self.screened_out_url, self.return_url):
+            raise ValueError("Only finishers may get completion_url. Give the others another address, or none.")
+        return self
+
+
+class ProlificSettings(Section):
+    description: Prose = ""
+    project: Name | None = None
+    filters: Annotated[list[dict[str, Any]], Field(max_length=100)] = Field(default_factory=list)
+    devices: Annotated[tuple[Literal["desktop", "tablet", "mobile"], ...], Field(min_length=1)] | None = None
+    content_warnings: tuple[Literal["sensitive", "explicit"], ...] = ()
+    fee_percent: Percent = Decimal("42.8")  # the highest that is reported, so that a budget holds
+
+
+class MTurkSettings(Section):
+    enabled: bool | None = None  # by default, only while no other recruiter's ids are checked
 
 
 class Recruiting(Section):
     link: LinkSettings = LinkSettings()
+    prolific: ProlificSettings = ProlificSettings()
+    mturk: MTurkSettings = MTurkSettings()

@@ -1,0 +1,1 @@
+"""Buying places from a recruiter, and paying each participant once."""
