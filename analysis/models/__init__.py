@@ -1,0 +1,13 @@
+"""Build and judge risk models over any table of cases. This file imports nothing, so that commands start quickly.
+
+columns     `Columns`: which column plays which part, as the user named them
+cases       `load_cases` and `load_like`: from a table to `Cases`
+predictors  which columns are predictors, and how each is read
+leaks       the refusal of a predictor that gives the outcome away
+encoding    `Encoding`: predictors as a matrix of numbers, learnt from training rows
+splits      test splits, folds and bootstrap samples that keep a person's rows together
+learners    `LEARNERS`: scikit-learn's models, with their tuning grids
+logistic    `fit_logistic`: many logistic regressions at once
+saved       `LinearModel`: a fitted model as readable JSON
+results     rows of estimates.csv, the ROC figure and the report's section on the data
+"""

@@ -1,0 +1,104 @@
+"""Predictors as a matrix of numbers, by rules learnt from training rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+FEWEST_ROWS = 10  # a category needs this many training rows for a column of its own, or 5% of them if that is fewer
+MOST_CATEGORIES = 50
+
+Matrix = NDArray[np.float64]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Term:
+    """One column of the matrix.
+
+    `value` is the predictor itself, with `fill` where it is missing. The others are 1 or 0: whether it is `missing`,
+    `is` the one category in `levels`, or is some `other` than those in `levels`.
+    """
+
+    predictor: str
+    test: Literal["value", "missing", "is", "other"] = "value"
+    fill: float | None = None
+    levels: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        if self.test == "value":
+            return self.predictor
+        return f"{self.predictor} = {self.levels[0] if self.test == 'is' else f'({self.test})'}"
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """Numbers keep their units, and take the median where missing. A category is set against the commonest one.
+
+    >>> training = pd.DataFrame({"age": [20, 30, np.nan], "sex": pd.Categorical(["f", "m", "m"])})
+    >>> encoding = Encoding.fit(training)
+    >>> encoding.names, encoding.transform(training)[2].tolist()
+    (['age', 'age = (missing)', 'sex = f'], [25.0, 1.0, 0.0])
+    """
+
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def fit(cls, training: pd.DataFrame) -> "Encoding":
+        """Learn from some rows of `Cases.predictors`. Terms that never vary in them are left out."""
+        return cls(tuple(term for name, values in training.items() for term in _terms(str(name), values)))
+
+    @property
+    def names(self) -> list[str]:
+        return [term.name for term in self.terms]
+
+    @property
+    def sources(self) -> list[str]:
+        """The predictor behind each column."""
+        return [term.predictor for term in self.terms]
+
+    def only(self, predictors: Iterable[str]) -> "Encoding":
+        wanted = set(predictors)
+        return Encoding(tuple(term for term in self.terms if term.predictor in wanted))
+
+    def transform(self, predictors: pd.DataFrame) -> Matrix:
+        """Categories match in any letter case. A new one counts as rare or, with none rare, as the commonest."""
+        matrix = np.empty((len(predictors), len(self.terms)), order="F")
+        columns = {name: predictors[name].array for name in set(self.sources)}
+        keys = {
+            name: [level.casefold() for level in values.categories.tolist()]
+            for name, values in columns.items()
+            if isinstance(values, pd.Categorical)
+        }
+        for index, term in enumerate(self.terms):
+            values = columns[term.predictor]
+            if term.test == "missing":
+                matrix[:, index] = values.isna()
+            elif term.test == "value":
+                matrix[:, index] = np.where(values.isna(), term.fill or 0.0, values.to_numpy())
+            else:
+                levels = {level.casefold() for level in term.levels}
+                matches = [(key in levels) == (term.test == "is") for key in keys[term.predictor]]
+                matrix[:, index] = np.array([*matches, False])[values.codes]
+        return matrix
+
+
+def _terms(name: str, values: pd.Series) -> list[Term]:
+    missing = values.isna().to_numpy()
+    if missing.all():
+        return []
+    terms = []
+    if isinstance(values.array, pd.Categorical):
+        sizes = np.bincount(values.array.codes[~missing])
+        order = np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES]
+        common = order[: max(1, (sizes[order] >= min(FEWEST_ROWS, len(values) / 20)).sum())]
+        levels = tuple(values.array.categories[common])
+        terms += [Term(predictor=name, test="is", levels=(level,)) for level in levels[1:]]
+        if sizes[common].sum() < sizes.sum():
+            terms.append(Term(predictor=name, test="other", levels=levels))
+    elif np.ptp(present := values.to_numpy(dtype=float)[~missing]) > 0:
+        terms.append(Term(predictor=name, fill=float(np.median(present))))
+    return [*terms, Term(predictor=name, test="missing")] if missing.any() else terms

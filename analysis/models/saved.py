@@ -1,0 +1,110 @@
+"""A fitted linear model as readable JSON, which holds data and no code."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from scipy.special import expit
+
+from analysis.errors import InputError
+from analysis.models.encoding import Encoding, Term
+from analysis.models.predictors import Kind, read_predictors
+from analysis.tables import Table
+
+MOST_BYTES = 20_000_000
+
+
+class WeightedTerm(BaseModel):
+    """A `Term` and its coefficient."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    predictor: str
+    test: Literal["value", "missing", "is", "other"]
+    fill: float | None = None
+    levels: tuple[str, ...] = ()
+    coefficient: float
+
+
+class LinearModel(BaseModel):
+    """probability = 1 / (1 + exp(-(intercept + Σ coefficient × term))), with each term in its own units."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    format: Literal["laybench-linear-model"]
+    version: Literal[1]
+    description: str = ""
+    outcome: str
+    predictors: dict[str, Kind]
+    intercept: float
+    terms: list[WeightedTerm]
+
+    @classmethod
+    def build(
+        cls,
+        *,
+        encoding: Encoding,
+        kinds: Mapping[str, Kind],
+        intercept: float,
+        coefficients: ArrayLike,
+        outcome: str,
+        description: str = "",
+    ) -> "LinearModel":
+        """Give one coefficient for each of the encoding's terms. Those of 0 are dropped, so new cases need no more."""
+        pairs = zip(encoding.terms, np.asarray(coefficients, dtype=float).tolist(), strict=True)
+        terms = [WeightedTerm(**asdict(term), coefficient=value) for term, value in pairs if value]
+        return cls(
+            format="laybench-linear-model",
+            version=1,
+            description=description,
+            outcome=outcome,
+            predictors={term.predictor: kinds[term.predictor] for term in terms},
+            intercept=float(intercept),
+            terms=terms,
+        )
+
+    @classmethod
+    def read(cls, path: Path) -> "LinearModel":
+        remedy = "Give a model's JSON file, as `model compare`, `validate` or `shorten` wrote it."
+        try:
+            if path.stat().st_size > MOST_BYTES:
+                raise InputError(f"{path} is too large to be a saved model. {remedy}")
+            return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        except (OSError, UnicodeError) as error:
+            raise InputError(f"Could not read {path} as text. {remedy}") from error
+        except ValidationError as error:
+            problems = [f"{'.'.join(map(str, each['loc'])) or 'The file'}: {each['msg']}." for each in error.errors()]
+            raise InputError.listing(path, problems[:10], remedy) from error
+
+    def write(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(indent=2, exclude_defaults=True) + "\n", encoding="utf-8")
+
+    @property
+    def encoding(self) -> Encoding:
+        return Encoding(tuple(Term(**term.model_dump(exclude={"coefficient"})) for term in self.terms))
+
+    def probabilities(self, cases: pd.DataFrame | Table) -> NDArray[np.float64]:
+        """Score `Cases.predictors`, or every row of a user's table."""
+        predictors = read_predictors(cases, self.predictors) if isinstance(cases, Table) else cases
+        return expit(self.encoding.transform(predictors) @ [term.coefficient for term in self.terms] + self.intercept)
+
+    @model_validator(mode="after")
+    def _terms_suit_their_predictors(self) -> "LinearModel":
+        for term in self.terms:
+            category = self.predictors.get(term.predictor) == "category"
+            suits = {
+                "value": not category and term.fill is not None,
+                "missing": True,
+                "is": category and len(term.levels) == 1,
+                "other": category,
+            }
+            if term.predictor not in self.predictors or not suits[term.test]:
+                raise ValueError(
+                    f'the "{term.test}" term of "{term.predictor}" is incomplete or does not suit its kind'
+                )
+        return self

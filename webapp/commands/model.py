@@ -1,3 +1,0 @@
-import click
-
-commands: list[click.Command] = []
