@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from webapp.dashboard.login import way_in
 from webapp.database import read
 from webapp.database.migrate import migrate
 from webapp.recruiters import RECRUITERS
@@ -29,8 +30,11 @@ def serve(port: int, host: str) -> None:
     migrate()
     with read() as connection:
         studies = [choose_study(connection, name) for name in study_names(connection)]
+    local_url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
+    dashboard = way_in(os.environ.get("PUBLIC_URL") or local_url)
     for study in studies or [launch(freeze_file(bundled_studies()[DEFAULT_STUDY]))]:
-        _show_links(study, f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}")
+        _show_links(study, local_url)
+    click.echo(dashboard)
     click.echo("Press Ctrl+C to stop.")
     become_gunicorn(listener)
 

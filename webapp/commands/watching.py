@@ -1,3 +1,98 @@
+"""Commands for watching a study, and for stopping it."""
+
+import json
+import os
+from dataclasses import asdict
+
 import click
 
-commands: list[click.Command] = []
+from webapp.commands.running import DEFAULT_PORT
+from webapp.dashboard.login import one_time_link
+from webapp.dashboard.overview import overview
+from webapp.dashboard.state import set_state
+from webapp.dashboard.terminal import as_text
+from webapp.database import exists, read, snapshot
+from webapp.database.migrate import migrate
+from webapp.studies.store import choose_study, study_names
+
+NO_NEWCOMERS = "No newcomer gets in, and people in progress may finish."
+
+port_option = click.option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    default=DEFAULT_PORT,
+    show_default=True,
+    help="The server's port, for links when PUBLIC_URL is not set.",
+)
+
+
+@click.command()
+@click.argument("study", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print the same figures as JSON, for scripts.")
+@port_option
+def status(study: str | None, as_json: bool, port: int) -> None:
+    """Show the cells, the funnel, time, money and links of one study, or of all.
+
+    Example: flask status recidivism --json
+    """
+    views = []
+    if study or exists():
+        migrate()
+        with snapshot() as connection:
+            names = [study] if study else study_names(connection)
+            views = [overview(connection, choose_study(connection, name), _base_url(port)) for name in names]
+    if as_json:
+        click.echo(json.dumps({"studies": [asdict(view) for view in views]}, indent=2))
+    else:
+        none = "No study has been launched here. Run flask launch, or check the current folder and DATABASE_URL."
+        click.echo("\n\n\n".join(map(as_text, views)) or none)
+
+
+@click.command()
+@port_option
+def login(port: int) -> None:
+    """Print a link that signs one browser in to the dashboard."""
+    migrate()
+    click.echo(one_time_link(_base_url(port)))
+
+
+@click.command()
+@click.argument("study")
+def pause(study: str) -> None:
+    """Ask newcomers to come back later."""
+    _set(study, "paused")
+    click.echo(f"Paused {study}. {NO_NEWCOMERS} To go on: flask resume {study}")
+
+
+@click.command()
+@click.argument("study")
+def resume(study: str) -> None:
+    """Open a paused or closed study again."""
+    _set(study, "open")
+    click.echo(f"{study} is open.")
+
+
+@click.command()
+@click.argument("study")
+def close(study: str) -> None:
+    """Tell newcomers that a study is over. Its data and any money owed stay.
+
+    Example: flask close recidivism
+    """
+    _set(study, "closed")
+    click.echo(f"Closed {study}. {NO_NEWCOMERS}")
+    click.echo("If a recruiter lists the study, stop it there too.")
+
+
+def _set(name: str, state: str) -> None:
+    migrate()
+    with read() as connection:
+        chosen = choose_study(connection, name)
+    set_state(chosen.id, state)
+
+
+def _base_url(port: int) -> str:
+    return os.environ.get("PUBLIC_URL") or f"http://127.0.0.1:{port}"
+
+
+commands: list[click.Command] = [status, login, pause, resume, close]

@@ -1,5 +1,13 @@
+"""Watch and steer running studies, from behind a login."""
+
+import os
+
 from flask import Flask
 
 
 def register(app: Flask) -> None:
-    pass
+    from webapp.dashboard import access, login, views
+
+    app.config.setdefault(access.SECRET, os.environ.get(access.SECRET, ""))
+    app.register_blueprint(login.bp)
+    app.register_blueprint(views.bp)

@@ -1,0 +1,79 @@
+"""How far people got, how long they took and what they earned for it. The database does the counting."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from webapp.dashboard.standing import STANDINGS, standing
+from webapp.database.tables import participants
+from webapp.participants.flags import MEANINGS
+from webapp.participants.records import real_participants
+
+STEPS_AFTER_INSTRUCTIONS = {"trials", "survey", "debrief"}
+
+
+@dataclass(frozen=True)
+class Funnel:
+    consented: int
+    began: int
+    finished: int
+    valid: int
+    standings: dict[str, int]
+    exclusions: dict[str, int]  # why finishers were excluded
+    flags: dict[str, int]
+    flagged: int
+    median_seconds: float | None  # from consent to the last trial
+    hourly_base_cents: int | None  # paid finishers' mean earnings, over the median time
+    hourly_total_cents: int | None
+
+
+def funnels(connection: Connection, study_id: int, conditions: Sequence[str]) -> tuple[Funnel, dict[str, Funnel]]:
+    """The whole study's funnel, and each condition's."""
+    person = participants.c
+    alike = (person.condition, standing(), person.step, person.exclusion, person.flags, person.is_paid)
+    earnings = (func.sum(person.base_cents).label("base"), func.sum(person.bonus_cents).label("bonus"))
+    groups = connection.execute(
+        select(*alike, func.count().label("people"), *earnings).where(real_participants(study_id)).group_by(*alike)
+    ).all()
+    seconds = ((person.finished_at - person.started_at + 500) // 1000).label("seconds")
+    times = connection.execute(
+        select(person.condition, seconds, func.count())
+        .where(real_participants(study_id), person.status == "finished")
+        .group_by(person.condition, seconds)
+    )
+    durations: dict[str, Counter[int]] = {name: Counter() for name in conditions}
+    for condition, duration, people in times:
+        durations[condition][duration] = people
+    each = {name: _funnel([g for g in groups if g.condition == name], durations[name]) for name in conditions}
+    return _funnel(groups, sum(durations.values(), Counter())), each
+
+
+def _funnel(groups: Sequence[Any], durations: Counter[int]) -> Funnel:
+    standings = Counter(dict.fromkeys(STANDINGS, 0))
+    flags: Counter[str] = Counter(dict.fromkeys(MEANINGS, 0))
+    exclusions: Counter[str] = Counter()
+    for group in groups:
+        standings[group.standing] += group.people
+        flags.update(dict.fromkeys(group.flags.split(), group.people))
+        if group.standing == "excluded":
+            exclusions[group.exclusion] += group.people
+    seconds = float(median(durations.elements())) if durations else None
+    earners = [group for group in groups if group.is_paid and group.standing in {"valid", "excluded"}]
+    hours = sum(group.people for group in earners) * max(seconds or 0, 1) / 3600
+    return Funnel(
+        consented=standings.total(),
+        began=sum(group.people for group in groups if group.step in STEPS_AFTER_INSTRUCTIONS),
+        finished=standings["valid"] + standings["excluded"],
+        valid=standings["valid"],
+        standings=dict(standings),
+        exclusions=dict(sorted(exclusions.items())),
+        flags=dict(flags),
+        flagged=sum(group.people for group in groups if group.flags),
+        median_seconds=seconds,
+        hourly_base_cents=round(sum(group.base for group in earners) / hours) if hours else None,
+        hourly_total_cents=round(sum(group.base + group.bonus for group in earners) / hours) if hours else None,
+    )

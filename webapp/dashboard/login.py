@@ -1,0 +1,107 @@
+"""The door: the login page, the cookie, and the guard in front of every other page."""
+
+import hmac
+
+from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webapp.dashboard import access
+
+PREFIX = "/dashboard"
+COOKIE = "laybench_dashboard"  # a session's token, or before login a random value that only the form's token rests on
+
+bp = Blueprint("login", __name__, url_prefix=PREFIX)
+
+
+def one_time_link(base_url: str) -> str:
+    """A line to print. The code is spent at once, so that a copy in a history or a log is worth nothing."""
+    link = f"{base_url.rstrip('/')}{PREFIX}/login?code={access.new_link_code()}"
+    return f"Dashboard (the link works once, within {access.LINK_HOURS} hours): {link}"
+
+
+def way_in(base_url: str) -> str:
+    """What a starting server prints. A deployment's output is its log, so with a secret it holds no credential."""
+    if access.secret():
+        return f"Dashboard (sign in with {access.SECRET}): {base_url.rstrip('/')}{PREFIX}"
+    return one_time_link(base_url)
+
+
+def guard() -> ResponseReturnValue | None:
+    """Let through only someone who is signed in, and only forms that came from their own pages."""
+    if not access.is_signed_in(_cookie()):
+        return redirect(url_for("login.form"), 303)
+    if request.method not in {"GET", "HEAD"} and not _form_is_ours():
+        return message("This page was out of date", "Nothing was changed. Reload it and try again."), 403
+    return None
+
+
+def csrf_token() -> str:
+    return access.csrf_token(_cookie())
+
+
+def message(title: str, text: str) -> str:
+    return render_template("dashboard/message.html", title=title, text=text)
+
+
+@bp.app_errorhandler(access.WeakSecret)
+def _switched_off(error: access.WeakSecret) -> ResponseReturnValue:
+    return message("The dashboard is switched off", str(error)), 503
+
+
+@bp.get("/login")
+def form() -> ResponseReturnValue:
+    code = request.args.get("code")
+    if code and request.method == "GET" and (token := access.sign_in_by_link(code)):
+        return _welcome(token)
+    if access.is_signed_in(_cookie()):
+        return redirect(url_for("dashboard.home"), 303)
+    return _form("That link has been used, or has expired.", 403) if code else _form()
+
+
+@bp.post("/login")
+def submit() -> ResponseReturnValue:
+    if not _form_is_ours():
+        return _form("This page was out of date, or your browser refuses cookies. Try again.", 403)
+    try:
+        token = access.sign_in_by_secret(request.form.get("secret", ""))
+    except access.Throttled:
+        return _form("Too many wrong secrets have been tried. Wait a minute.", 429), {"Retry-After": "60"}
+    return _welcome(token) if token else _form("That is not the secret.", 403)
+
+
+def leave() -> ResponseReturnValue:
+    access.sign_out(_cookie())
+    return redirect(url_for("login.form"), 303)
+
+
+def _cookie() -> str:
+    return request.cookies.get(COOKIE, "")
+
+
+def _form_is_ours() -> bool:
+    return bool(_cookie()) and hmac.compare_digest(request.form.get("csrf", "").encode(), csrf_token().encode())
+
+
+def _form(problem: str = "", status: int = 200) -> Response:
+    cookie = _cookie() or access.new_token()
+    values = {"problem": problem, "has_secret": bool(access.secret()), "csrf": access.csrf_token(cookie)}
+    response = make_response(render_template("dashboard/login.html", **values), status)
+    # A browser withholds its cookie from another site's POST, and a new one would then sign its owner out.
+    return _with_cookie(response, cookie) if request.method == "GET" and not _cookie() else response
+
+
+def _welcome(token: str) -> Response:
+    return _with_cookie(make_response(redirect(url_for("dashboard.home"), 303)), token)
+
+
+def _with_cookie(response: Response, value: str) -> Response:
+    response.set_cookie(
+        COOKIE,
+        value,
+        max_age=access.SESSION_DAYS * 24 * 3600,
+        path=request.script_root + PREFIX,
+        secure=request.is_secure,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response

@@ -1,0 +1,78 @@
+"""Search a study's participants. Tokens are never read, and test runs never listed."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, Connection, func, or_, select
+
+from webapp.dashboard.standing import standing
+from webapp.database.tables import participants, workers
+from webapp.participants.records import real_participants
+from webapp.pay.totals import EARNED, payment_state
+from webapp.studies.section import Section
+
+PAGE_SIZE = 50
+MAX_SEARCH = 200
+_CODE = re.compile(r"p([0-9]{1,9})", re.IGNORECASE)
+_SHOWN = ("id", "condition", "block", "recruiter", "exclusion", "answered", "scored", "correct", "flags", "is_paid")
+
+Term = Annotated[str, Field(max_length=MAX_SEARCH, pattern=r"^[^\x00]*$")]
+
+
+class Search(Section):
+    """An empty term matches everyone."""
+
+    q: Term = ""
+    condition: Term = ""
+    standing: Term = ""
+    exclusion: Term = ""
+    flag: Term = ""  # a flag's name, or "any"
+    page: Annotated[int, Field(ge=1, le=1_000_000)] = 1
+
+
+@dataclass(frozen=True)
+class Found:
+    rows: list[Any]
+    total: int
+    page: int
+    pages: int
+
+
+def find_people(connection: Connection, study_id: int, search: Search) -> Found:
+    """One page of matches, newest first."""
+    matching = select(participants.c.id).where(real_participants(study_id), *_filters(search))
+    if search.q.strip():
+        matching = matching.outerjoin(workers)
+    total = connection.execute(matching.with_only_columns(func.count(participants.c.id))).scalar_one()
+    pages = max(1, -(-total // PAGE_SIZE))
+    page = min(search.page, pages)
+    newest_first = participants.c.id.desc()
+    ids = connection.scalars(matching.order_by(newest_first).limit(PAGE_SIZE).offset((page - 1) * PAGE_SIZE)).all()
+    rows = connection.execute(
+        select(*participants.c[*_SHOWN, "started_at", "finished_at"], *workers.c["worker_id", "submission_id"])
+        .add_columns(standing(), EARNED.label("earned"), payment_state().label("payment"))
+        .outerjoin_from(participants, workers)
+        .where(participants.c.id.in_(ids))
+        .order_by(newest_first)
+    )
+    return Found(list(rows), total, page, pages)
+
+
+def _filters(search: Search) -> list[ColumnElement[bool]]:
+    person, filters = participants.c, []
+    if text := search.q.strip():
+        ways = [column.icontains(text, autoescape=True) for column in workers.c["worker_id", "submission_id"]]
+        filters.append(or_(*ways, *([person.id == int(code[1])] if (code := _CODE.fullmatch(text)) else [])))
+    if search.condition:
+        filters.append(person.condition == search.condition)
+    if search.standing:
+        filters.append(standing() == search.standing)
+    if search.exclusion:
+        filters += [person.exclusion == search.exclusion, person.status == "finished"]
+    if search.flag == "any":
+        filters.append(person.flags != "")
+    elif search.flag:
+        filters.append((" " + person.flags + " ").contains(f" {search.flag} ", autoescape=True))
+    return filters

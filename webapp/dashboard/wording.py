@@ -1,0 +1,102 @@
+"""An overview's figures in words, which the page and the terminal share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from webapp.dashboard.funnel import Funnel
+from webapp.dashboard.overview import Money, Overview, Seats
+from webapp.dashboard.standing import STANDINGS
+from webapp.money import show_money
+from webapp.participants.flags import MEANINGS
+
+NOTHING = "–"
+PAYMENTS = {"paying": "Being paid", "unknown": "Outcome unknown", "issued": "Issued on a sheet"}
+EXCLUSIONS = {
+    "failed_catch": "Failed a catch trial",
+    **{f"flagged_{flag}": text for flag, text in MEANINGS.items()},
+}
+
+
+class Row(NamedTuple):
+    label: str
+    values: list[str]
+    filters: dict[str, str] | None = None  # those that list the people counted
+
+
+class Table(NamedTuple):
+    title: str
+    columns: list[str]
+    rows: list[Row]
+
+
+def state(stored: str, seats: Seats) -> str:
+    return "Complete" if stored == "open" and seats.filled >= seats.target else stored.capitalize()
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes:,}m {rest:02}s" if minutes else f"{rest}s"
+
+
+def amount(cents: int | None, currency: str) -> str:
+    return NOTHING if cents is None else show_money(cents, currency)
+
+
+def exclusion(reason: str) -> str:
+    return EXCLUSIONS.get(reason) or reason.replace("_", " ").capitalize()
+
+
+def payment(state: str | None) -> str:
+    return PAYMENTS.get(state, state.capitalize()) if state else ""
+
+
+def money_rows(money: Money) -> list[tuple[str, str]]:
+    sums = {
+        "Owed": money.owed_cents,
+        PAYMENTS["paying"]: money.paying_cents,
+        PAYMENTS["unknown"]: money.unknown_cents,
+        "Paid": money.paid_cents,
+        "Recruiters' fees, estimated": money.fees_cents,
+    }
+    rows = [(label, amount(cents, money.currency)) for label, cents in sums.items()]
+    if money.budget_cents is None:
+        return [*rows, ("Budget", "None set")]
+    return [*rows, (f"Left of {amount(money.budget_cents, money.currency)}", amount(money.left_cents, money.currency))]
+
+
+def tables(view: Overview) -> list[Table]:
+    """Each has a column for the whole study and, if there are several conditions, one for each."""
+    apart = view.conditions if len(view.conditions) > 1 else []
+    columns, funnels = ["All", *(c.name for c in apart)], [view.funnel, *(c.funnel for c in apart)]
+
+    def text(label: str, show: Callable[[Funnel], str], **filters: str) -> Row:
+        return Row(label, [show(funnel) for funnel in funnels], filters or None)
+
+    def count(label: str, field: str, key: str | None = None, **filters: str) -> Row:
+        return text(label, lambda f: f"{getattr(f, field).get(key, 0) if key else getattr(f, field):,}", **filters)
+
+    stages = [
+        count("Consented", "consented"),
+        count("Began the trials", "began"),
+        count("Finished", "finished"),
+        count("Valid", "valid", standing="valid"),
+    ]
+    unfinished = (key for key in STANDINGS if key not in {"valid", "excluded"})
+    rest = [
+        *(count(STANDINGS[key], "standings", key, standing=key) for key in unfinished),
+        *(count(f"Excluded: {exclusion(key)}", "exclusions", key, exclusion=key) for key in view.funnel.exclusions),
+    ]
+    pay = [
+        text("Median time", lambda f: duration(f.median_seconds)),
+        text("Hourly, base pay", lambda f: amount(f.hourly_base_cents, view.money.currency)),
+        text("Hourly, with bonus", lambda f: amount(f.hourly_total_cents, view.money.currency)),
+    ]
+    flags = [count(meaning, "flags", flag, flag=flag) for flag, meaning in MEANINGS.items()]
+    return [
+        Table("From consent to valid", columns, stages),
+        Table("Everyone else", columns, rest),
+        Table("Time and hourly pay", columns, pay),
+        Table("Flags for review", columns, flags),
+    ]
