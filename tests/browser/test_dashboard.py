@@ -1,9 +1,11 @@
 import re
+from threading import Thread
 from zipfile import ZipFile
 
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
 
-from tests.support.dashboard import fail_the_catch, set_flags
+from tests.support.dashboard import fail_the_catch, login_link, set_flags
 from tests.support.pages import check_page, press
 from tests.support.server import Server
 
@@ -77,3 +79,20 @@ def test_a_deployment_signs_in_with_its_secret_and_an_open_page_notices_the_end(
         page.context.clear_cookies()
         page.clock.fast_forward(30_000)
         expect(page.get_by_label("Secret")).to_be_visible()
+
+
+def test_a_download_that_is_cut_off_is_not_saved(small, page):
+    def cutting(environ, start_response):
+        body = b"".join(small.app(environ, start_response))
+        return [body[: len(body) // 2] if environ["PATH_INFO"].endswith("/export") else body]
+
+    saved, server = [], make_server("127.0.0.1", 0, cutting, threaded=True)
+    Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        page.on("download", lambda download: saved.append(download))
+        page.goto(f"http://127.0.0.1:{server.port}{login_link(small)}")
+        press(page, "Download the export")
+        expect(page.get_by_role("status")).to_contain_text("Nothing was downloaded. The connection was lost.")
+        assert saved == []
+    finally:
+        server.shutdown()
