@@ -16,8 +16,11 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.tables.grid import MAX_CELLS, Column, Grid, Integers, check_shape
+from analysis.tables.numbers import marks_of
 
-SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+# How R's write.table starts a file: quoted names with a space between, or one name over a quoted row name.
+SPACED = re.compile(r'\A"[^"\n]*"(?:(?: "[^"\n]*")+\n|\n"[^"\n]*" [^\s,;|])')
 DECLARATION = re.compile(rb'"?sep=([,;\t|])"?[,;\t ]*\n', re.IGNORECASE)
 QUOTE, NEWLINE = ord('"'), ord("\n")
 SHORT_CELL = 32  # bytes; columns of longer cells are read as strings
@@ -33,7 +36,13 @@ def split_text(data: bytes, name: str) -> Grid:
         separator, data = declared[1].decode(), data[declared.end() - 1 :]
     else:
         separator = _find_separator(data[:500_000].decode(errors="ignore"), name)
-    lines, widths, longest = _measure(data, separator, name)
+    try:
+        lines, widths, longest = _measure(data, separator, name)
+    except InputError:
+        if b'\\"' not in data:
+            raise
+        data = data.replace(b'\\"', b'""')  # R's write.table puts a backslash before a quote in text
+        lines, widths, longest = _measure(data, separator, name)
     # pandas takes its width from the first row, so it is given a full one.
     frame = pd.read_csv(
         io.BytesIO(separator.encode() * max(len(longest) - 1, 1) + b"\n" + data),
@@ -42,7 +51,7 @@ def split_text(data: bytes, name: str) -> Grid:
         dtype={index: f"S{-(-size // 8) * 8}" if size <= SHORT_CELL else object for index, size in enumerate(longest)},
         na_filter=False,
         skip_blank_lines=False,
-        skipinitialspace=True,
+        skipinitialspace=separator != " ",
     )
     return Grid(
         name=name,
@@ -61,7 +70,11 @@ def _is_crlf(data: bytes) -> bool:
 
 def _find_separator(sample: str, name: str) -> str:
     """Choose the separator that leaves the fewest rows unsplit, and then the one that splits them most evenly."""
-    misfits = {separator: found for separator in SEPARATORS if (found := _misfits(sample, separator))}
+    if _is_spaced(sample):
+        return " "
+    misfits = {
+        separator: found for separator in SEPARATORS if separator != " " and (found := _misfits(sample, separator))
+    }
     fewest = min(misfits.values(), default=None)
     best = [separator for separator in misfits if misfits[separator] == fewest] or [","]
     if "\t" in best and name.lower().endswith((".tsv", ".tab")):
@@ -72,6 +85,17 @@ def _find_separator(sample: str, name: str) -> str:
             f'Say which in a new first line, such as "sep={best[0]}", or save it as .xlsx.'
         )
     return best[0]
+
+
+def _is_spaced(sample: str) -> bool:
+    """Without quotes, only three or more bare names over evenly split rows with numbers can be told from plain text."""
+    if SPACED.match(sample):
+        return True
+    header, *rows = (line.split(" ") for line in sample.rstrip("\n").split("\n", 200)[:200])
+    if len(header) < 3 or not all(re.fullmatch(r"[\w.]+", name) for name in header):
+        return False
+    even = {len(row) for row in rows} in ({len(header)}, {len(header) + 1})
+    return even and not re.search(r"[;\t|]|,\D|\D,", sample) and all(any(map(marks_of, row)) for row in rows)
 
 
 def _misfits(sample: str, separator: str) -> tuple[int, int] | None:

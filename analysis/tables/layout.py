@@ -129,6 +129,8 @@ def _unnamed(grid: Grid, index: int, header: int, row: int) -> InputError:
     remedy = f"Name the column in {'line' if grid.separator else 'row'} {grid.lines[header]}, or delete it."
     if index >= grid.widths[header]:
         remedy += f" If a value holds {SEPARATORS[grid.separator]}, put it in double quotes."
+        if index == grid.widths[header] and grid.columns[0][row] == "1":
+            remedy += " If R wrote the file, use write.csv, or row.names = FALSE."
     return _fault(grid, row, f"{problem} {remedy}")
 
 

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 # What R, SPSS, Stata, SAS, Excel, pandas and databases write for a missing value. "None" is often a real category.
-MISSING = frozenset({"", ".", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "<NA>", "NULL", "null", "#NULL!"})
+MISSING = frozenset(
+    {"", ".", ",", "NA", "na", "N/A", "n/a", "#N/A", "#NV", "NaN", "nan", "NAN", "<NA>", "NULL", "null", "#NULL!"}
+)
 SPACERS = " \u00a0\u202f\u2009'\u2019"
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +15,11 @@ from analysis.tables.grid import Column, Flags, Integers, line_name, quoted
 from analysis.tables.numbers import MISSING, Floats, marks_of, parse
 
 ROW_NAMES = "row names"
-TRUTHS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}  # not T and F: F may be female
+# Not T and F: F may be female. Excel saves TRUE and FALSE in its own language.
+TRUTHS = {
+    **dict.fromkeys(["yes", "y", "true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], 1.0),
+    **dict.fromkeys(["no", "n", "false", "falsch", "faux", "falso", "onwaar"], 0.0),
+}
 ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0{1,2}|[.,]0{4,})?|[.,](0)0*")  # not 1,000
 CODE = re.compile(r"\0(?:0\d+|\d{16,})(?=\0)")  # as a number, it would lose its first zeros or its last digits
 FAILED_SUM = re.compile(r"[-+]?inf(inity)?|#(DIV/0!|VALUE!|REF!|NUM!|NAME\?|#+)", re.IGNORECASE)
@@ -86,6 +91,10 @@ class Table:
         header = self.find(name)
         truths = np.array([_truth(value) for value in self._cells[header].spellings])
         if (wrong := truths < 0).any():
+            if set(self._cells[header].spellings[wrong]) <= {"1.000", "1,000", "0.000", "0,000"}:
+                with suppress(InputError):  # SPSS may save 1 as 1.000, which the rest of the file can settle
+                    if (numbers := self.numbers(header)).dropna().isin([0, 1]).all():
+                        return numbers
             raise self._first_fault(header, wrong, "is not yes or no. Use 1 and 0, yes and no, or true and false.")
         return self._series(header, truths)
 
