@@ -1,3 +1,99 @@
+"""`power`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
 import click
 
-commands: list[click.Command] = []
+from analysis.errors import InputError
+from analysis.export.format import SETTINGS_FILE
+from analysis.output import output_folder
+from webapp.commands.options import EXISTING_PATH, Decorator, out_option, seed_option
+
+DIFFERENCE = 0.03
+MAX_SIZES = 12
+
+
+def _sizes_option(name: str, most: int, text: str) -> Decorator:
+    def parse(context: click.Context, option: click.Parameter, given: str | None) -> list[int] | None:
+        if given is None:
+            return None
+        sizes = [click.IntRange(1, most)(click.INT(size, option), option) for size in given.strip(", ").split(",")]
+        if len(sizes) > MAX_SIZES:
+            raise click.BadParameter(f"give up to {MAX_SIZES} numbers.")
+        return sizes
+
+    return click.option(name, metavar="N,N,...", callback=parse, help=text)
+
+
+def _number_option(name: str, low: float, high: float, example: str, text: str) -> Decorator:
+    def check(context: click.Context, option: click.Parameter, given: float | None) -> float | None:
+        if given is not None and not low <= given <= high:
+            raise click.BadParameter(f"{given:g} is not from {low:g} to {high:g}. Write {example}.")
+        return given
+
+    return click.option(name, type=float, callback=check, help=text)
+
+
+@click.command("power")
+@click.argument("folder", metavar="DIR", type=EXISTING_PATH)
+@_number_option(
+    "--difference",
+    -0.4,
+    0.4,
+    "3 points as 0.03",
+    f"The true difference in accuracy, as a fraction.  [default: {DIFFERENCE}, or 0 with a margin]",
+)
+@_number_option("--margin", 0.001, 0.4, "5 points as 0.05", "Plan to show equivalence within this margin.")
+@click.option(
+    "--compare",
+    "comparisons",
+    nargs=2,
+    multiple=True,
+    metavar="CONDITION OTHER",
+    help="A condition, and a score or another condition. May be repeated.  [default: the first of each]",
+)
+@_sizes_option("--blocks", 1000, "Numbers of blocks to try.  [default: 5,10,20,30,40,60]")
+@_sizes_option("--per-block", 500, "Valid participants per block in each condition.  [default: 5,10,20,30]")
+@_number_option("--pay", 0.01, 10**6, "an amount such as 2.50", "Mean pay per finisher.  [default: the pilot's]")
+@_number_option("--fee", 0, 1, "20% as 0.2", "The recruiter's fee, as a fraction of pay.  [default: 0]")
+@click.option("--runs", type=click.IntRange(100, 100_000), help="Studies simulated per design.  [default: 10000]")
+@out_option("results/STUDY-power")
+@seed_option
+def power_command(folder: Path, out: Path | None, difference: float | None, margin: float | None, **given: Any) -> None:
+    """Tabulate and plot power and cost against blocks and participants per block.
+
+    DIR is the export folder of a pilot or an imported study. With neither --difference nor --margin, the plan is for
+    the study's own margin, if it has one.
+
+    \b
+    Examples:
+      laybench power exports/pilot --difference 0.03
+      laybench power exports/pilot --margin 0.05 --pay 2.50
+    """
+    from analysis.export.reader import read_export
+    from analysis.power import plan
+    from analysis.power.report import advice, build_report
+    from analysis.report import print_report
+    from analysis.report.terminal import CONTROL_CHARACTERS
+
+    export = read_export(folder)
+    if difference is None:
+        margin = margin or export.settings.margin
+        difference = 0 if margin else DIFFERENCE
+    out = out or Path("results", re.sub(r"[^\w-]+", "-", f"{export.settings.study}-power").strip("-"))
+    if out.is_dir() and any(out.rglob(SETTINGS_FILE)):
+        raise InputError(f"{out} holds an export, which the plan would replace. Choose another --out.")
+    options = {name: value for name, value in given.items() if value is not None}
+    with output_folder(out) as draft:
+        planned = plan(export, difference=difference, margin=margin, **options)
+        report = build_report(planned)
+        report.write(draft)
+    print_report(report)
+    for sentence in advice(planned):
+        click.echo(CONTROL_CHARACTERS.sub(" ", sentence))
+    click.echo(f"Wrote {out / 'report.html'}, with power.csv and the figures beside it.")
+
+
+commands: list[click.Command] = [power_command]
