@@ -18,7 +18,8 @@ NO_BLOCK = "none"
 
 def refuse_conflicts(table: Table, rows: pd.DataFrame, facts: Mapping[str, str]) -> None:
     """`facts` maps columns of `rows` to the table's headers. Only the outcome may differ between conditions."""
-    problems, total = [], 0
+    problems: list[str] = []
+    total = 0
     for fact, header in facts.items():
         unit = ["case", "condition"] if fact == "outcome" else ["case"]
         distinct = rows.dropna(subset=[fact, *unit]).drop_duplicates([*unit, fact])

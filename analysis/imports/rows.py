@@ -1,6 +1,7 @@
 """Read a table with one row per answer, and decide which rows stand."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,12 +9,14 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
+from analysis.imports.cells import require
 from analysis.tables import Table
 from analysis.tables.grid import quoted
 from analysis.tables.numbers import MISSING
 
 ONE_CONDITION, ONE_BLOCK = "people", "1"
 MAX_LEVELS = 100  # of conditions, and of groups
+ROUNDED_ID = re.compile(r"\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d)")  # as Excel shows and saves it, merging different ids
 REPEAT = "a repeat of the person's earlier answer to the case"
 GAPS = {
     "participant": "no participant",
@@ -96,8 +99,21 @@ def set_aside(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows[reason == ""], others[others["reason"] != ""].sort_values("line")
 
 
+def lookalikes(rows: pd.DataFrame) -> Iterator[str]:
+    """Ids stay as they are written, so say where two may be one."""
+    for column in ("participant", "case"):
+        ids = pd.Series(rows[column].cat.categories, dtype="str")
+        keys = ids.str.casefold().str.replace(r"[.,]0$", "", regex=True)
+        if (again := keys.duplicated()).any():
+            pair = " and ".join(map(quoted, ids[keys == keys[again].iloc[0]][:2]))
+            yield f"Some {column} ids look alike, such as {pair}, and were kept apart. If they are one, respell them."
+
+
 def _ids(table: Table, name: str) -> pd.Series:
     ids = table.text(name)
+    if rounded := [value for value in ids.unique() if ROUNDED_ID.fullmatch(value)]:
+        problem = "is a long id that a spreadsheet has rounded. Save the original again, with this column as text."
+        require(table, name, ids != rounded[0], problem)
     return ids.mask(ids.isin(MISSING))
 
 

@@ -13,7 +13,7 @@ from analysis.export.writer import write_export
 from analysis.imports.answers import assign_cutoffs, read_answers
 from analysis.imports.cases import case_blocks, group_names, outcome_columns, refuse_conflicts
 from analysis.imports.cells import data_table
-from analysis.imports.rows import Columns, in_order, read_rows, read_score, set_aside
+from analysis.imports.rows import Columns, in_order, lookalikes, read_rows, read_score, set_aside
 from analysis.output import output_folder
 from analysis.progress import progress
 from analysis.tables import Table, read_table
@@ -65,7 +65,7 @@ def import_table(
         refuse_conflicts(table, rows, facts | {f"_{name}": name for name in scores})
         advance()
 
-        notes: list[str] = []
+        notes = list(lookalikes(rows))
         outcomes, predicted = outcome_columns(rows)
         kept, aside = set_aside(in_order(rows.assign(outcome=_own_outcomes(rows, outcomes, predicted))))
         notes += [_aside_note(table, str(reason), part) for reason, part in aside.groupby("reason", sort=False)]
@@ -104,7 +104,7 @@ def import_table(
             for name in scores
             if name not in cutoffs
         ]
-        meanings = {name: "The outcome in conditions that predict another one." for name in outcomes.columns[1:]}
+        meanings = dict.fromkeys(outcomes.columns[1:], "The outcome in conditions that predict another one.")
         meanings |= {stored[name]: "A score, as it was in the imported file." for name in scores}
         tables = [
             data_table("answers", ANSWER_COLUMNS | LINE, answers),
