@@ -27,7 +27,8 @@ def new_studies(count: int) -> pd.DataFrame:
     for _ in track(range(count), "New studies"):
         for (versus, unit), gap in gaps(*draw(random, blocks=BLOCKS, people=PEOPLE, gain=GAIN)).items():
             if (versus, unit) == ("Tool", "crowd"):
-                error, df = gap.ravel()[random.integers(gap.size, size=(500, gap.size))].mean(axis=1).std(), np.inf
+                resampled = gap.ravel()[random.integers(gap.size, size=(500, gap.size))]
+                error, df = resampled.mean(axis=1).std(), np.inf
             else:
                 error, df = gap.mean(axis=1).std(ddof=1) / np.sqrt(BLOCKS), BLOCKS - 1
             rows.append((versus, unit, gap.mean(), error, df))

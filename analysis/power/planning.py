@@ -154,7 +154,9 @@ def _usual(export: Export, answers: pd.DataFrame) -> list[tuple[str, str]]:
 
 def _population(export: Export, answers: pd.DataFrame, judge: str, versus: str) -> tuple[Population, int, int]:
     """Fit the cases that both sides cover, and count them and their participants."""
-    score = export.settings.scores.get(versus)
+    score, conditions = export.settings.scores.get(versus), export.settings.conditions
+    if not score and conditions[judge].outcome != conditions[versus].outcome:
+        raise InputError(f"{judge} and {versus} predict different outcomes, so the report does not compare them.")
     sides = [answers[answers["condition"] == name] for name in ([judge] if score else [judge, versus])]
     votes = pd.concat([side["case"].value_counts() for side in sides], axis=1).dropna().min(axis=1)
     predicted = None
@@ -164,7 +166,8 @@ def _population(export: Export, answers: pd.DataFrame, judge: str, versus: str) 
     if (repeated := (votes > 1).sum()) < MIN_CASES:
         raise InputError(
             f"The pilot cannot plan {judge} against {versus}. That needs {MIN_CASES} cases that both cover, each "
-            f"judged by two or more valid participants per condition, and it has {repeated}. Add participants."
+            f"judged by two or more valid participants per condition, and it has {repeated}. Put more people "
+            "in each block, even if that means fewer blocks."
         )
     sides = [side[side["case"].isin(votes.index)] for side in sides]
     return fit_population(sides, predicted), len(votes), sum(side["participant"].nunique() for side in sides)

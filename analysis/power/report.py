@@ -23,6 +23,10 @@ def build_report(plan: Plan) -> Report:
     report.section("What to run")
     for sentence in advice(plan):
         report.paragraph(sentence)
+    report.paragraph(
+        f"Each block needs {plan.block_size} new cases. A smaller crowd is usually less accurate, so the size of the "
+        "crowd is part of the question as well as of the cost. Each table's footnote shows by how much."
+    )
     for note in _notes(plan):
         report.note(note)
     across = {"blocks": f"Blocks of {plan.block_size} cases"}

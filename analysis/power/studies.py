@@ -58,19 +58,21 @@ def draw_blocks(population: Population, *, size: int, people: int, random: Gener
 
 
 def draw_studies(pool: Blocks, *, blocks: int, runs: int, over: str, random: Generator) -> Studies:
-    """`over` is "blocks" for a paired t-test, or "cases" for the error that resampling cases converges to."""
-    estimates, errors = [], []
-    for count in _batches(runs, blocks):
-        chosen = random.integers(len(pool.means), size=(count, blocks))
-        means = pool.means[chosen]
-        estimates.append(means.mean(axis=1))
-        if over == "blocks":
-            errors.append(means.std(axis=1, ddof=1) / np.sqrt(blocks))
-        else:
-            variance = pool.squares[chosen].mean(axis=1) - estimates[-1] ** 2
-            errors.append(np.sqrt(variance.clip(0) / (blocks * pool.size)))
-    noise = np.concatenate(estimates) - pool.means.mean()
-    return Studies(noise=noise, error=np.concatenate(errors), df=blocks - 1 if over == "blocks" else np.inf)
+    """Resample the pool's blocks. `over` is as in `measure`."""
+    picks = (random.integers(len(pool.means), size=(count, blocks)) for count in _batches(runs, blocks))
+    measured = [measure(Blocks(means=pool.means[p], squares=pool.squares[p], size=pool.size), over) for p in picks]
+    estimates, errors, dfs = zip(*measured, strict=True)
+    return Studies(noise=np.concatenate(estimates) - pool.means.mean(), error=np.concatenate(errors), df=dfs[0])
+
+
+def measure(study: Blocks, over: str) -> tuple[Floats, Floats, int]:
+    """The estimate, its standard error over "blocks" or over "cases", and the degrees of freedom.
+
+    A study's blocks lie on the last axis. The error over cases is what resampling them converges to.
+    """
+    estimate, blocks = study.means.mean(axis=-1), study.means.shape[-1]
+    squares, units = (study.means**2, blocks) if over == "blocks" else (study.squares, blocks * study.size)
+    return estimate, np.sqrt((squares.mean(axis=-1) - estimate**2).round(15).clip(0) / (units - 1)), units - 1
 
 
 def _judge(side: Side, kinds: NDArray[np.int64], people: int, random: Generator) -> dict[str, Floats]:

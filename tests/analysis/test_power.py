@@ -4,10 +4,11 @@ import pytest
 from scipy import stats
 from statsmodels.stats.power import TTestPower
 
+from analysis.crowds import analyze
 from analysis.errors import InputError
 from analysis.inference import equivalence, t_test
 from analysis.power import plan
-from analysis.power.studies import Blocks, Studies, draw_studies
+from analysis.power.studies import Blocks, Studies, draw_studies, measure
 from tests.analysis.exports import invent
 from tests.analysis.pilots import as_export, draw, gaps
 
@@ -53,6 +54,25 @@ def test_each_run_is_decided_as_the_report_decides(df):
     assert studies.rejected(difference=0.01, margin=0.05).tolist() == [
         equivalence(d, error=e, df=df, margin=0.05).p < 0.05 for d, e in runs
     ]
+
+
+def test_a_simulated_study_is_measured_as_the_report_measures_it(planned):
+    study = draw(np.random.default_rng(6), blocks=6, people=4)
+    reported = analyze(as_export(*study), margin=0.05, resamples=100).tests.query("judge == 'plain'").set_index("test")
+    tests = {
+        ("Tool", "crowd"): "equivalence",
+        ("Tool", "individuals"): "individuals_versus_algorithm",
+        ("told", "crowd"): "between_conditions",
+        ("told", "individuals"): "individuals_between_conditions",
+    }
+    overs = planned.groupby(["versus", "unit"])["over"].first()
+    for key, gap in gaps(*study).items():
+        estimate, error, df = measure(
+            Blocks(means=gap.mean(axis=1), squares=(gap**2).mean(axis=1), size=50), overs[key]
+        )
+        aim = {"margin": 0.05} if tests[key] == "equivalence" else {}
+        ours = (equivalence if aim else t_test)(estimate, error=error, df=df, **aim)
+        assert [ours.p, ours.df] == pytest.approx(reported.loc[tests[key], ["p", "df"]].tolist())
 
 
 def test_the_error_over_cases_is_the_bootstraps():
