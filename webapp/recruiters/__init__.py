@@ -1,8 +1,9 @@
 """Where participants come from. A new recruiter is one module and one entry here."""
 
 from webapp.recruiters.base import Recruiter
+from webapp.recruiters.kiosk import Kiosk
 from webapp.recruiters.link import Link
 from webapp.recruiters.mturk import MTurk
 from webapp.recruiters.prolific import Prolific
 
-RECRUITERS: dict[str, Recruiter] = {recruiter.name: recruiter for recruiter in (Link(), Prolific(), MTurk())}
+RECRUITERS: dict[str, Recruiter] = {recruiter.name: recruiter for recruiter in (Link(), Prolific(), MTurk(), Kiosk())}

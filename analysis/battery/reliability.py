@@ -1,0 +1,39 @@
+"""Split-half reliability: how far one half of a person's trials agrees with the other."""
+
+import math
+
+import pandas as pd
+from scipy.stats import pearsonr
+
+from analysis.battery.features import score
+
+FEWEST_PEOPLE = 10
+
+
+def split_half(task: str, usable: pd.DataFrame) -> pd.DataFrame:
+    """`feature, people, r, reliability, low, high`, from one task's `usable_trials`.
+
+    Each person's trials of each type go to the two halves in turn. `r` is Pearson's correlation between the halves'
+    scores, `reliability` is its Spearman-Brown correction, and the 95% interval is Fisher's, corrected likewise.
+    """
+    ordered = usable.sort_values(["participant", "trial_type", "trial"])
+    is_odd = ordered.groupby("participant", observed=True).cumcount() % 2 == 0
+    odd, even = score(task, ordered[is_odd]), score(task, ordered[~is_odd])
+    rows = [(name, *_agreement(pd.concat([odd[name], even[name]], axis=1).dropna())) for name in odd]
+    return pd.DataFrame(rows, columns=["feature", "people", "r", "reliability", "low", "high"])
+
+
+def spearman_brown(r: float) -> float:
+    """2r / (1 + r). Below 0 it is 2r / (1 - r), which keeps the sign and stays above -1.
+
+    >>> spearman_brown(0.25), spearman_brown(-1)
+    (0.4, -1.0)
+    """
+    return 2 * r / (1 + abs(r))
+
+
+def _agreement(halves: pd.DataFrame) -> tuple[float, ...]:
+    if len(halves) < FEWEST_PEOPLE or (halves.std() < 1e-9).any():
+        return (len(halves), *[math.nan] * 4)
+    result = pearsonr(*halves.to_numpy().T)
+    return (len(halves), result.statistic, *map(spearman_brown, (result.statistic, *result.confidence_interval())))

@@ -1,0 +1,25 @@
+"""The balloon task's features."""
+
+import pandas as pd
+
+from analysis.battery.scoring import Scores, per_person
+
+
+def _with_last_balloon(trials: pd.DataFrame) -> pd.DataFrame:
+    return trials.assign(after_burst=trials.groupby("participant", observed=True)["burst"].shift())
+
+
+SCORES = Scores("Balloon risk", numbers=("pumps", "burst"), prepare=_with_last_balloon)
+SCORES.add(
+    "adjusted_pumps",
+    "Pumps on unburst balloons",
+    "Mean pumps on the balloons that did not burst.",
+    lambda trials: per_person(trials, "pumps", burst=0),
+)
+SCORES.add("bursts", "Bursts", "Number of balloons that burst.", lambda trials: per_person(trials, "burst", "sum"))
+SCORES.add(
+    "change_after_burst",
+    "Change after a burst",
+    "Mean pumps on unburst balloons that follow a burst, minus that on unburst balloons that follow a banked one.",
+    lambda t: per_person(t, "pumps", burst=0, after_burst=1) - per_person(t, "pumps", burst=0, after_burst=0),
+)

@@ -1,0 +1,48 @@
+// The page's parts, its words and its pictures.
+export const part = (id) => document.getElementById(id);
+export const root = part("battery");
+export const setup = JSON.parse(root.dataset.setup);
+export const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
+export const say = (key, values = {}) => setup.words[key].replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
+
+/** Children may be nodes or text. */
+export function element(tag, className, ...children) {
+  const node = Object.assign(document.createElement(tag), { className });
+  node.append(...children);
+  return node;
+}
+
+export function styled(node, properties) {
+  for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);
+  return node;
+}
+
+/** An image that is ready to paint. It is tried again until it arrives, so that no trial is shown without it. */
+export async function loaded(address) {
+  const notice = part("connection");
+  for (;;) {
+    const image = Object.assign(new Image(), { src: address, alt: "", draggable: false });
+    if (await image.decode().then(() => true, () => false)) {
+      notice.textContent = "";
+      return image;
+    }
+    notice.textContent = notice.dataset.text;
+    await sleep(1500);
+  }
+}
+
+const drawings = new Map();
+
+export async function loadArt(names) {
+  const load = async (name) => drawings.set(name, await loaded(new URL(`art/${name}.svg`, import.meta.url).href));
+  await Promise.all(names.filter((name) => !drawings.has(name)).map(load));
+}
+
+/** A copy of a drawing that `loadArt` has fetched. */
+export const art = (name, className = name, alt = "") => Object.assign(drawings.get(name).cloneNode(), { className, alt });
+
+/** The line under the game. `mood` is "right", "wrong" or "". */
+export function tell(text = "", mood = "") {
+  part("message").replaceChildren(text && element("strong", "", text));
+  part("message").className = mood;
+}

@@ -1,0 +1,11 @@
+import { loaded, say } from "../page.js";
+
+export const drawings = ["eyes"];
+
+export async function play(stage, { image, words }) {
+  const face = Object.assign(await loaded(image), { className: "face", alt: say("eyes_picture") });
+  stage.offer(words.map((label, place) => ({ value: `${place + 1}`, label, key: `${place + 1}` })));
+  await stage.reveal(face);
+  await stage.press();
+  stage.show();
+}

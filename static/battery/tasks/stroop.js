@@ -1,0 +1,11 @@
+import { element, styled } from "../page.js";
+
+export const drawings = ["palette"];
+
+export async function play(stage, trial) {
+  stage.offer(trial.colours.map(({ name, ink }, place) => (
+    { value: name, label: name, key: `${place + 1}`, icon: styled(element("span", "icon swatch"), { background: ink }) }
+  )));
+  const word = styled(element("p", "word", trial.word), { color: trial.ink, "--letters": trial.word.length });
+  await stage.flash(trial, element("div", "spot"), word);
+}

@@ -1,0 +1,1 @@
+"""The kind of study in which people play short cognitive tasks."""

@@ -1,0 +1,48 @@
+"""The keys of a battery's study file."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from pydantic import Field, create_model, field_validator, model_validator
+
+from analysis.errors import suggest
+from webapp.battery.task import Pause, Task
+from webapp.battery.tasks import TASKS
+from webapp.studies.section import Prose, Section
+from webapp.studies.spec import StudySpec
+
+if TYPE_CHECKING:
+    Tasks = Section
+else:
+    Tasks = create_model("Tasks", __base__=Section, **{name: (task | None, None) for name, task in TASKS.items()})
+
+
+class BatterySpec(StudySpec):
+    kind: str = "battery"
+    instructions: Prose
+    target: Annotated[int, Field(ge=1, le=100_000)] = 200
+    order: Annotated[list[str], Field(min_length=1)]
+    feedback_ms: Pause = 1600
+    tasks: Tasks
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_tables(cls, content: Any) -> Any:
+        """A task that is played needs no table of its own if the defaults will do."""
+        order, tables = content.get("order"), content.get("tasks", {})
+        if not (isinstance(order, list) and isinstance(tables, dict)):
+            return content
+        return {**content, "tasks": {name: {} for name in TASKS if name in order} | tables}
+
+    @field_validator("order")
+    @classmethod
+    def _known_tasks(cls, order: list[str]) -> list[str]:
+        for name in order:
+            if name not in TASKS:
+                raise ValueError(f'"{name[:60]}" is not a task. {suggest(name, TASKS)}')
+            if order.count(name) > 1:
+                raise ValueError(f'"{name}" is listed twice. Each task is played once: raise its trials for more.')
+        return order
+
+    @property
+    def played(self) -> dict[str, Task]:
+        return {name: getattr(self.tasks, name) for name in self.order}

@@ -1,0 +1,109 @@
+"""What a task is: its table in the study file, its schedule, and the rules by which the server replays presses."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
+
+from pydantic import Field
+
+from webapp.battery.player import Play, Player
+from webapp.studies.section import Section
+from webapp.words import Words
+
+Trial = dict[str, Any]  # one entry of a schedule, which stays on the server
+Result = dict[str, Any]  # trial_type, stimulus, response, correct, and the task's own columns
+Item = TypeVar("Item")
+
+Count = Annotated[int, Field(ge=1, le=1000)]
+PracticeCount = Annotated[int, Field(ge=0, le=100)]
+Pause = Annotated[int, Field(ge=0, le=10_000)]
+Deadline = Annotated[int, Field(ge=200, le=60_000)]
+
+
+class Impossible(Exception):
+    """The browser reported something that the scheduled trial does not allow."""
+
+
+class Example(NamedTuple):
+    """A trial of the demonstration, and the presses that the pointing hand makes in it."""
+
+    shown: dict[str, Any]
+    presses: list[str]
+
+
+class Task(Section):
+    """Subclass this in a module of `webapp.battery.tasks`. `previous` is the last result of the same phase, or {}."""
+
+    columns: ClassVar[dict[str, str]] = {}  # what the task adds to the table of trials
+
+    trials: Count
+    practice: PracticeCount
+    gap_ms: Pause = 500
+
+    @abstractmethod
+    def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
+        """Draw the schedule of the practice, or of the scored trials."""
+
+    @abstractmethod
+    def shown(self, trial: Trial, previous: Result) -> dict[str, Any]:
+        """All that the browser is told. An `image` is a name from `image_files`, and is sent as an address."""
+
+    @abstractmethod
+    def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
+        """Replay the presses, or raise `Impossible`."""
+
+    @abstractmethod
+    def feedback(self, say: Words, result: Result) -> str:
+        """What to say after a practice trial."""
+
+    @abstractmethod
+    def demonstration(self) -> list[Example]:
+        """The words `NAME_demo_1`, `NAME_demo_2` and so on are its captions."""
+
+    @abstractmethod
+    def simulate(self, trial: Trial, previous: Result, player: Player) -> Play: ...
+
+    def image_files(self, folder: Path) -> dict[str, Path]:
+        """The files to store at launch, by name. `folder` holds the study file."""
+        return {}
+
+    def milliseconds(self, trial: Trial, play: Play) -> float:
+        """How long a trial takes when it is played so."""
+        return (play.duration_ms or 0) + self.gap_ms
+
+
+class SpeededTask(Task):
+    """A task with one press at most, before a deadline."""
+
+    lead_ms: Pause = 400
+    deadline_ms: Deadline = 2000
+
+    def lead(self, random: Random) -> int:
+        """The wait before a stimulus varies, so that its onset cannot be foreseen."""
+        return round(self.lead_ms * random.uniform(0.5, 1.5))
+
+    def timing(self, trial: Trial) -> dict[str, int]:
+        return {"lead_ms": trial.get("lead_ms", self.lead_ms), "deadline_ms": self.deadline_ms}
+
+    def respond(self, press: str, rt_ms: float) -> Play:
+        return Play([press], rt_ms, rt_ms) if rt_ms <= self.deadline_ms else Play([])
+
+    def milliseconds(self, trial: Trial, play: Play) -> float:
+        return trial["lead_ms"] + (play.duration_ms or self.deadline_ms) + self.gap_ms
+
+
+def only_press(presses: list[str], choices: Collection[str]) -> str | None:
+    if len(presses) > 1 or (presses and presses[0] not in choices):
+        raise Impossible(f"This trial takes one press, out of: {', '.join(choices)}.")
+    return presses[0] if presses else None
+
+
+def balanced(items: Sequence[Item], count: int, random: Random) -> list[Item]:
+    """`count` items in random order, each as often as any other. Earlier ones make up a remainder."""
+    return random.sample([items[index % len(items)] for index in range(count)], count)
+
+
+def verdict(say: Words, result: Result, wrong: str) -> str:
+    return say("battery_right") if result["correct"] else wrong if result["response"] else say("battery_slow")

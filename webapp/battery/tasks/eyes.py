@@ -1,0 +1,81 @@
+"""Reading the eyes: pick the word, out of four, that fits a pair of eyes."""
+
+from pathlib import Path
+from random import Random
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from webapp.battery.player import Play, Player
+from webapp.battery.task import Count, Example, Impossible, PracticeCount, Result, Task, Trial, only_press, verdict
+from webapp.paths import STIMULI
+from webapp.studies.section import Line, Section
+from webapp.words import Words
+
+PLACES = ["1", "2", "3", "4"]
+
+
+class Face(Section):
+    image: Line
+    answer: Line
+    others: Annotated[list[Line], Field(min_length=3, max_length=3)]
+
+    @model_validator(mode="after")
+    def _words_differ(self) -> Self:
+        if len({word.casefold() for word in (self.answer, *self.others)}) < len(PLACES):
+            raise ValueError("A word is repeated. Give an answer and three other words.")
+        return self
+
+
+class Eyes(Task):
+    columns: ClassVar[dict[str, str]] = {"expected": "Eyes and Stroop: the right response."}
+
+    trials: Count = 30
+    practice: PracticeCount = 2
+    folder: Line | None = None
+    examples: Annotated[list[Face], Field(min_length=1, max_length=101)]
+    faces: Annotated[list[Face], Field(min_length=1, max_length=1000)]
+
+    @model_validator(mode="after")
+    def _enough_faces(self) -> Self:
+        if self.trials > len(self.faces):
+            raise ValueError(
+                f"{self.trials} trials need as many faces, not {len(self.faces)}. Add some, or lower trials."
+            )
+        if self.practice >= len(self.examples):
+            needed = self.practice + 1
+            raise ValueError(f"The demonstration and the practice need {needed} examples. Add some, or lower practice.")
+        return self
+
+    def image_files(self, folder: Path) -> dict[str, Path]:
+        source = folder / self.folder if self.folder else STIMULI / "eyes"
+        return {face.image: source / face.image for face in self.examples + self.faces}
+
+    def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
+        faces = random.sample((self.examples[1:] if practice else self.faces)[:count], count)
+        return [{"face": face, "words": random.sample([face.answer, *face.others], len(PLACES))} for face in faces]
+
+    def shown(self, trial: Trial, previous: Result) -> dict[str, Any]:
+        return {"image": trial["face"].image, "words": trial["words"]}
+
+    def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
+        if not (place := only_press(presses, PLACES)):
+            raise Impossible("This trial needs an answer.")
+        face, word = trial["face"], trial["words"][PLACES.index(place)]
+        return {"stimulus": face.image, "response": word, "correct": word == face.answer, "expected": face.answer}
+
+    def feedback(self, say: Words, result: Result) -> str:
+        return verdict(say, result, say("eyes_wrong", word=result["expected"]))
+
+    def demonstration(self) -> list[Example]:
+        face = self.examples[0]
+        words = [face.others[0], face.answer, *face.others[1:]]
+        return [Example(self.shown({"face": face, "words": words}, {}), ["2"])]
+
+    def simulate(self, trial: Trial, previous: Result, player: Player) -> Play:
+        face = trial["face"]
+        word = face.answer if player.does(0.6 + 0.5 * player.trait("empathy")) else player.random.choice(face.others)
+        return player.series([PLACES[trial["words"].index(word)]], first_ms=4200, each_ms=0)
+
+
+TASK = Eyes

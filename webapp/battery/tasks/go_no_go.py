@@ -1,0 +1,59 @@
+"""Go/no-go: tap for carrots, not eggplants."""
+
+from random import Random
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from webapp.battery.player import Play, Player
+from webapp.battery.task import (
+    Count,
+    Deadline,
+    Example,
+    PracticeCount,
+    Result,
+    SpeededTask,
+    Trial,
+    only_press,
+    verdict,
+)
+from webapp.words import Words
+
+
+class GoNoGo(SpeededTask):
+    trials: Count = 120
+    practice: PracticeCount = 8
+    deadline_ms: Deadline = 900
+    no_go_share: Annotated[float, Field(gt=0, le=0.5)] = 0.25
+
+    def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
+        eggplants = max(1, round(count * self.no_go_share))
+        plants = random.sample(["eggplant" if index < eggplants else "carrot" for index in range(count)], count)
+        return [{"plant": plant, "lead_ms": self.lead(random)} for plant in plants]
+
+    def shown(self, trial: Trial, previous: Result) -> dict[str, Any]:
+        return {"plant": trial["plant"], **self.timing(trial)}
+
+    def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
+        response, go = only_press(presses, ["tap"]), trial["plant"] == "carrot"
+        return {
+            "trial_type": "go" if go else "no_go",
+            "stimulus": trial["plant"],
+            "response": response,
+            "correct": go == bool(response),
+        }
+
+    def feedback(self, say: Words, result: Result) -> str:
+        return verdict(say, result, say("go_no_go_wrong"))
+
+    def demonstration(self) -> list[Example]:
+        carrot, eggplant = (self.shown({"plant": plant}, {}) for plant in ("carrot", "eggplant"))
+        return [Example(carrot, ["tap"]), Example(eggplant, [])]
+
+    def simulate(self, trial: Trial, previous: Result, player: Player) -> Play:
+        go = trial["plant"] == "carrot"
+        taps = player.does(2.1 - 0.3 * player.trait("distraction") if go else -0.6 + 0.6 * player.trait("impulsivity"))
+        return self.respond("tap", player.time(400 if go else 340)) if taps else Play([])
+
+
+TASK = GoNoGo
