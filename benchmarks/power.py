@@ -4,6 +4,7 @@ python benchmarks/power.py [STUDIES]
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -54,10 +55,12 @@ def planned_rates(truths: pd.Series, blocks: int, people: int) -> pd.DataFrame:
     for seed in track(range(PILOTS), f"Pilots of {blocks} x {people}"):
         pilot = as_export(*draw(random, blocks=blocks, people=people, gain=GAIN))
         for (versus, unit), truth in truths.items():
-            design = {"comparisons": [("plain", versus)], "blocks": [BLOCKS], "per_block": [PEOPLE], "seed": seed}
+            design = partial(
+                plan, pilot, comparisons=[("plain", versus)], blocks=[BLOCKS], per_block=[PEOPLE], seed=seed
+            )
             found, within = (
-                plan(pilot, **design, **aim).table.set_index("unit").loc[unit]
-                for aim in ({"difference": truth}, {"margin": MARGIN})
+                planned.table.set_index("unit").loc[unit]
+                for planned in (design(difference=truth), design(margin=MARGIN))
             )
             rows.append((versus, unit, found["false_rate"], within["false_rate"], found["power"], found["error"]))
     planned = pd.DataFrame(rows, columns=[*KEYS, "no difference", "at the margin", "power", "error"]).groupby(KEYS)
