@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, expit, logit, stdtr, stdtrit
+from scipy.special import bdtr, expit, gammaln, logit, stdtr, stdtrit
 
 from analysis.errors import InputError
 from analysis.metrics import auc, confusion
@@ -127,6 +127,36 @@ def mcnemar(*, first: ArrayLike, second: ArrayLike) -> Test:
         df=math.nan,
         p=min(1.0, 2 * float(bdtr(min(only_first, only_second), int(split), 0.5))),
     )
+
+
+def fisher(*, first: tuple[int, int], second: tuple[int, int]) -> Test:
+    """Fisher's exact test of two shares, each given as (count, total), with Newcombe's interval of their difference.
+
+    >>> round(fisher(first=(8, 10), second=(1, 6)).p, 4)
+    0.035
+    """
+    counts, totals = np.transpose([first, second])
+    chances = hypergeometric(np.arange(first[1] + 1), good=counts.sum(), total=totals.sum(), size=first[1])
+    shares, (low, high) = counts / totals, wilson(count=counts, total=totals)
+    difference = float(shares[0] - shares[1])
+    return Test(
+        difference=difference,
+        low=difference - math.hypot(shares[0] - low[0], high[1] - shares[1]),
+        high=difference + math.hypot(high[0] - shares[0], shares[1] - low[1]),
+        error=math.sqrt((shares * (1 - shares) / totals).sum()),
+        statistic=first[0],
+        df=math.nan,
+        p=min(1.0, float(chances[chances <= chances[first[0]] * (1 + 1e-9)].sum())),
+    )
+
+
+def hypergeometric(drawn: ArrayLike, *, good: ArrayLike, total: ArrayLike, size: int) -> NDArray[np.float64]:
+    """The chance of `drawn` good items in a draw of `size` without replacement. scipy.stats is far slower at this."""
+
+    def ways(among: ArrayLike, chosen: ArrayLike) -> NDArray[np.float64]:
+        return gammaln(np.add(among, 1)) - gammaln(np.add(chosen, 1)) - gammaln(np.subtract(among, chosen) + 1.0)
+
+    return np.exp(ways(good, drawn) + ways(np.subtract(total, good), np.subtract(size, drawn)) - ways(total, size))
 
 
 def wilson(*, count: ArrayLike, total: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

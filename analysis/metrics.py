@@ -31,10 +31,18 @@ class Metric:
     reads: Literal["predicted", "score"] = "predicted"
     percent: bool = False
     from_rates: bool = False  # over blocks, average the hit and false-alarm rates and not the metric itself
+    among: Literal["", "all", "outcome_yes", "outcome_no", "predicted_yes", "predicted_no"] = ""  # if it is a rate
+    probabilities: bool = False  # its scores must be probabilities, so it is not reported for votes or risk scores
 
     def __call__(self, *, outcome: ArrayLike, weights: ArrayLike | None = None, **judgements: ArrayLike) -> Values:
         """Give `predicted` and `score`, and the metric takes the one that it reads."""
         return self.function(outcome=outcome, weights=weights, **{self.reads: judgements[self.reads]})
+
+    def cases_behind(self, *, predicted: ArrayLike, outcome: ArrayLike) -> int:
+        """A rate's denominator. Any other metric rests on the cases with the rarer outcome."""
+        cases, yes, said = np.size(outcome), np.count_nonzero(outcome), np.count_nonzero(predicted)
+        sizes = {"outcome_yes": yes, "outcome_no": cases - yes, "predicted_yes": said, "predicted_no": cases - said}
+        return int({**sizes, "all": cases, "": min(yes, cases - yes)}[self.among])
 
 
 METRICS: dict[str, Metric] = {}
@@ -50,7 +58,7 @@ def metric(label: str, **traits: Any) -> Callable[[Function], Function]:
     return register
 
 
-@metric("Accuracy", percent=True)
+@metric("Accuracy", percent=True, among="all")
 def accuracy(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
     """Share of cases where the prediction is the outcome.
 
@@ -105,7 +113,7 @@ def beta(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None 
     return np.exp((false_alarm**2 - hit**2) / 2)
 
 
-@metric("False positive rate", percent=True)
+@metric("False positive rate", percent=True, among="outcome_no")
 def false_positive_rate(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
     """Share of the cases whose outcome was "no" that were predicted "yes".
 
@@ -116,7 +124,7 @@ def false_positive_rate(*, predicted: ArrayLike, outcome: ArrayLike, weights: Ar
     return _share(false_alarms, rejections)
 
 
-@metric("False negative rate", percent=True)
+@metric("False negative rate", percent=True, among="outcome_yes")
 def false_negative_rate(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
     """Share of the cases whose outcome was "yes" that were predicted "no".
 
@@ -127,7 +135,7 @@ def false_negative_rate(*, predicted: ArrayLike, outcome: ArrayLike, weights: Ar
     return _share(misses, hits)
 
 
-@metric("Positive predictive value", percent=True)
+@metric("Positive predictive value", percent=True, among="predicted_yes")
 def positive_predictive_value(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
     """Share of the cases predicted "yes" whose outcome was "yes". Predictive parity asks that groups share it.
 
@@ -138,7 +146,7 @@ def positive_predictive_value(*, predicted: ArrayLike, outcome: ArrayLike, weigh
     return _share(hits, false_alarms)
 
 
-@metric("Negative predictive value", percent=True)
+@metric("Negative predictive value", percent=True, among="predicted_no")
 def negative_predictive_value(*, predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
     """Share of the cases predicted "no" whose outcome was "no".
 
@@ -149,7 +157,7 @@ def negative_predictive_value(*, predicted: ArrayLike, outcome: ArrayLike, weigh
     return _share(rejections, misses)
 
 
-@metric("Brier score", reads="score")
+@metric("Brier score", reads="score", probabilities=True)
 def brier(*, score: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = None) -> Values:
     """Mean squared gap between a probability and the outcome. Lower is better, and always saying 50% scores 0.25.
 

@@ -1,68 +1,57 @@
-"""The rows of tests.csv: the paper's four kinds of test, for any conditions, scores and groups."""
+"""The paper's four kinds of t-test over blocks, for any conditions, scores and groups."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator
 from functools import partial
-from itertools import combinations, product
+from itertools import product
 
 import pandas as pd
 
+from analysis.crowds.evidence import Evidence
 from analysis.crowds.judges import Judge, individual_accuracy_per_block
-from analysis.crowds.ttests import Alternative, TTest, Untestable, paired_t, unpaired_t
-from analysis.export.format import ALL
+from analysis.crowds.rows import Row, tested
+from analysis.crowds.ttests import paired_t, unpaired_t
+from analysis.inference import Alternative, Test, Untestable
 from analysis.metrics import METRICS
+from analysis.resampling import TOO_FEW, too_few
 
-COLUMNS = [
-    *("test", "judge", "versus", "metric", "statistic", "df", "p"),
-    *("group", "versus_group", "difference", "alternative"),
-]
+BLOCK_TESTS = ["individuals_below_algorithm", "crowd_below_algorithm", "between_conditions", "between_groups"]
 BY_GROUP = ["accuracy", "false_positive_rate", "false_negative_rate"]
 ACCURACY = METRICS["accuracy"]
 
-Planned = tuple[dict[str, str], Callable[[], TTest]]
+
+def tests(evidence: Evidence) -> Iterator[Row]:
+    row = partial(tested, family="accuracy, over blocks")
+    for crowd, score in evidence.against_scores():
+        run = partial(individuals_below, evidence, crowd, score)
+        yield row(run, "individuals_below_algorithm", crowd.name, score.name)
+    for crowd, score in evidence.against_scores():
+        yield row(partial(between_judges, crowd, score, "less"), "crowd_below_algorithm", crowd.name, score.name)
+    for crowd, other in evidence.between_conditions():
+        yield row(partial(between_judges, crowd, other), "between_conditions", crowd.name, other.name)
+    for judge, metric, groups in product([*evidence.answered, *evidence.scores], BY_GROUP, evidence.group_pairs):
+        run = partial(between_groups, judge, metric, groups)
+        family = f"{judge.name} by group, over blocks"
+        yield tested(run, "between_groups", judge.name, family=family, metric=metric, groups=groups)
 
 
-def compare(
-    *, crowds: Sequence[Judge], scores: Sequence[Judge], answers: pd.DataFrame, groups: Sequence[str]
-) -> pd.DataFrame:
-    """Every test. One that the data cannot support has no figures, and says why in a further column, `problem`."""
-    rows = []
-    for names, run in (*_between_judges(crowds, scores, answers), *_between_groups([*crowds, *scores], groups)):
-        try:
-            rows.append({**names, **asdict(run()), "problem": ""})
-        except Untestable as problem:
-            rows.append({**names, "problem": str(problem)})
-    return pd.DataFrame(rows, columns=[*COLUMNS, "problem"]).astype({"df": "Int64"})
+def between_judges(judge: Judge, other: Judge, alternative: Alternative = "two-sided") -> Test:
+    return _paired(
+        judge.shared_with(other).per_block(ACCURACY), other.shared_with(judge).per_block(ACCURACY), alternative
+    )
 
 
-def _between_judges(crowds: Sequence[Judge], scores: Sequence[Judge], answers: pd.DataFrame) -> Iterator[Planned]:
-    for crowd, score in product(crowds, scores):
-        yield _names("individuals_below_algorithm", crowd, score.name), partial(_individuals, crowd, score, answers)
-    for crowd, score in product(crowds, scores):
-        yield _names("crowd_below_algorithm", crowd, score.name), partial(_paired, crowd, score, "less")
-    for crowd, other in combinations(crowds, 2):
-        yield _names("between_conditions", crowd, other.name), partial(_paired, crowd, other, "two-sided")
+def individuals_below(evidence: Evidence, crowd: Judge, score: Judge) -> Test:
+    medians = individual_accuracy_per_block(evidence.answers_of(crowd, shared_with=score), "median")
+    return _paired(medians, score.shared_with(crowd).per_block(ACCURACY), "less")
 
 
-def _between_groups(judges: Sequence[Judge], groups: Sequence[str]) -> Iterator[Planned]:
-    for judge, metric in product(judges, BY_GROUP):
-        rates = {group: judge.within(group).per_block(METRICS[metric]) for group in groups}
-        for first, second in combinations(groups, 2):
-            names = _names("between_groups", judge, "") | {"metric": metric, "group": first, "versus_group": second}
-            yield names, partial(unpaired_t, first=rates[first], second=rates[second])
+def between_groups(judge: Judge, metric: str, groups: tuple[str, str], *, paired: bool = False) -> Test:
+    if any(too_few(METRICS[metric], judge.within(group).cases) for group in groups):
+        raise Untestable(TOO_FEW)
+    first, second = (judge.within(group).per_block(METRICS[metric]) for group in groups)
+    return _paired(first, second, "two-sided") if paired else unpaired_t(first=first, second=second)
 
 
-def _names(test: str, judge: Judge, versus: str) -> dict[str, str]:
-    return {"test": test, "judge": judge.name, "versus": versus, "metric": "accuracy", "group": ALL, "versus_group": ""}
-
-
-def _paired(judge: Judge, other: Judge, alternative: Alternative) -> TTest:
-    ours, theirs = judge.shared_with(other).per_block(ACCURACY), other.shared_with(judge).per_block(ACCURACY)
-    return paired_t(first=ours, second=theirs.loc[ours.index], alternative=alternative)
-
-
-def _individuals(crowd: Judge, score: Judge, answers: pd.DataFrame) -> TTest:
-    shared = answers[(answers["condition"] == crowd.name) & answers["case"].isin(score.cases.index)]
-    medians = individual_accuracy_per_block(shared, "median")
-    theirs = score.shared_with(crowd).per_block(ACCURACY)
-    return paired_t(first=medians, second=theirs.loc[medians.index], alternative="less")
+def _paired(first: pd.Series, second: pd.Series, alternative: Alternative) -> Test:
+    blocks = [block for block in first.index if block in second.index]
+    return paired_t(first=first.loc[blocks].to_numpy(), second=second.loc[blocks].to_numpy(), alternative=alternative)

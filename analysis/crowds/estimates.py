@@ -1,47 +1,48 @@
-"""The rows of estimates.csv."""
+"""Every registered metric for every judge and group, and the accuracy of individuals."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
+from itertools import product
 
 import pandas as pd
 
-from analysis.crowds.judges import Judge, individual_accuracy, individual_accuracy_per_block
+from analysis.crossed import Mean, crossed_mean
+from analysis.crowds.evidence import Evidence
+from analysis.crowds.judges import individual_accuracy, individual_accuracy_per_block
+from analysis.crowds.rows import Row, estimate_row
 from analysis.export.format import ALL
-from analysis.metrics import METRICS, accuracy
-
-COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high", "versus"]
-REPORTED = ["accuracy", "auc", "d_prime", "beta", "false_positive_rate", "false_negative_rate"]
-
-Row = tuple[str, str, str, str, float, str]
+from analysis.inference import Estimate, mean_interval
+from analysis.metrics import METRICS
 
 
-def estimate(
-    *, crowds: Sequence[Judge], scores: Sequence[Judge], answers: pd.DataFrame, groups: Sequence[str]
-) -> pd.DataFrame:
-    """Every estimate that is defined."""
-    rows = [row for judge in (*crowds, *scores) for group in (ALL, *groups) for row in _metrics(judge, group)]
-    for crowd in crowds:
-        rows += _individuals(crowd.name, answers[answers["condition"] == crowd.name])
-        rows += (_agreement(crowd, score) for score in scores)
-    table = pd.DataFrame(rows, columns=["judge", "group", "metric", "method", "value", "versus"])
-    return table.dropna(subset="value").reindex(columns=COLUMNS).reset_index(drop=True)
+def reported() -> list[str]:
+    return [name for name, metric in METRICS.items() if not metric.probabilities]
 
 
-def _metrics(judge: Judge, group: str) -> Iterator[Row]:
-    judge = judge.within(group)
-    for name in REPORTED:
-        yield judge.name, group, name, "pooled", judge.pooled(METRICS[name]), ""
-        yield judge.name, group, name, "blocks", judge.block_mean(METRICS[name]), ""
+def estimates(evidence: Evidence) -> Iterator[Row]:
+    for judge, group, method in product(evidence.judges, (ALL, *evidence.settings.groups), ("pooled", "blocks")):
+        measured = evidence.measure(judge, reported(), group=group, method=method)
+        for metric in reported():
+            yield estimate_row(measured[metric].estimate(), judge.name, metric, group=group, method=method)
+    for crowd in evidence.answered:
+        answers = evidence.answers_of(crowd)
+        for method, equal in [("pooled", "participant"), ("blocks", "block")]:
+            mean = crossed_mean(answers["correct"], answers, equal=equal)
+            yield estimate_row(mean.estimate(), crowd.name, "individual_mean_accuracy", method=method)
+            yield estimate_row(_median(answers, mean, method), crowd.name, "individual_median_accuracy", method=method)
 
 
-def _individuals(name: str, answers: pd.DataFrame) -> Iterator[Row]:
-    each = individual_accuracy(answers)
-    for average in ("mean", "median"):
-        metric = f"individual_{average}_accuracy"
-        yield name, ALL, metric, "pooled", each.agg(average), ""
-        yield name, ALL, metric, "blocks", individual_accuracy_per_block(answers, average).mean(), ""
-
-
-def _agreement(crowd: Judge, score: Judge) -> Row:
-    ours = crowd.shared_with(score).cases["predicted"]
-    share = accuracy(predicted=ours, outcome=score.cases["predicted"].loc[ours.index])
-    return crowd.name, ALL, "agreement_with_algorithm", "pooled", float(share), score.name
+def _median(answers: pd.DataFrame, mean: Mean, method: str) -> Estimate:
+    """Block medians get t over blocks. Otherwise the variance is the mean's, plus what a median of people adds."""
+    each, medians = individual_accuracy(answers), individual_accuracy_per_block(answers, "median")
+    value = float(each.median() if method == "pooled" else medians.mean())
+    if method == "blocks" and mean.over_blocks and medians.nunique() > 1:
+        variance, df = medians.sem() ** 2, len(medians) - 1.0
+    else:
+        variance, df = mean.variance()
+        step = len(each) / len(answers)  # accuracies move by whole answers, so a median is rounded to this
+        variance += (math.pi / 2 - 1) * each.var() / len(each) + step**2 / 12
+    if math.isnan(variance):
+        return Estimate(value)
+    interval = mean_interval(value, error=math.sqrt(variance), df=df)
+    return Estimate(value, max(interval.low, 0), min(interval.high, 1))

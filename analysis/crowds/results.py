@@ -1,115 +1,128 @@
 """From an export to its estimates and tests."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
+from typing import Any
 
 import pandas as pd
 
-from analysis.crowds.comparisons import compare
-from analysis.crowds.estimates import estimate
-from analysis.crowds.judges import Judge, crowd_judges, score_judges
-from analysis.crowds.sample import final_answers, select_participants
+from analysis.crowds import advice, comparisons, contrasts, disagreement, fairness, learning, people, probability
+from analysis.crowds.crowd_size import by_crowd_size
+from analysis.crowds.estimates import estimates
+from analysis.crowds.evidence import Evidence
+from analysis.crowds.judges import Judge, individual_accuracy
+from analysis.crowds.notes import notes
+from analysis.crowds.robustness import by_cutoff, robustness
+from analysis.crowds.rows import estimates_table, tests_table
+from analysis.crowds.sample import select_participants
+from analysis.errors import InputError
 from analysis.export.format import ALL, Settings
-from analysis.export.reader import Export
-from analysis.report.words import count, series
+from analysis.export.reader import Export, margin_problem
+from analysis.inference import Estimate
+from analysis.progress import track
+from analysis.resampling import RESAMPLES
 
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """`estimates` and `tests` hold what could be computed. `untested` and `notes` say what could not, and why."""
+    """`estimates`, `tests` and `tables` hold what could be computed. `untested` and `notes` say what could not."""
 
-    settings: Settings
-    seed: int
+    evidence: Evidence
+    margin: float | None
     participants: pd.DataFrame
-    crowds: list[Judge]
-    scores: list[Judge]
     estimates: pd.DataFrame
     tests: pd.DataFrame
     untested: pd.DataFrame
+    tables: dict[str, pd.DataFrame]
     notes: list[str]
 
     @property
-    def judges(self) -> list[Judge]:
-        return [*self.crowds, *self.scores]
+    def settings(self) -> Settings:
+        return self.evidence.settings
 
-    def value(self, *, judge: str, metric: str, method: str, group: str = ALL, versus: str = "") -> float:
-        """One estimate, or NaN if it could not be computed."""
-        return self._values.get((judge, metric, method, group, versus), float("nan"))
+    @property
+    def crowds(self) -> list[Judge]:
+        return self.evidence.crowds
+
+    @property
+    def scores(self) -> list[Judge]:
+        return self.evidence.scores
+
+    @property
+    def judges(self) -> list[Judge]:
+        return self.evidence.judges
+
+    def estimate(
+        self, *, judge: str, metric: str, method: str = "pooled", group: str = ALL, versus: str = ""
+    ) -> Estimate:
+        """One estimate with its interval, which is NaN if it could not be computed."""
+        return self._estimates.get((judge, metric, method, group, versus), Estimate())
+
+    def value(self, **which: str) -> float:
+        return self.estimate(**which).value
+
+    def found(self, *tests: str, **which: str) -> list[Any]:
+        """The rows of these tests, as named tuples, whose columns are as in `which`."""
+        rows = (row for row in self._tests if row.test in tests)
+        return [row for row in rows if all(getattr(row, column) == wanted for column, wanted in which.items())]
 
     @cached_property
-    def _values(self) -> dict[tuple[str, ...], float]:
-        return self.estimates.set_index(["judge", "metric", "method", "group", "versus"])["value"].to_dict()
+    def _estimates(self) -> dict[tuple[str, ...], Estimate]:
+        rows = self.estimates.itertuples()
+        return {(r.judge, r.metric, r.method, r.group, r.versus): Estimate(r.value, r.low, r.high) for r in rows}
+
+    @cached_property
+    def _tests(self) -> list[Any]:
+        return list(self.tests.itertuples())
 
 
-def analyze(export: Export, *, seed: int = 2018) -> Results:
-    """Apply the exclusions, trim each cell to its target, and compare every crowd with every score."""
-    people = select_participants(export, seed=seed)
-    answers = final_answers(export, people)
-    crowds, scores = crowd_judges(export, answers), score_judges(export, answers)
-    groups = export.settings.groups
-    tests = compare(crowds=crowds, scores=scores, answers=answers, groups=groups)
+def analyze(export: Export, *, seed: int = 2018, resamples: int = RESAMPLES, margin: float | None = None) -> Results:
+    """Apply the exclusions, trim each cell to its target, and compare every crowd with every score.
+
+    `margin` is the difference in accuracy, as a fraction, that would not matter. It overrides the study's own.
+    """
+    margin = export.settings.margin if margin is None else margin
+    if problem := margin_problem(margin):
+        raise InputError(f"The margin {problem}")
+    evidence = Evidence.gather(export, select_participants(export, seed=seed), resamples=resamples, seed=seed)
+    steps: dict[str, Callable[[Evidence], pd.DataFrame]] = {
+        "estimates": _estimates,
+        "tests": partial(_tests, margin=margin),
+        "equivalence": partial(contrasts.equivalences, margin=margin),
+        "robustness": partial(robustness, margin=margin),
+        "cutoffs": by_cutoff,
+        "calibration": fairness.calibrations,
+        "probability-calibration": probability.calibrations,
+        "crowd-size": by_crowd_size,
+        "learning": learning.curves,
+        "disagreements": disagreement.disagreements,
+        "traits": people.by_trait,
+    }
+    tables = {name: step(evidence) for name, step in track(steps.items(), "Analysing")}
+    tests = tables.pop("tests")
     done = tests["problem"] == ""
+    each = probability.per_person(evidence).dropna(axis="columns", how="all")
+    accuracy = individual_accuracy(evidence.answers).rename("accuracy")
     return Results(
-        settings=export.settings,
-        seed=seed,
-        participants=people,
-        crowds=crowds,
-        scores=scores,
-        estimates=estimate(crowds=crowds, scores=scores, answers=answers, groups=groups),
+        evidence=evidence,
+        margin=margin,
+        participants=evidence.people.join(accuracy, on="participant").join(each, on="participant"),
+        estimates=tables.pop("estimates"),
         tests=tests[done].drop(columns="problem").reset_index(drop=True),
         untested=tests[~done].dropna(axis="columns", how="all").reset_index(drop=True),
-        notes=[*_missing_people(export, people), *_missing_cases(export, crowds, scores)],
+        tables=tables,
+        notes=notes(evidence),
     )
 
 
-def _missing_people(export: Export, people: pd.DataFrame) -> Iterator[str]:
-    analysed, blocks = people[people["analysed"]], export.cases["block"].unique()
-    for name, condition in export.settings.conditions.items():
-        sizes = analysed.loc[analysed["condition"] == name, "block"].value_counts()
-        if sizes.empty:
-            yield f"{name} has no valid finishers, so nothing can be computed for its crowd."
-        elif condition.target and (short := sizes.reindex(blocks, fill_value=0) < condition.target).any():
-            empty = len(set(blocks) - set(sizes.index))
-            yield (
-                f"{name} is short of its target of {count(condition.target, 'valid finisher')} in {short.sum():,} of "
-                f"{count(len(blocks), 'block')}{f', with nobody in {empty:,}' if empty else ''}. Its crowds are "
-                "smaller than planned, so its results are provisional."
-            )
-    answers = export.answers
-    blank = answers.loc[answers["answer"].isna() & ~answers["is_catch"], "participant"]
-    if number := blank.isin(analysed["participant"]).sum():
-        yield f"Left out: {count(number, 'empty answer')} from valid finishers."
+def _estimates(evidence: Evidence) -> pd.DataFrame:
+    topics = estimates, disagreement.estimates, probability.estimates, advice.estimates, people.estimates
+    return estimates_table(chain.from_iterable(topic(evidence) for topic in topics))
 
 
-def _missing_cases(export: Export, crowds: Sequence[Judge], scores: Sequence[Judge]) -> Iterator[str]:
-    settings = export.settings
-    if not scores:
-        yield "The study has no risk score, so the crowds cannot be compared with one."
-    if len(settings.groups) < 2:
-        yield "The study names fewer than two groups, so fairness cannot be tested."
-    for name, score in settings.scores.items():
-        if missing := export.cases[score.column].isna().sum():
-            yield f"{name} has no score for {count(missing, 'case')}, which its figures leave out."
-    judges = [judge for judge in (*crowds, *scores) if len(judge.cases)]
-    if any(not judge.cases.index.equals(judges[0].cases.index) for judge in judges):
-        yield (
-            "The judges cover different cases, so their estimates are not directly comparable. Each test between two "
-            "judges uses only the cases that both cover."
-        )
-    gaps: dict[str, list[str]] = {}
-    for judge in judges:
-        for group in (ALL, *settings.groups):
-            if gap := _gap(judge.within(group).cases["outcome"], "" if group == ALL else f"{group} "):
-                gaps.setdefault(gap, []).append(judge.name)
-    for gap, names in gaps.items():
-        yield f"For {series(names)}, {gap}."
-
-
-def _gap(outcomes: pd.Series, group: str) -> str:
-    if outcomes.empty:
-        return f"there are no {group}cases, so that group has no estimates"
-    if outcomes.nunique() == 1:
-        outcome, rate = ("yes", "positive") if outcomes.iloc[0] else ("no", "negative")
-        return f'every {group}case has the outcome "{outcome}", so their false {rate} rate, AUC, d′ and β are undefined'
-    return ""
+def _tests(evidence: Evidence, margin: float | None) -> pd.DataFrame:
+    topics = fairness.tests, probability.tests, advice.tests, learning.tests, people.tests
+    rest = (topic(evidence) for topic in topics)
+    return tests_table(chain(comparisons.tests(evidence), contrasts.tests(evidence, margin), *rest))

@@ -4,7 +4,7 @@ from hashlib import sha256
 
 import pandas as pd
 
-from analysis.export.reader import Export
+from analysis.export.reader import Export, outcomes_predicted
 
 SURPLUS = "surplus"
 
@@ -30,17 +30,33 @@ def select_participants(export: Export, *, seed: int) -> pd.DataFrame:
     return people.assign(analysed=reason == "", reason=reason)
 
 
+def put_back(people: pd.DataFrame, export: Export) -> pd.DataFrame:
+    """Analyse everyone in a condition who answered anything, except those who withdrew or were screened out."""
+    answered = people["participant"].isin(_usable(export.answers)["participant"].unique())
+    willing = export.participants["status"].isin(["started", "finished"])
+    return people.assign(analysed=answered & willing & people["condition"].isin(list(export.settings.conditions)))
+
+
 def final_answers(export: Export, people: pd.DataFrame) -> pd.DataFrame:
-    """The last stage of each answer by an analysed participant, with its case's block and whether it was `correct`."""
+    """The last stage of each answer by an analysed participant, with its case's block and whether it was `correct`.
+
+    `outcome` is the one that the condition predicts. `first_answer` and `first_probability` are those of stage 1.
+    """
     answers = _usable(export.answers)
     analysed = people[people["analysed"]].set_index("participant")
     answers = answers[answers["participant"].isin(analysed.index)]
+    first = answers[["answer", "probability"]].where(answers["stage"] == 1).add_prefix("first_")
+    answers = answers.join(first)
     if answers["stage"].nunique() > 1:
-        answers = answers.sort_values("stage").drop_duplicates(["participant", "case"], keep="last")
+        answers = answers.sort_values("stage", kind="stable")
+        answers[first.columns] = answers.groupby(["participant", "case"])[first.columns].transform("first")
+        answers = answers.drop_duplicates(["participant", "case"], keep="last")
     answers = answers.join(analysed["condition"], on="participant")
-    answers = answers.join(export.cases.set_index("case")[["block", "outcome"]], on="case")
-    return answers.assign(correct=answers["answer"] == answers["outcome"])
+    answers = answers.join(export.cases.set_index("case")["block"], on="case")
+    outcome = outcomes_predicted(answers, export.cases, export.settings)
+    return answers.assign(outcome=outcome, correct=answers["answer"] == outcome)
 
 
 def _usable(answers: pd.DataFrame) -> pd.DataFrame:
-    return answers.loc[~answers["is_catch"] & answers["answer"].notna(), ["participant", "case", "stage", "answer"]]
+    columns = ["participant", "case", "position", "stage", "answer", "probability"]
+    return answers.loc[~answers["is_catch"] & answers["answer"].notna(), columns]

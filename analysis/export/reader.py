@@ -11,7 +11,6 @@ from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 from analysis.errors import InputError, suggest
 from analysis.export.format import ALL, FORMAT_VERSION, GUARD, SETTINGS_FILE, STATUSES, Settings, as_text, table_file
 from analysis.tables import Table, read_table
-from analysis.tables.grid import Column
 
 Reader = Callable[[Table, str], pd.Series]
 
@@ -46,8 +45,35 @@ def read_export(folder: Path | str) -> Export:
     settings, rows = _read_settings(folder)
     cases = _cases(_open(folder, "cases", rows), settings)
     participants = _participants(_open(folder, "participants", rows), settings, cases)
-    answers = _answers(_open(folder, "answers", rows), participants, cases)
+    answers = _answers(_open(folder, "answers", rows), participants, cases, settings)
     return Export(settings=settings, participants=participants, answers=answers, cases=cases)
+
+
+def read_settings(folder: Path | str) -> Settings:
+    return _read_settings(Path(folder))[0]
+
+
+def open_table(folder: Path, name: str) -> Table:
+    """One table of an export of any kind, checked against the number of rows that was written."""
+    return _open(folder, name, _read_settings(folder)[1])
+
+
+def margin_problem(margin: float | None) -> str:
+    if margin is None or 0 < margin < 1:
+        return ""
+    return f"is {margin:g}. Give a fraction between 0 and 1, such as 0.05 for 5 points of accuracy."
+
+
+def outcomes_predicted(answers: pd.DataFrame, cases: pd.DataFrame, settings: Settings) -> pd.Series:
+    """For each answer's `case`, the outcome that its `condition` predicts. It is NaN for an unknown case."""
+    rows = pd.Index(cases["case"]).get_indexer(answers["case"])
+    outcomes = np.append(cases["outcome"], np.nan)[rows]
+    for name, condition in settings.conditions.items():
+        if condition.outcome != "outcome":
+            outcomes = np.where(
+                answers["condition"] == name, np.append(cases[condition.outcome], np.nan)[rows], outcomes
+            )
+    return pd.Series(outcomes, answers.index)
 
 
 def _read_settings(folder: Path) -> tuple[Settings, dict[str, int]]:
@@ -79,6 +105,10 @@ def _conflicts(settings: Settings) -> list[str]:
     for name, condition in settings.conditions.items():
         if condition.target is not None and condition.target < 1:
             problems.append(f"conditions.{name}.target: use 1 or more, or null to keep everyone.")
+        if condition.advice_score not in (None, *settings.scores):
+            problems.append(f"conditions.{name}.advice_score: {suggest(str(condition.advice_score), settings.scores)}")
+    if problem := margin_problem(settings.margin):
+        problems.append(f"margin {problem}")
     for name, score in settings.scores.items():
         if name in settings.conditions:
             problems.append(f"scores.{name}: a condition has the same name. Rename the score.")
@@ -91,14 +121,7 @@ def _conflicts(settings: Settings) -> list[str]:
 
 def _open(folder: Path, name: str, rows: Mapping[str, int]) -> Table:
     path, expected = folder / table_file(name), rows.get(name)
-    if expected == 0 and path.is_file() and len(path.read_bytes().strip(b",; \t\r\n").splitlines()) <= 1:
-        nothing = Column.of(np.array([], dtype=object))
-        return Table(str(path), dict.fromkeys(COLUMNS[name], nothing), nothing.codes, separator=",")
-    try:
-        table = read_table(path)
-    except InputError as error:  # an export is always UTF-8, so there is no encoding to choose
-        message, offered, _ = str(error).partition(", or set --encoding")
-        raise InputError(f"{message}." if offered else message) from error
+    table = read_table(path, encoding_hint="", allow_empty=expected is not None)
     if expected is not None and len(table) != expected:
         cause = "was cut off, or rows were deleted" if len(table) < expected else "has had rows added"
         raise InputError(
@@ -143,7 +166,9 @@ def _frame(table: Table, readers: Mapping[str, Reader]) -> pd.DataFrame:
 
 
 def _cases(table: Table, settings: Settings) -> pd.DataFrame:
-    cases = _frame(table, COLUMNS["cases"] | {score.column: Table.numbers for score in settings.scores.values()})
+    outcomes = {condition.outcome: Table.binary for condition in settings.conditions.values()}
+    scores = {score.column: Table.numbers for score in settings.scores.values()}
+    cases = _frame(table, COLUMNS["cases"] | outcomes | scores)
     _refuse_repeats(table, cases, "case")
     _refuse(table, cases["outcome"].isna(), "outcome", "is not an outcome. Every case needs 1 or 0.")
     return cases.assign(group=_respelt(cases["group"], settings.groups))
@@ -168,15 +193,19 @@ def _participants(table: Table, settings: Settings, cases: pd.DataFrame) -> pd.D
     return people
 
 
-def _answers(table: Table, people: pd.DataFrame, cases: pd.DataFrame) -> pd.DataFrame:
+def _answers(table: Table, people: pd.DataFrame, cases: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     answers = _frame(table, COLUMNS["answers"])
     _refuse(table, answers["is_catch"].isna(), "is_catch", "does not say whether this is a catch trial. Use 1 or 0.")
     answers = answers.assign(is_catch=answers["is_catch"] == 1, stage=answers["stage"].fillna(1))
     real = ~answers["is_catch"]
     strangers = ~answers["participant"].isin(people["participant"])
     _refuse(table, strangers, "participant", f"is not in {table_file('participants')}. {RESAVED}")
-    outcomes = answers[["case"]].join(cases.set_index("case")["outcome"], on="case")["outcome"]
-    _refuse(table, real & outcomes.isna(), "case", f"is not in {table_file('cases')}. {RESAVED}")
+    _refuse(table, real & ~answers["case"].isin(cases["case"]), "case", f"is not in {table_file('cases')}. {RESAVED}")
+    whose = answers[["participant", "case"]].join(people.set_index("participant")["condition"], on="participant")
+    outcomes = outcomes_predicted(whose, cases, settings)
+    _refuse(table, real & outcomes.isna(), "case", f"lacks this condition's outcome in {table_file('cases')}. Add it.")
+    stated = answers["probability"]
+    _refuse(table, (stated < 0) | (stated > 1), "probability", "is not a probability. Use a fraction from 0 to 1.")
     _refuse(
         table,
         real & answers["outcome"].notna() & (answers["outcome"] != outcomes),

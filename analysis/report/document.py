@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from analysis.export.writer import DataTable, write_csv
+from analysis.progress import track
 from analysis.report.figures import save_figure, stamp
 from analysis.report.latex import file_stem, to_latex
 from analysis.report.parts import Heading, Note, Paragraph, Part, Picture, Table
@@ -46,9 +47,12 @@ class Report:
 
     def figure(self, figure: Figure, *, name: str, title: str, alt: str, caption: str = "") -> None:
         """Show a figure from `new_figure`, and save it as figures/NAME.png, .pdf and .svg."""
-        if self.warning:
-            stamp(figure, self.warning)
-        self.parts.append(Picture(name=name, figure=figure, title=title, alt=alt, caption=caption))
+        self.add(Picture(name=name, figure=figure, title=title, alt=alt, caption=caption))
+
+    def add(self, part: Part) -> None:
+        if self.warning and isinstance(part, Picture):
+            stamp(part.figure, self.warning)
+        self.parts.append(part)
 
     def data(self, name: str, frame: pd.DataFrame) -> None:
         """Save a tidy table as NAME.csv, at full precision."""
@@ -63,8 +67,7 @@ class Report:
         self._write_latex(folder / "tables")
         images = {
             part.name: b64encode(save_figure(part.figure, folder / "figures", part.name).read_bytes()).decode()
-            for part in self.parts
-            if isinstance(part, Picture)
+            for part in track([part for part in self.parts if isinstance(part, Picture)], "Drawing figures")
         }
         templates = Environment(
             loader=PackageLoader(__package__),

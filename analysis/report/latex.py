@@ -11,6 +11,7 @@ ESCAPES = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': r"\textquotedbl{}"},
     **{"–": "--", "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$", "′": "$'$"},
     **{"β": r"$\beta$", "α": r"$\alpha$", "χ": r"$\chi$", "Δ": r"$\Delta$", "²": "$^2$", "→": r"$\to$"},
+    **{"†": r"\dag{}", "“": "``", "”": "''", "’": "'"},
     **dict.fromkeys(map(chr, [*range(32), 127]), " "),
 }
 NUMBERED = re.compile(r"(Table \w+)\. ")

@@ -27,9 +27,22 @@ class Note:
     text: str
 
 
+@dataclass(frozen=True)
+class Finding:
+    """A result in plain sentences, under its topic."""
+
+    kind: ClassVar[str] = "finding"
+    topic: str
+    text: str
+    headline: bool = False  # also printed in the terminal
+
+
 @dataclass(frozen=True, kw_only=True)
 class Table:
-    """Cells that are ready to read. The first `labels` columns name the row, and the rest are numbers."""
+    """Cells that are ready to read. The first `labels` columns name the row, and the rest are numbers.
+
+    A number may have a second line, such as its interval. It is set smaller, and the terminal leaves it out.
+    """
 
     kind: ClassVar[str] = "table"
     title: str
@@ -45,11 +58,11 @@ class Picture:
     """`name` is the stem of its files, and `alt` says what it shows to someone who cannot see it."""
 
     kind: ClassVar[str] = "picture"
-    name: str
+    name: str = "figure"
     figure: Figure
     title: str
     alt: str
     caption: str = ""
 
 
-Part = Heading | Paragraph | Note | Table | Picture
+Part = Heading | Paragraph | Note | Finding | Table | Picture

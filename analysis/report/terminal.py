@@ -9,14 +9,14 @@ from rich.console import Console
 from rich.text import Text
 
 from analysis.report.document import Report
-from analysis.report.parts import Note, Table
+from analysis.report.parts import Finding, Note, Table
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 UNLIMITED = 10_000
 
 
 def print_report(report: Report) -> None:
-    """Print the title, the headline tables and the notes."""
+    """Print the title, the headline tables and findings, and the notes."""
     console = _console()
     console.print(_text(report.title, "bold"), soft_wrap=True)
     if report.warning:
@@ -25,7 +25,9 @@ def print_report(report: Report) -> None:
         if isinstance(part, Table) and part.headline:
             print_table(part)
     for part in report.parts:
-        if isinstance(part, Note):
+        if isinstance(part, Finding) and part.headline:
+            console.print(_text(part.text), soft_wrap=not console.is_terminal)
+        elif isinstance(part, Note):
             console.print(_text(f"Note: {part.text}"), soft_wrap=True)
 
 
@@ -34,7 +36,8 @@ def print_table(table: Table) -> None:
     for index, column in enumerate(table.columns):
         shown.add_column(_text(column), justify="left" if index < table.labels else "right", overflow="fold")
     for row in table.rows:
-        shown.add_row(*map(_text, row))
+        numbers = (cell.partition("\n")[0] for cell in row[table.labels :])
+        shown.add_row(*map(_text, [*row[: table.labels], *numbers]))
     console = _console()
     console.line()
     console.print(_text(table.title, "bold"), soft_wrap=True)

@@ -30,6 +30,15 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else "> 0.999" if value > 0.999 else number(value, 3)
 
 
+def p_equals(value: float) -> str:
+    """
+    >>> p_equals(0.0451), p_equals(0.0002)
+    ('p = 0.045', 'p < 0.001')
+    """
+    text = p_value(value)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
 def count(number: int, noun: str) -> str:
     """
     >>> count(1, "block"), count(1000, "case")

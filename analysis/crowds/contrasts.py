@@ -1,0 +1,96 @@
+"""Judges compared case by case: McNemar's and DeLong's tests, equivalence, and individuals."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from analysis.crossed import crossed_mean
+from analysis.crowds.evidence import Evidence, beside
+from analysis.crowds.judges import Judge
+from analysis.crowds.rows import Row, attempt, tested
+from analysis.inference import (
+    ALPHA,
+    Alternative,
+    Test,
+    Untestable,
+    delong,
+    equivalence,
+    mcnemar,
+    mean_interval,
+    smallest_margin,
+    t_test,
+)
+
+EQUIVALENCE_COLUMNS = ["judge", "versus", "difference", "low_90", "high_90", "smallest_margin", "margin", "p"]
+
+
+def tests(evidence: Evidence, margin: float | None) -> Iterator[Row]:
+    for family, pairs, name, individuals in [
+        ("people against scores", evidence.against_scores(), "individuals_versus_algorithm", individuals_versus),
+        ("between conditions", evidence.between_conditions(), "individuals_between_conditions", _individuals_between),
+    ]:
+        for judge, other in pairs:
+            row = partial(tested, judge=judge.name, versus=other.name, family=family)
+            yield row(partial(between_judges, judge, other), "mcnemar")
+            yield row(partial(_aucs, judge, other), "delong", metric="auc")
+            yield row(partial(individuals, evidence, judge, other), name)
+    if margin:
+        for crowd, score in evidence.against_scores():
+            yield tested(
+                partial(equivalent, crowd, score, margin), "equivalence", crowd.name, score.name, family="equivalence"
+            )
+
+
+def equivalences(evidence: Evidence, margin: float | None) -> pd.DataFrame:
+    """The 90% interval of each crowd's accuracy less each score's, whose far end is the smallest margin."""
+    rows = []
+    for crowd, score in evidence.against_scores():
+        if not (test := attempt(partial(_over_cases, crowd, score)))["problem"]:
+            ends = mean_interval(test["difference"], error=test["error"], df=test["df"], level=1 - 2 * ALPHA)
+            smallest = smallest_margin(test["difference"], error=test["error"], df=test["df"])
+            verdict = (margin, equivalent(crowd, score, margin).p) if margin else (math.nan, math.nan)
+            rows.append((crowd.name, score.name, ends.value, ends.low, ends.high, smallest, *verdict))
+    return pd.DataFrame(rows, columns=EQUIVALENCE_COLUMNS)
+
+
+def between_judges(judge: Judge, other: Judge) -> Test:
+    ours, theirs = _shared(judge, other)
+    return mcnemar(first=ours.right, second=theirs.right)
+
+
+def equivalent(crowd: Judge, score: Judge, margin: float) -> Test:
+    test = _over_cases(crowd, score)
+    return equivalence(test.difference, error=test.error, df=test.df, margin=margin)
+
+
+def individuals_versus(evidence: Evidence, crowd: Judge, score: Judge, alternative: Alternative = "two-sided") -> Test:
+    """Each person's accuracy less the score's on the same cases."""
+    answers = evidence.answers_of(crowd, shared_with=score)
+    score_right = beside(answers, score, "predicted") == answers["outcome"].to_numpy()
+    return crossed_mean(answers["correct"].to_numpy(float) - score_right, answers).test(alternative)
+
+
+def _individuals_between(evidence: Evidence, crowd: Judge, other: Judge) -> Test:
+    _shared(crowd, other)
+    ours, theirs = evidence.answers_of(crowd, shared_with=other), evidence.answers_of(other, shared_with=crowd)
+    return (crossed_mean(ours["correct"], ours) - crossed_mean(theirs["correct"], theirs)).test()
+
+
+def _aucs(judge: Judge, other: Judge) -> Test:
+    ours, theirs = _shared(judge, other)
+    return delong(first=ours.cases["score"], second=theirs.cases["score"], outcome=ours.cases["outcome"])
+
+
+def _over_cases(judge: Judge, other: Judge) -> Test:
+    ours, theirs = _shared(judge, other)
+    leads = ours.right.astype(float) - theirs.right
+    return t_test(leads.mean(), error=leads.sem(), df=len(leads) - 1)
+
+
+def _shared(judge: Judge, other: Judge) -> tuple[Judge, Judge]:
+    ours = judge.shared_with(other)
+    if ours.cases.empty:
+        raise Untestable("the two have no case in common")
+    return ours, other.shared_with(judge)

@@ -1,0 +1,41 @@
+"""How a majority's accuracy grows with the number of voters."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from analysis.crowds.evidence import Evidence
+from analysis.inference import hypergeometric
+from analysis.metrics import Values
+
+COLUMNS = ["judge", "size", "value", "low", "high", "cases"]
+MOST_SIZES = 50
+
+
+def chance_majority_is_right(*, right: ArrayLike, votes: ArrayLike, size: int) -> Values:
+    """The exact chance for `size` votes drawn without replacement, of which `right` were right. Ties count half.
+
+    >>> chance_majority_is_right(right=[2], votes=[3], size=2).round(3).tolist()
+    [0.667]
+    """
+    drawn = np.arange(size + 1)
+    chances = hypergeometric(drawn, good=np.asarray(right)[:, None], total=np.asarray(votes)[:, None], size=size)
+    return chances @ ((1 + np.sign(2 * drawn - size)) / 2)
+
+
+def by_crowd_size(evidence: Evidence) -> pd.DataFrame:
+    """Up to the median number of votes per case. Each size uses the cases that have that many."""
+    rows = []
+    for crowd in evidence.answered:
+        votes = crowd.cases["votes"]
+        right = ((1 - (crowd.cases["score"] - crowd.cases["outcome"]).abs()) * votes).round()
+        largest = int(votes.median())
+        sizes = (
+            np.unique(np.geomspace(1, largest, MOST_SIZES).round()) if largest > MOST_SIZES else range(1, largest + 1)
+        )
+        for size in map(int, sizes):
+            enough = votes >= size
+            chances = chance_majority_is_right(right=right[enough], votes=votes[enough], size=size)
+            estimate = evidence.resampler.mean(pd.Series(chances, votes.index[enough])).estimate()
+            rows.append({"judge": crowd.name, "size": size, **vars(estimate), "cases": len(chances)})
+    return pd.DataFrame(rows, columns=COLUMNS)

@@ -1,0 +1,92 @@
+"""What every statistic of a crowd study starts from."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.crossed import UNITS
+from analysis.crowds.judges import Judge, crowd_judges, score_judges
+from analysis.crowds.sample import final_answers
+from analysis.export.format import ALL, Settings
+from analysis.export.reader import Export
+from analysis.metrics import METRICS
+from analysis.resampling import Draws, Resampler
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """The answers of the analysed `people`, and the judges made from them."""
+
+    export: Export
+    people: pd.DataFrame
+    answers: pd.DataFrame
+    crowds: list[Judge]
+    scores: list[Judge]
+    resampler: Resampler
+
+    @classmethod
+    def gather(cls, export: Export, people: pd.DataFrame, *, resamples: int, seed: int) -> "Evidence":
+        answers = final_answers(export, people)
+        crowds, scores = crowd_judges(export, answers), score_judges(export, answers)
+        cases = pd.Index(sorted(set().union(*(judge.cases.index for judge in (*crowds, *scores)))), dtype=str)
+        return cls(
+            export=export,
+            people=people,
+            answers=answers.astype(dict.fromkeys([*UNITS, "condition"], "category")),
+            crowds=crowds,
+            scores=scores,
+            resampler=Resampler(cases, resamples=resamples, seed=seed),
+        )
+
+    @property
+    def settings(self) -> Settings:
+        return self.export.settings
+
+    @property
+    def judges(self) -> list[Judge]:
+        return [*self.crowds, *self.scores]
+
+    @property
+    def answered(self) -> list[Judge]:
+        """The crowds that have anyone in them."""
+        return [crowd for crowd in self.crowds if len(crowd.cases)]
+
+    @property
+    def group_pairs(self) -> list[tuple[str, str]]:
+        return list(combinations(self.settings.groups, 2))
+
+    def against_scores(self) -> Iterator[tuple[Judge, Judge]]:
+        """Each crowd with each score, judged on the crowd's outcome."""
+        return ((crowd, score) for crowd in self.answered for score in self.scores if crowd.outcome == score.outcome)
+
+    def between_conditions(self) -> Iterator[tuple[Judge, Judge]]:
+        """Each pair of crowds that predict the same outcome."""
+        return ((first, second) for first, second in combinations(self.answered, 2) if first.outcome == second.outcome)
+
+    def answers_of(self, crowd: Judge, shared_with: Judge | None = None) -> pd.DataFrame:
+        answers = self._by_condition[crowd.name]
+        if shared_with is None or crowd.shared_with(shared_with) is crowd:
+            return answers
+        return answers[answers["case"].isin(shared_with.cases.index)]
+
+    def measure(
+        self, judge: Judge, metrics: Iterable[str], *, group: str = ALL, method: str = "pooled"
+    ) -> dict[str, Draws]:
+        measure = self.resampler.pooled if method == "pooled" else self.resampler.over_blocks
+        wanted = [METRICS[name] for name in metrics]
+        return measure(wanted, judge.within(group).cases, of_group=group != ALL)
+
+    @cached_property
+    def _by_condition(self) -> dict[str, pd.DataFrame]:
+        return {name: self.answers[self.answers["condition"] == name] for name in self.settings.conditions}
+
+
+def beside(answers: pd.DataFrame, judge: Judge, column: str) -> NDArray[np.float64]:
+    """A column of the judge's cases, with one value for each of the answers."""
+    cases = answers["case"].cat
+    return judge.cases[column].astype(float).reindex(cases.categories).to_numpy()[cases.codes]

@@ -1,0 +1,80 @@
+"""Gaps between groups, in error rates, predictive values, AUC and calibration, and whether judges' gaps differ."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.calibration import calibration, score_bins
+from analysis.crowds.evidence import Evidence
+from analysis.crowds.judges import Judge
+from analysis.crowds.rows import Row, tested
+from analysis.export.format import ALL
+from analysis.metrics import Values
+from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, TOO_FEW, Draws
+
+ERROR_RATES = ["false_positive_rate", "false_negative_rate"]
+PREDICTIVE = ["positive_predictive_value", "negative_predictive_value"]
+MEASURES = ["accuracy", *ERROR_RATES, *PREDICTIVE, "auc"]
+CHANGES = [*ERROR_RATES, "positive_predictive_value"]
+CALIBRATION_COLUMNS = ["judge", "group", "cases", "score", "observed", "low", "high"]
+
+Gaps = dict[tuple[str, tuple[str, str]], Draws]
+
+
+def tests(evidence: Evidence) -> Iterator[Row]:
+    for judge in (*evidence.answered, *evidence.scores):
+        found = gaps(evidence, judge, MEASURES)
+        found |= {("calibration", pair): _calibration_gap(evidence, judge, pair) for pair in evidence.group_pairs}
+        for (metric, pair), gap in found.items():
+            yield tested(gap.test, "gap", judge.name, family=f"{judge.name} by group", metric=metric, groups=pair)
+    for family, judges in [
+        ("gaps, between conditions", evidence.between_conditions()),
+        ("gaps, crowds against scores", evidence.against_scores()),
+    ]:
+        for judge, other in judges:
+            ours, theirs = (gaps(evidence, a.shared_with(b), CHANGES) for a, b in [(judge, other), (other, judge)])
+            row = partial(tested, test="gap_change", judge=judge.name, versus=other.name, family=family, reach=2)
+            for metric, pair in ours:
+                yield row((ours[metric, pair] - theirs[metric, pair]).test, metric=metric, groups=pair)
+
+
+def gaps(evidence: Evidence, judge: Judge, metrics: Sequence[str]) -> Gaps:
+    """For each metric and pair of groups, the first group's value less the second's, pooled over cases."""
+    measured = {group: evidence.measure(judge, metrics, group=group) for group in evidence.settings.groups}
+    return {(m, (a, b)): measured[a][m] - measured[b][m] for (a, b), m in product(evidence.group_pairs, metrics)}
+
+
+def calibrations(evidence: Evidence) -> pd.DataFrame:
+    """The share of yes outcomes at each level of each judge's score, by group."""
+    tables = []
+    for judge, group in product(evidence.judges, evidence.settings.groups or [ALL]):
+        cases = judge.within(group).cases
+        if (bins := min(10, len(cases) // SMALLEST_GROUP)) > 1:
+            table = calibration(score=cases["score"], outcome=cases["outcome"], bins=bins)
+            tables.append(table[table["cases"] >= FEWEST_CASES].assign(judge=judge.name, group=group))
+    return pd.concat(tables or [pd.DataFrame()], ignore_index=True).reindex(columns=CALIBRATION_COLUMNS)
+
+
+def _calibration_gap(evidence: Evidence, judge: Judge, groups: tuple[str, str]) -> Draws:
+    cases = judge.cases[judge.cases["group"].isin(groups)]
+    smaller = min(len(judge.within(group).cases) for group in groups)
+    if smaller < SMALLEST_GROUP:
+        return evidence.resampler.undefined(TOO_FEW)
+    level = score_bins(cases["score"], min(10, smaller // FEWEST_CASES))
+    columns = cases[["outcome"]].assign(level=level, first=cases["group"] == groups[0])
+    return Draws(evidence.resampler.apply(_at_the_same_level, columns))
+
+
+def _at_the_same_level(*, outcome: Values, level: NDArray, first: NDArray[np.bool_], weights: Values) -> Values:
+    """Mantel and Haenszel's difference in the share of yes outcomes, between groups with the same score."""
+    levels = level[:, None] == np.unique(level)
+    ours, our_yes, theirs, their_yes = (
+        weights @ (levels * those[:, None]) for those in (first, first * outcome, ~first, ~first * outcome)
+    )
+    both = np.maximum(ours + theirs, 1)
+    with np.errstate(invalid="ignore"):
+        return ((our_yes * theirs - their_yes * ours) / both).sum(axis=-1) / (ours * theirs / both).sum(axis=-1)

@@ -1,0 +1,83 @@
+"""What a reader must know about data that are missing."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.crowds.evidence import Evidence
+from analysis.crowds.fairness import MEASURES
+from analysis.crowds.judges import outcomes_of
+from analysis.export.format import ALL
+from analysis.metrics import METRICS
+from analysis.report.words import count, series
+from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, too_few
+
+
+def notes(evidence: Evidence) -> list[str]:
+    return [*_missing_people(evidence), *_missing_cases(evidence), *_small_groups(evidence)]
+
+
+def _missing_people(evidence: Evidence) -> Iterator[str]:
+    export = evidence.export
+    analysed, blocks = evidence.people[evidence.people["analysed"]], export.cases["block"].unique()
+    for name, condition in export.settings.conditions.items():
+        sizes = analysed.loc[analysed["condition"] == name, "block"].value_counts()
+        if sizes.empty:
+            yield f"{name} has no valid finishers, so nothing can be computed for its crowd."
+        elif condition.target and (short := sizes.reindex(blocks, fill_value=0) < condition.target).any():
+            empty = len(set(blocks) - set(sizes.index))
+            yield (
+                f"{name} is short of its target of {count(condition.target, 'valid finisher')} in {short.sum():,} of "
+                f"{count(len(blocks), 'block')}{f', with nobody in {empty:,}' if empty else ''}. Its crowds are "
+                "smaller than planned, so its results are provisional."
+            )
+    answers = export.answers
+    blank = answers.loc[answers["answer"].isna() & ~answers["is_catch"], "participant"]
+    if number := blank.isin(analysed["participant"]).sum():
+        yield f"Left out: {count(number, 'empty answer')} from valid finishers."
+
+
+def _missing_cases(evidence: Evidence) -> Iterator[str]:
+    settings = evidence.settings
+    if not evidence.scores:
+        yield "The study has no risk score, so the crowds cannot be compared with one."
+    if len(settings.groups) < 2:
+        yield "The study names fewer than two groups, so fairness cannot be tested."
+    if len(outcomes := outcomes_of(settings)) > 1:
+        yield (
+            f"The conditions predict different outcomes ({series(outcomes)}). Each crowd is compared only with the "
+            "crowds that predict its outcome, and with each score judged against that outcome."
+        )
+    for name, score in settings.scores.items():
+        if missing := evidence.export.cases[score.column].isna().sum():
+            yield f"{name} has no score for {count(missing, 'case')}, which its figures leave out."
+    judges = [judge for judge in evidence.judges if len(judge.cases)]
+    if any(not judge.cases.index.equals(judges[0].cases.index) for judge in judges):
+        yield (
+            "The judges cover different cases, so their estimates are not directly comparable. Each test between two "
+            "judges uses only the cases that both cover."
+        )
+
+
+def _small_groups(evidence: Evidence) -> Iterator[str]:
+    judges = [judge for judge in evidence.judges if len(judge.cases)]
+    for group in (ALL, *evidence.settings.groups):
+        gaps: dict[str, list[str]] = {}
+        for judge in judges:
+            if gap := _gap(judge.within(group).cases, "" if group == ALL else f"{group} "):
+                gaps.setdefault(gap, []).append(judge.name)
+        for gap, names in gaps.items():
+            yield f"{gap[0].upper()}{gap[1:]}." if len(names) == len(judges) else f"For {series(names)}, {gap}."
+
+
+def _gap(cases: pd.DataFrame, group: str) -> str:
+    if cases.empty:
+        return f"there are no {group}cases, so that group has no estimates"
+    if group and len(cases) < SMALLEST_GROUP:
+        return f"the {group}group is too small to estimate: it has fewer than {SMALLEST_GROUP} cases"
+    if cases["outcome"].nunique() == 1:
+        outcome, rate = ("yes", "positive") if cases["outcome"].iloc[0] else ("no", "negative")
+        return f'every {group}case has the outcome "{outcome}", so their false {rate} rate, AUC, d′ and β are undefined'
+    if group and any(too_few(METRICS[metric], cases) for metric in MEASURES):
+        return f"the {group}group is too small to estimate in full: some rates would rest on under {FEWEST_CASES} cases"
+    return ""

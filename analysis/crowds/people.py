@@ -1,0 +1,87 @@
+"""Who dropped out, and whether accuracy depends on who is answering."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from analysis.crossed import crossed_mean
+from analysis.crowds.evidence import Evidence
+from analysis.crowds.rows import Row, estimate_row, tested
+from analysis.crowds.sample import SURPLUS
+from analysis.inference import Estimate, fisher, wilson
+
+TRAITS = ["age", "gender", "education"]
+TRAIT_COLUMNS = ["trait", "level", "participants", "value", "low", "high"]
+AGES = {"Under 18": 0, "18-24": 18, "25-34": 25, "35-44": 35, "45-54": 45, "55-64": 55, "65 or older": 65}
+FEWEST_PEOPLE = 5
+UNSTATED = "Not stated"
+
+
+def losses(evidence: Evidence) -> dict[str, dict[str, tuple[int, int]]]:
+    """For each rate and condition, how many were lost out of how many. Without any loss, a rate is left out."""
+    people = evidence.people.assign(status=evidence.export.participants["status"])
+    started, finished = people[people["status"] != "screened_out"], people[people["status"] == "finished"]
+    found = {}
+    for metric, those, lost in [
+        ("dropout_rate", started, started["status"] != "finished"),
+        ("exclusion_rate", finished, ~finished["reason"].isin(["", SURPLUS])),
+    ]:
+        if lost.any():
+            each = {name: lost[those["condition"] == name] for name in evidence.settings.conditions}
+            found[metric] = {name: (int(flags.sum()), len(flags)) for name, flags in each.items() if len(flags)}
+    return found
+
+
+def estimates(evidence: Evidence) -> Iterator[Row]:
+    for metric, counts in losses(evidence).items():
+        for name, (lost, total) in counts.items():
+            yield estimate_row(Estimate(lost / total, *map(float, wilson(count=lost, total=total))), name, metric)
+
+
+def tests(evidence: Evidence) -> Iterator[Row]:
+    for metric, counts in losses(evidence).items():
+        for first, second in combinations(counts, 2):
+            run = partial(fisher, first=counts[first], second=counts[second])
+            yield tested(run, "attrition", first, second, family="attrition", metric=metric)
+    for trait, level, size, theirs in _levels(evidence):
+        others = evidence.answers[~theirs]
+        if min(size, others["participant"].nunique()) >= FEWEST_PEOPLE and level != UNSTATED:
+            answers = evidence.answers[theirs]
+            difference = crossed_mean(answers["correct"], answers) - crossed_mean(others["correct"], others)
+            groups = level, "other participants"
+            yield tested(difference.test, f"by_{trait}", "participants", family="participants' traits", groups=groups)
+
+
+def by_trait(evidence: Evidence) -> pd.DataFrame:
+    """Mean accuracy by age, gender and education, over all conditions. A level with under five people has none."""
+    rows = []
+    for trait, level, size, theirs in _levels(evidence):
+        answers = evidence.answers[theirs]
+        estimate = crossed_mean(answers["correct"], answers).estimate() if size >= FEWEST_PEOPLE else Estimate()
+        rows.append({"trait": trait, "level": level, "participants": size, **vars(estimate)})
+    return pd.DataFrame(rows, columns=TRAIT_COLUMNS)
+
+
+def _levels(evidence: Evidence) -> Iterator[tuple[str, str, int, pd.Series]]:
+    """Each trait's levels, with their number of people and a mask of their answers."""
+    people = evidence.export.participants[evidence.people["analysed"]].set_index("participant")
+    people = people.rename(columns=lambda column: column.casefold().removeprefix("survey_"))
+    for trait in TRAITS:
+        if trait not in people or (levels := people[[trait]].iloc[:, 0].replace("NA", "")).eq("").all():
+            continue
+        sizes = (levels := _age_bands(levels) if trait == "age" else levels).value_counts()
+        by_age = sorted(sizes.index, key=lambda band: (not band.casefold().startswith("under"), band))
+        by_size = sorted(sizes.index, key=lambda level: (-sizes[level], level))
+        for level in sorted(by_age if trait == "age" else by_size, key=lambda level: level == ""):
+            theirs = evidence.answers["participant"].isin(levels.index[levels == level])
+            yield trait, level or UNSTATED, int(sizes[level]), theirs
+
+
+def _age_bands(ages: pd.Series) -> pd.Series:
+    """Put ages in years into bands. Any other answer, such as a band that was chosen, stays as it is."""
+    years = pd.to_numeric(ages.str.replace(",", "."), errors="coerce")
+    bands = pd.cut(years, [*AGES.values(), np.inf], right=False, labels=list(AGES))
+    return bands.astype(object).where(bands.notna(), ages)

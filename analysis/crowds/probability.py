@@ -1,0 +1,106 @@
+"""Probability answers: each person's Brier score and AUC, and whether stated probabilities come true."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from analysis.crossed import Mean, crossed_mean
+from analysis.crowds.evidence import Evidence, beside
+from analysis.crowds.judges import Judge
+from analysis.crowds.rows import Row, estimate_row, tested
+from analysis.inference import Test, placements
+from analysis.metrics import METRICS, auc, brier
+from analysis.resampling import FEWEST_CASES
+
+CALIBRATION_COLUMNS = ["judge", "answers", "score", "observed", "low", "high"]
+
+
+def estimates(evidence: Evidence) -> Iterator[Row]:
+    for crowd in _asked(evidence):
+        answers = _stated(evidence, crowd)
+        yield estimate_row(_brier(answers).estimate(), crowd.name, "individual_mean_brier")
+        yield estimate_row(_auc(answers).estimate(), crowd.name, "individual_mean_auc")
+        excess = crossed_mean(answers["probability"] - answers["outcome"], answers)
+        yield estimate_row(excess.estimate(share=False), crowd.name, "individual_mean_overestimate")
+        means = answers.groupby("case")[["probability", "outcome"]].mean().rename(columns={"probability": "score"})
+        for name, draws in evidence.resampler.pooled([METRICS["brier"], METRICS["auc"]], means).items():
+            yield estimate_row(draws.estimate(), crowd.name, f"mean_probability_{name}")
+
+
+def tests(evidence: Evidence) -> Iterator[Row]:
+    asked = {crowd.name for crowd in _asked(evidence)}
+    row = partial(tested, family="probabilities")
+    for crowd, score in evidence.against_scores():
+        if crowd.name in asked:
+            run = partial(_auc_versus, _stated(evidence, crowd, score), score)
+            yield row(run, "individuals_versus_algorithm", crowd.name, score.name, metric="auc")
+    for crowd, other in evidence.between_conditions():
+        if {crowd.name, other.name} <= asked:
+            ours, theirs = _stated(evidence, crowd, other), _stated(evidence, other, crowd)
+            for metric, mean in [("auc", _auc), ("brier", _brier)]:
+                run = (mean(ours) - mean(theirs)).test
+                yield row(run, "individuals_between_conditions", crowd.name, other.name, metric=metric)
+
+
+def per_person(evidence: Evidence) -> pd.DataFrame:
+    """Each participant's `brier`, `auc`, and `overestimate`: their mean probability less their cases' outcome rate."""
+    answers = evidence.answers.dropna(subset="probability")
+    stated, outcome = answers["probability"].to_numpy(), answers["outcome"].to_numpy()
+    rows = {
+        person: [
+            *(float(metric(score=stated[own], outcome=outcome[own])) for metric in (brier, auc)),
+            np.mean(stated[own] - outcome[own]),
+        ]
+        for person, own in answers.groupby("participant").indices.items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index", columns=["brier", "auc", "overestimate"])
+
+
+def calibrations(evidence: Evidence) -> pd.DataFrame:
+    """The share of yes outcomes among the answers in each tenth of the scale, where they cover five cases or more."""
+    rows = []
+    for crowd in _asked(evidence):
+        answers = _stated(evidence, crowd)
+        for _, alike in answers.groupby((answers["probability"] * 10).round(9).astype(int).clip(upper=9)):
+            if alike["case"].nunique() >= FEWEST_CASES:
+                observed = crossed_mean(alike["outcome"], alike, equal="answer").estimate()
+                rows.append((crowd.name, len(alike), alike["probability"].mean(), *vars(observed).values()))
+    return pd.DataFrame(rows, columns=CALIBRATION_COLUMNS).dropna()
+
+
+def _asked(evidence: Evidence) -> list[Judge]:
+    return [crowd for crowd in evidence.answered if evidence.answers_of(crowd)["probability"].notna().any()]
+
+
+def _stated(evidence: Evidence, crowd: Judge, shared_with: Judge | None = None) -> pd.DataFrame:
+    return evidence.answers_of(crowd, shared_with).dropna(subset="probability")
+
+
+def _brier(answers: pd.DataFrame) -> Mean:
+    each = brier(score=answers[["probability"]], outcome=answers[["outcome"]])
+    return crossed_mean(each, answers)
+
+
+def _auc(answers: pd.DataFrame) -> Mean:
+    return _defined_mean(_auc_shares(answers, answers["probability"].to_numpy()), answers)
+
+
+def _auc_versus(answers: pd.DataFrame, score: Judge) -> Test:
+    ours, theirs = answers["probability"].to_numpy(), beside(answers, score, "score")
+    return _defined_mean(_auc_shares(answers, ours) - _auc_shares(answers, theirs), answers).test()
+
+
+def _defined_mean(values: np.ndarray, answers: pd.DataFrame) -> Mean:
+    return crossed_mean(values[~np.isnan(values)], answers[~np.isnan(values)])
+
+
+def _auc_shares(answers: pd.DataFrame, scores: np.ndarray) -> np.ndarray:
+    """A value per answer, whose mean for a person is their AUC and whose spread is DeLong's. NaN if they have none."""
+    shares, yes = np.full(len(answers), np.nan), answers["outcome"].to_numpy(bool)
+    for own in answers.groupby("participant").indices.values():
+        if 0 < (rate := yes[own].mean()) < 1:
+            placed = placements(scores[own], yes[own])
+            shares[own] = placed.mean() + (placed - placed.mean()) / np.where(yes[own], rate, 1 - rate)
+    return shares

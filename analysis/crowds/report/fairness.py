@@ -1,0 +1,68 @@
+"""Fairness in both camps' terms."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+
+from analysis.crowds.estimates import reported
+from analysis.crowds.report.cells import brackets, cells, comparison, label, measure, named, tests_table, two_groups
+from analysis.crowds.results import Results
+from analysis.export.format import ALL
+from analysis.metrics import METRICS
+from analysis.report import Table, calibration_figure
+from analysis.report.parts import Paragraph, Part, Picture
+
+
+def section(results: Results) -> Iterator[Part]:
+    groups, judges = results.settings.groups, [judge for judge in results.judges if len(judge.cases)]
+    names = [judge.name for judge in judges]
+    if groups and judges:
+        yield Paragraph(
+            "One view of fairness asks for equal error rates in every group. The other asks that a prediction mean the "
+            "same in every group: equal predictive values, equal AUC and calibration. Where the outcome is commoner in "
+            "one group, an imperfect judge cannot have both equal error rates and equal predictive values."
+        )
+        metrics = [metric for metric in reported() if not METRICS[metric].from_rates]
+        rows = [[label(m), group, *cells(results, names, m, group=group)] for m, group in product(metrics, groups)]
+        for group in groups:
+            outcomes = (judge.within(group).cases["outcome"] for judge in judges)
+            rows.append(['Cases (outcome "yes")', group, *(f"{len(o):,} ({o.sum():,.0f})" for o in outcomes)])
+        yield Table(
+            title="Each measure by group, pooled over cases",
+            columns=["Measure", "Group", *(named(results, name) for name in names)],
+            labels=2,
+            rows=rows,
+            footnote='A predictive value is the share of "yes" (positive) or "no" (negative) predictions that were '
+            f"right. {brackets(rows)}",
+        )
+    pair = {"Groups": two_groups} if len(groups) > 2 else {}
+    between = "between groups" if pair else f"({' − '.join(groups)})"
+    yield tests_table(
+        results,
+        f"Gaps {between}",
+        results.found("gap"),
+        {"Judge": lambda test: named(results, test.judge), **pair, "Measure": measure},
+        "Each is a z-test with the error from resampling cases. The outcome rate at the same score tests calibration: "
+        "it is the Mantel–Haenszel difference over levels of the score, or of the share of yes votes.",
+    )
+    yield tests_table(
+        results,
+        f"Whether the gap {between} depends on the judge",
+        results.found("gap_change"),
+        {"Comparison": partial(comparison, results), **pair, "Gap in": measure},
+        "The first judge's gap less the second's, on the cases that both judged.",
+    )
+    if len(table := results.tables["calibration"]):
+        panels = {
+            named(results, name): {"All" if g == ALL else g: line for g, line in lines.groupby("group", sort=False)}
+            for name, lines in table.groupby("judge", sort=False)
+        }
+        scales = {score.name: "Score" for score in results.scores}
+        yield Picture(
+            figure=calibration_figure(panels, xlabel="Share of yes votes", scores=scales),
+            title="Calibration.",
+            caption='The share of cases with the outcome "yes" at each level of the votes or the score, with Wilson\'s '
+            "95% intervals. Where the groups' lines coincide, a level means the same in each. Levels with fewer than "
+            "five cases are not drawn.",
+            alt="For each judge, a line per group of the outcome rate by score. calibration.csv has the values.",
+        )

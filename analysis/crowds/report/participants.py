@@ -1,0 +1,94 @@
+"""Who took part, who was lost, and who was accurate."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.crowds.people import FEWEST_PEOPLE, TRAITS
+from analysis.crowds.report.cells import brackets, cell, cells, label, measure, signed, tests_table
+from analysis.crowds.report.flow import flow_diagram
+from analysis.crowds.results import Results
+from analysis.crowds.sample import SURPLUS
+from analysis.report import Table
+from analysis.report.parts import Part, Picture
+from analysis.report.words import MISSING, p_value
+
+REASONS = {
+    "screened_out": "Screened out",
+    "unfinished": "Did not finish",
+    "withdrawn": "Withdrew",
+    "failed_catch": "Failed a catch trial",
+    "no_answers": "Gave no answers",
+    SURPLUS: "Surplus to the target",
+}
+
+
+def flow(results: Results) -> Picture:
+    people = results.participants
+    known = people["condition"].isin(list(results.settings.conditions))
+    arms = {name: people[people["condition"] == name] for name in results.settings.conditions}
+    arms |= {"No condition": people[~known]} if not known.all() else {}
+    counts = {name: (len(arm), {r: len(lost) for r, lost in _left_out(arm).items()}) for name, arm in arms.items()}
+    return Picture(
+        name="participant-flow",
+        figure=flow_diagram(counts),
+        title="From consent to analysis.",
+        caption="Everyone in the export, by condition.",
+        alt=" ".join(
+            f"{name}: {len(arm):,} took part, {arm['analysed'].sum():,} analysed." for name, arm in arms.items()
+        ),
+    )
+
+
+def section(results: Results) -> Iterator[Part]:
+    people, conditions = results.participants, list(results.settings.conditions)
+    stages = {"Took part": people, **_left_out(people), "Analysed": people[people["analysed"]]}
+    rows = [
+        [stage, *(f"{(those['condition'] == name).sum():,}" for name in conditions), f"{len(those):,}"]
+        for stage, those in stages.items()
+    ]
+    rates = [
+        [label(metric), *cells(results, conditions, metric), ""]
+        for metric in ("dropout_rate", "exclusion_rate")
+        if metric in set(results.estimates["metric"])
+    ]
+    yield Table(
+        title="Who was analysed",
+        columns=["Participants", *conditions, "Total"],
+        rows=rows + rates,
+        footnote="Drop-out is the share who withdrew or have not finished, among those who were not screened out. "
+        f"While a study runs, that includes anyone still at work. {brackets(rates)}" * bool(rates),
+    )
+    yield tests_table(
+        results,
+        "Losses between conditions",
+        results.found("attrition"),
+        {"Comparison": lambda test: f"{test.judge} − {test.versus}", "Measure": measure},
+        "Fisher's exact tests, with Newcombe's intervals.",
+    )
+    yield _traits(results)
+
+
+def _left_out(people: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    reasons = dict.fromkeys([*REASONS, *sorted(set(people["reason"]) - {""})])
+    lost = {REASONS.get(reason, f"Excluded: {reason}"): people[people["reason"] == reason] for reason in reasons}
+    return {reason: those for reason, those in lost.items() if len(those)}
+
+
+def _traits(results: Results) -> Table:
+    rows, traits = [], results.tables["traits"]
+    for level in traits.itertuples() if traits["value"].notna().any() else ():
+        against = [MISSING] * 3
+        for test in results.found(f"by_{level.trait}", group=level.level):
+            difference = f"{signed(test.difference)}\n[{signed(test.low)}, {signed(test.high)}]"
+            against = [difference, p_value(test.p), p_value(test.p_holm)]
+        rows.append([level.trait.capitalize(), level.level, f"{level.participants:,}", cell(level), *against])
+    tests = len(results.found(*(f"by_{trait}" for trait in TRAITS)))
+    return Table(
+        title="Accuracy by who was answering",
+        columns=["Trait", "Answer", "People", "Accuracy", "Less everyone else's", "p", "Holm p"],
+        labels=2,
+        rows=rows,
+        footnote=f"Means over all conditions, with 95% intervals. A level with fewer than {FEWEST_PEOPLE} people is "
+        f"too small to estimate. Holm's adjustment is within the family “participants' traits” ({tests} tests).",
+    )

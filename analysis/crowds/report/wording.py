@@ -1,0 +1,45 @@
+"""Tests as sentences. A result is firm, weak or unsettled, and an unsettled one is never called "the same"."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from analysis.crowds.report.cells import digits, signed
+from analysis.inference import ALPHA
+from analysis.report.words import series
+
+MOST_UNSETTLED = 4  # named in one sentence
+
+
+def direction(test: Any) -> int:
+    """1 or -1 for a difference that survives Holm's adjustment, otherwise 0."""
+    return 0 if test.p_holm >= ALPHA else 1 if test.difference > 0 else -1
+
+
+def figures(test: Any) -> str:
+    unit = " points" if digits(test.metric) is None else ""
+    low, high = signed(test.low, test.metric), signed(test.high, test.metric)
+    return f"{signed(test.difference, test.metric)}{unit}, {low} to {high}"
+
+
+def say(
+    tests: Sequence[Any], who: Callable[[Any], str], claim: str, words: tuple[str, str], *, unsettled: bool = True
+) -> Iterator[str]:
+    """Make `claim` of the tests that end alike. In it, WHO stands for them and WAY for one of `words`: up, then down.
+
+    The claim's first word is made a capital, so it should not be a name.
+    """
+    alike: dict[tuple[int, int], list[Any]] = {}
+    for test in tests:
+        strength = 0 if direction(test) else 1 if test.p < ALPHA else 2
+        alike.setdefault((strength, 0 if strength == 2 else int(test.difference < 0)), []).append(test)
+    for (strength, way), those in sorted(alike.items()):
+        names = [f"{who(test)} ({figures(test)})".lstrip() for test in those]
+        if strength == 2 and len(names) > MOST_UNSETTLED:
+            names[MOST_UNSETTLED - 1 :] = [f"{len(names) - MOST_UNSETTLED + 1} more"]
+        text = claim.replace("WAY", " or ".join(words) if strength == 2 else words[way]).replace("WHO", series(names))
+        if strength == 0:
+            yield f"{text[0].upper()}{text[1:]}."
+        elif strength == 1:
+            yield f"There is weak evidence that {text}."
+        elif unsettled:
+            yield f"The data do not settle whether {text}."

@@ -1,0 +1,59 @@
+"""One row of estimates.csv or tests.csv."""
+
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+
+from analysis.export.format import ALL
+from analysis.inference import Estimate, Test, Untestable, holm
+
+Row = dict[str, Any]
+
+ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high", "versus"]
+TEST_COLUMNS = [
+    *("test", "judge", "versus", "metric", "statistic", "df", "p"),
+    *("group", "versus_group", "difference", "alternative", "low", "high", "family", "p_holm"),
+]
+
+
+def estimate_row(
+    estimate: Estimate, judge: str, metric: str, *, group: str = ALL, method: str = "pooled", versus: str = ""
+) -> Row:
+    return {"judge": judge, "group": group, "metric": metric, "method": method, **vars(estimate), "versus": versus}
+
+
+def attempt(run: Callable[[], Test], *, reach: float = 1) -> Row:
+    """A test's figures, or the `problem` that prevents it. The interval stops at ±`reach`, as the difference must."""
+    try:
+        test = run()
+    except Untestable as problem:
+        return {"problem": str(problem)}
+    df = test.df if math.isfinite(test.df) else math.nan
+    return vars(test) | {"low": max(test.low, -reach), "high": min(test.high, reach), "df": df, "problem": ""}
+
+
+def tested(
+    run: Callable[[], Test],
+    test: str,
+    judge: str,
+    versus: str = "",
+    *,
+    family: str,
+    metric: str = "accuracy",
+    groups: tuple[str, str] = (ALL, ""),
+    reach: float = 1,
+) -> Row:
+    names = {"test": test, "judge": judge, "versus": versus, "metric": metric, "family": family}
+    return names | {"group": groups[0], "versus_group": groups[1]} | attempt(run, reach=reach)
+
+
+def estimates_table(rows: Iterable[Row]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=ESTIMATE_COLUMNS).dropna(subset="value").reset_index(drop=True)
+
+
+def tests_table(rows: Iterable[Row]) -> pd.DataFrame:
+    """Every test, with Holm's adjustment within its family. One that could not be run has a `problem`."""
+    tests = pd.DataFrame(list(rows), columns=[*TEST_COLUMNS, "problem"]).astype({"p": float})
+    return tests.assign(p_holm=tests.groupby("family")["p"].transform(holm))

@@ -1,0 +1,198 @@
+"""Intervals from resampling cases. Judges measured by one `Resampler` meet the same resamples, so they are paired."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import betaincinv
+
+from analysis.errors import InputError
+from analysis.inference import ALPHA, ROUNDING, Estimate, Test, Untestable, t_test
+from analysis.metrics import METRICS, Metric, Values
+
+RESAMPLES = 2000
+MOST_DRAWS = 10**9  # cases times resamples, at a byte each
+SMALLEST_GROUP = 10  # cases, for any estimate
+FEWEST_CASES = 5  # behind each of a group's estimates
+TOO_FEW = "there are too few cases to estimate it"
+SPARSE = 10  # with fewer cases on one side of a rate, resampling understates its uncertainty
+BATCH = 500_000  # weights given to a metric at once
+
+
+@dataclass(frozen=True)
+class Draws:
+    """`values[0]` is a statistic of the data, and the rest are the same statistic of each resample."""
+
+    values: Values
+    problem: str = ""  # why there is no value
+
+    @property
+    def value(self) -> float:
+        return float(self.values[0])
+
+    def __sub__(self, other: "Draws") -> "Draws":
+        return Draws(self.values - other.values, self.problem or other.problem)
+
+    def estimate(self) -> Estimate:
+        """The percentile interval, over the resamples in which the statistic is defined."""
+        if np.isnan(self.value) or not self._error() >= ROUNDING:
+            return Estimate(self.value)
+        low, high = np.quantile(self._defined(), [ALPHA / 2, 1 - ALPHA / 2])
+        return Estimate(self.value, min(float(low), self.value), max(float(high), self.value))
+
+    def test(self) -> Test:
+        """A z-test against 0 with the bootstrap's standard error, so that its interval and its p-value agree."""
+        if np.isnan(self.value):
+            raise Untestable(self.problem or "it is undefined on these cases")
+        return t_test(self.value, error=self._error())
+
+    def _defined(self) -> Values:
+        return self.values[1:][~np.isnan(self.values[1:])]
+
+    def _error(self) -> float:
+        defined = self._defined()
+        return float(defined.std(ddof=1)) if defined.size > 1 else np.nan
+
+
+class Resampler:
+    """Resamples of a fixed list of cases. Its methods take a DataFrame indexed by any subset of them."""
+
+    def __init__(self, cases: pd.Index, *, resamples: int = RESAMPLES, seed: int = 2018) -> None:
+        size = len(cases)
+        if size * resamples > MOST_DRAWS:
+            raise InputError(
+                f"{resamples:,} resamples of {size:,} cases need too much memory. "
+                f"Set --resamples to {MOST_DRAWS // size:,} or fewer."
+            )
+        self.cases, self.resamples, self.seed = cases, resamples, seed
+        random = np.random.default_rng(seed)
+        self._counts = np.ones((size, 1 + resamples), dtype=np.uint8)
+        for column in range(1, 1 + resamples):
+            self._counts[:, column] = np.bincount(random.integers(size, size=size), minlength=size)
+
+    def undefined(self, problem: str = "") -> Draws:
+        return Draws(np.full(1 + self.resamples, np.nan), problem)
+
+    def apply(self, function: Callable[..., Values], cases: pd.DataFrame) -> Values:
+        """Call `function(weights=..., **columns)` on the data and on every resample. Draws lie on the last axis."""
+        columns = {name: cases[name].to_numpy() for name in cases}
+        return self._apply(function, self.cases.get_indexer(cases.index), columns)
+
+    def mean(self, values: pd.Series) -> Draws:
+        return Draws(self.apply(_mean, values.to_frame("values")))
+
+    def pooled(self, metrics: Sequence[Metric], cases: pd.DataFrame, *, of_group: bool = False) -> dict[str, Draws]:
+        """Each metric over `cases`, which has an `outcome` column and the columns that the metrics read."""
+        rows, found = self.cases.get_indexer(cases.index), {}
+        for reads, alike in _by_column(metrics):
+            values = self._apply(_stacked(alike), rows, {name: cases[name].to_numpy() for name in (reads, "outcome")})
+            found.update({m.name: self._guard(m, v, cases, of_group) for m, v in zip(alike, values, strict=True)})
+        return found
+
+    def over_blocks(
+        self, metrics: Sequence[Metric], cases: pd.DataFrame, *, of_group: bool = False
+    ) -> dict[str, Draws]:
+        """Each metric's mean over the values of a `block` column, in those where it is defined."""
+        rows, found = self.cases.get_indexer(cases.index), {}
+        errors = [METRICS["false_negative_rate"], METRICS["false_positive_rate"]]
+        for reads, alike in _by_column(dict.fromkeys([*errors, *(m for m in metrics if not m.from_rates)])):
+            columns = {name: cases[name].to_numpy() for name in (reads, "outcome")}
+            total, blocks = np.zeros((2, len(alike), 1 + self.resamples))
+            for block in cases.groupby("block").indices.values():
+                values = self._apply(_stacked(alike), rows[block], {name: c[block] for name, c in columns.items()})
+                total += np.nan_to_num(values)
+                blocks += ~np.isnan(values)
+            with np.errstate(invalid="ignore"):
+                found.update(zip((m.name for m in alike), total / blocks, strict=True))
+        missed, alarmed = (found[m.name] for m in errors)
+        yes, no = cases["outcome"].sum(), (1 - cases["outcome"]).sum()
+        cells = np.nan_to_num(np.stack([yes * (1 - missed), yes * missed, no * alarmed, no * (1 - alarmed)], axis=-1))
+        for metric in (m for m in metrics if m.from_rates):
+            found[metric.name] = metric(predicted=[1, 0, 1, 0], outcome=[1, 1, 0, 0], weights=cells)
+        return {m.name: self._guard(m, found[m.name], cases, of_group) for m in metrics}
+
+    def _apply(self, function: Callable[..., Values], rows: NDArray[np.intp], columns: dict[str, NDArray]) -> Values:
+        """Cases that are alike in every column become one, with their counts summed, which is what makes this fast."""
+        order = np.lexsort(list(columns.values()))
+        ranked = {name: column[order] for name, column in columns.items()}
+        new = np.any([column[1:] != column[:-1] for column in ranked.values()], axis=0)
+        starts = np.flatnonzero(np.concatenate([[True], new])[: order.size])
+        weights = np.zeros((starts.size, 1 + self.resamples), dtype=np.min_scalar_type(2 * len(self.cases) + 255))
+        for summed, alike in zip(weights, np.split(rows[order], starts[1:]), strict=False):
+            self._counts[alike].sum(axis=0, out=summed)
+        kinds = {name: column[starts] for name, column in ranked.items()}
+        batches = np.array_split(weights.T, 1 + min(weights.size // BATCH, self.resamples))
+        return np.concatenate([function(weights=batch.astype(float), **kinds) for batch in batches], axis=-1)
+
+    def _guard(self, metric: Metric, values: Values, cases: pd.DataFrame, of_group: bool) -> Draws:
+        """Refuse an estimate from too few cases, and spread a sparse rate's draws as Jeffreys' interval would.
+
+        The draws keep their order, and so their pairing. Without this, 0 errors in 8 cases would be known exactly.
+        """
+        if np.isnan(values[0]) or (of_group and too_few(metric, cases)):
+            return self.undefined(TOO_FEW)
+        size = _cases_behind(metric, cases)
+        count = values[0] * size
+        if metric.among and min(count, size - count) < SPARSE:
+            which = zlib.crc32(self.cases.get_indexer(cases.index).tobytes() + values.tobytes() + metric.name.encode())
+            ties = np.random.default_rng([self.seed, which]).random(self.resamples)
+            shares = (np.arange(self.resamples) + 0.5) / self.resamples
+            values = values.copy()
+            values[1 + np.lexsort([ties, values[1:]])] = betaincinv(count + 0.5, size - count + 0.5, shares)
+        return Draws(values)
+
+
+def too_few(metric: Metric, cases: pd.DataFrame) -> bool:
+    """Whether a group with these cases is too small for an estimate of the metric."""
+    return len(cases) < SMALLEST_GROUP or _cases_behind(metric, cases) < FEWEST_CASES
+
+
+def by_group(
+    *,
+    metrics: Sequence[str],
+    outcome: ArrayLike,
+    group: ArrayLike,
+    resamples: int = RESAMPLES,
+    seed: int = 2018,
+    **judgements: ArrayLike,
+) -> pd.DataFrame:
+    """Each metric in each group, with a 95% interval. Give `predicted`, `score` or both, with one value per case.
+
+    An estimate is NaN where the group is too small for it.
+
+    >>> by_group(metrics=["accuracy"], predicted=[1] * 12, outcome=[0] + [1] * 11, group=[*"a" * 10, *"bb"])["value"]
+    0    0.9
+    1    NaN
+    Name: value, dtype: float64
+    """
+    columns = {"outcome": outcome, "group": group, **judgements}
+    cases = pd.DataFrame({name: np.asarray(column) for name, column in columns.items()})
+    resampler, wanted = Resampler(cases.index, resamples=resamples, seed=seed), [METRICS[name] for name in metrics]
+    return pd.DataFrame(
+        {"group": name, "metric": metric, **vars(draws.estimate())}
+        for name, members in cases.groupby("group")
+        for metric, draws in resampler.pooled(wanted, members, of_group=True).items()
+    )
+
+
+def _cases_behind(metric: Metric, cases: pd.DataFrame) -> int:
+    return metric.cases_behind(predicted=cases.get("predicted", ()), outcome=cases["outcome"])
+
+
+def _by_column(metrics: Iterable[Metric]) -> Iterable[tuple[str, list[Metric]]]:
+    alike: dict[str, list[Metric]] = {}
+    for metric in metrics:
+        alike.setdefault(metric.reads, []).append(metric)
+    return alike.items()
+
+
+def _stacked(metrics: Sequence[Metric]) -> Callable[..., Values]:
+    return lambda **arguments: np.stack([metric(**arguments) for metric in metrics])
+
+
+def _mean(*, values: Values, weights: Values) -> Values:
+    with np.errstate(invalid="ignore"):
+        return weights @ values / weights.sum(axis=-1)
