@@ -4,16 +4,18 @@ from flask import Flask, jsonify, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
+from webapp import logs
 from webapp.participants.pages import Refusal, notice
 
 
 def register(app: Flask) -> None:
+    logs.register(app)
     app.register_error_handler(Refusal, _refused)
     app.register_error_handler(HTTPException, _failed)
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
-    return notice(refusal.topic, refusal.study), refusal.status
+    return notice(refusal.topic, refusal.study, refusal.way_out), refusal.status
 
 
 def _failed(error: HTTPException) -> ResponseReturnValue:

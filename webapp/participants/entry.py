@@ -14,13 +14,14 @@ from webapp.database.tables import participants, studies, workers
 from webapp.participants import seats
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
-from webapp.pay import tables  # noqa: F401
+from webapp.pay.listings import is_listed
+from webapp.pay.tables import strangers
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
 from webapp.studies.store import Study, lock_study, study_by_id
 
 _KNOWN = (
-    select(participants.c.token, workers.c.submission_id)
+    select(participants.c.token, workers.c.worker_id, workers.c.submission_id)
     .join_from(workers, participants)
     .where(workers.c.study_id == bindparam("study"), workers.c.worker_key == bindparam("key"))
 )
@@ -37,14 +38,18 @@ def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: st
     return worker_key(connection, recruiter, arrival.worker_id)
 
 
-def admit(connection: Connection, study: Study, arrival: Arrival, identity: str) -> str | None:
+def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str) -> str | None:
     """The token of someone who is returning, None for a welcome newcomer, or else a `Refusal`."""
     if known := connection.execute(_KNOWN, {"study": study.id, "key": identity}).first():
-        if known.submission_id != arrival.submission_id:
+        is_erased = known.worker_id is None and arrival.worker_id is not None and not arrival.is_test
+        if is_erased or known.submission_id != arrival.submission_id:
             raise Refusal("repeat", study, 409)
         return known.token
     if arrival.is_test:
         return None
+    is_checked = any(other.token for other in RECRUITERS.values()) or is_listed(connection, study.id)
+    if not RECRUITERS[recruiter].admits(study, ids_are_checked=is_checked):
+        raise Refusal("not_here", study, 403)
     if study.state != "open":
         raise Refusal(study.state, study)
     if earlier := study.frozen.spec.exclude_workers_of:
@@ -69,7 +74,7 @@ def enter(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | N
     with write() as connection:
         study = lock_study(connection, study.name) or study
         identity = identify(connection, recruiter, arrival, visit)
-        if token := admit(connection, study, arrival, identity):
+        if token := admit(connection, study, recruiter, arrival, identity):
             return token
         cell = (
             random.choice(study.frozen.cells())[:2]
@@ -125,6 +130,8 @@ def arrival_of(connection: Connection, participant: Participant) -> Arrival:
 
 def way_out_for(connection: Connection, participant: Participant) -> WayOut | None:
     """Where someone goes whose part is over. A finisher who then withdraws keeps a finisher's way out."""
+    if connection.scalar(select(strangers.c.participant_id).where(strangers.c.participant_id == participant.id)):
+        return None
     study = study_by_id(connection, participant.study_id)
     reason = "finished" if participant.finished_at else participant.status
     return RECRUITERS[participant.recruiter].way_out(study, arrival_of(connection, participant), reason)

@@ -2,6 +2,8 @@
 
 import re
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -9,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from webapp.database import read
 from webapp.participants import entry
 from webapp.participants.pages import Refusal, page
+from webapp.participants.vouching import is_invented
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, BadLink
 from webapp.studies.section import NAME_PATTERN
@@ -22,20 +25,45 @@ _VISIT = re.compile(r"[0-9a-f]{32}")
 def consent(name: str, recruiter: str) -> ResponseReturnValue:
     study, arrival = _arrive(name, recruiter)
     visit = _visit()
-    with read() as connection:
-        entry.admit(connection, study, arrival, entry.identify(connection, recruiter, arrival, visit))
+    with _showing_the_way_out(recruiter, arrival):
+        _returning_token(study, recruiter, arrival, visit)
     return page("consent.html", study.frozen, arrival=arrival, is_test=arrival.is_test, visit=visit)
 
 
 @bp.post("/s/<name>/<recruiter>")
 def agree(name: str, recruiter: str) -> ResponseReturnValue:
     study, arrival = _arrive(name, recruiter)
-    if request.form.get("consent") != "yes" or not arrival.may_consent:
+    choice, visit = request.form.get("consent"), _visit()
+    if choice not in ("yes", "no") or not arrival.may_consent:
         abort(400)
-    visit = _visit()
-    if token := entry.enter(study, recruiter, arrival, visit):
+    with _showing_the_way_out(recruiter, arrival):
+        token = _returning_token(study, recruiter, arrival, visit)
+        if choice == "no":
+            if token:  # something is stored already, so to decline now is to withdraw
+                return redirect(url_for("steps.ask_withdraw", token=token), 303)
+            raise Refusal("declined", study)
+        if not token and is_invented(study, recruiter, arrival):
+            raise Refusal("unknown_ids", study, 403)
+        token = token or entry.enter(study, recruiter, arrival, visit)
+    if token:
         return redirect(url_for("steps.due", token=token), 303)
-    return page("waiting.html", study.frozen, visit=visit), 202
+    way_out = RECRUITERS[recruiter].way_out(study, arrival, "full")
+    return page("waiting.html", study.frozen, visit=visit, way_out=way_out), 202
+
+
+def _returning_token(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
+    with read() as connection:
+        return entry.admit(connection, study, recruiter, arrival, entry.identify(connection, recruiter, arrival, visit))
+
+
+@contextmanager
+def _showing_the_way_out(recruiter: str, arrival: Arrival) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        if refusal.topic != "unknown_ids":
+            refusal.way_out = RECRUITERS[recruiter].way_out(refusal.study, arrival, refusal.topic)
+        raise
 
 
 def _arrive(name: str, recruiter: str) -> tuple[Study, Arrival]:

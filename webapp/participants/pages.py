@@ -5,6 +5,7 @@ from typing import Any
 from flask import render_template
 
 from webapp.participants.records import Participant
+from webapp.recruiters.base import WayOut
 from webapp.studies.frozen import FrozenStudy
 from webapp.studies.store import Study
 from webapp.words import Words
@@ -16,6 +17,7 @@ class Refusal(Exception):
     def __init__(self, topic: str, study: Study, status: int = 200) -> None:
         super().__init__(topic)
         self.topic, self.study, self.status = topic, study, status
+        self.way_out: WayOut | None = None
 
 
 def page(template: str, frozen: FrozenStudy | None, participant: Participant | None = None, **values: Any) -> str:
@@ -25,5 +27,5 @@ def page(template: str, frozen: FrozenStudy | None, participant: Participant | N
     )
 
 
-def notice(topic: str, study: Study | None = None) -> str:
-    return page("notice.html", study.frozen if study else None, topic=topic)
+def notice(topic: str, study: Study | None = None, way_out: WayOut | None = None) -> str:
+    return page("notice.html", study.frozen if study else None, topic=topic, way_out=way_out)

@@ -43,13 +43,13 @@ payments = Table(
     Column("id", Integer, primary_key=True),
     Column("participant_id", ForeignKey("participants.id"), nullable=False, index=True),
     Column("batch_id", ForeignKey("batches.id"), index=True),
-    Column("part", Text, nullable=False),  # reward, which approval pays, or bonus
+    Column("part", Text, nullable=False),  # what approval pays, a bonus, or what the researcher settled
     Column("cents", Integer, nullable=False),
     Column("state", Text, nullable=False),
     Column("created_at", BigInteger, nullable=False),
 )
 
-REWARD, BONUS = "reward", "bonus"
+REWARD, BONUS, BY_HAND = "reward", "bonus", "by_hand"
 
 PAYING = "paying"  # the pay call is about to be made, or is under way
 UNKNOWN = "unknown"  # it may or may not have paid

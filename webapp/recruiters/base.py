@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
+from analysis.export.format import as_text
 from webapp.recruiters.service import Service
 from webapp.studies.store import Study
 
@@ -82,6 +84,10 @@ class Recruiter(ABC):
     def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
         """Where someone goes next. `reason` is finished, withdrawn, screened_out or the topic of a `Refusal`."""
 
+    @property
+    def token(self) -> str:
+        return os.environ.get(self.token_variable, "").strip() if self.token_variable else ""
+
     def service(self, *, patient: bool = True) -> Service | None:
         """Its API, if there is one and a token for it. Unless `patient`, a call gives up within seconds."""
         return None
@@ -94,14 +100,12 @@ class Recruiter(ABC):
         """The recruiter's charge, as a share of what participants are paid."""
         return Decimal(0)
 
-    def check_terms(self, study: Study) -> None:
-        """Raise `InputError` if the study breaks the recruiter's rules."""
+    def check_terms(self, study: Study, minutes: float) -> None:
+        """Raise `InputError` if the study's pay, for work of this length, breaks the recruiter's rules."""
         return None
 
     def sheets(self, study: Study, payees: Sequence[Payee]) -> list[Sheet]:
         """What the researcher needs in order to pay by hand."""
-        from analysis.export.format import as_text
-
         text, currency = io.StringIO(), study.frozen.spec.pay.currency
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(["participant", "worker_id", "submission_id", "base", "bonus", "total", "currency"])

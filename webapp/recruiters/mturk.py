@@ -28,9 +28,16 @@ class MTurk(Recruiter):
             raise BadLink("turkSubmitTo")
         return Arrival(worker, assignment, {"hit": hit, "submit_to": submit_to}, is_test=submit_to == SANDBOX)
 
+    def admits(self, study: Study, *, ids_are_checked: bool) -> bool:
+        """This link has no key and nobody to vouch for its ids, so it would be a way round another's checks."""
+        enabled = study.frozen.spec.recruiters.mturk.enabled
+        return not ids_are_checked if enabled is None else enabled
+
     def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
-        if arrival.submission_id is None or reason != "finished":
+        if arrival.submission_id is None:
             return None
+        if reason != "finished":
+            return WayOut("", advice=study.frozen.say("mturk_return"))
         return WayOut(
             study.frozen.say("return_to_recruiter", recruiter="Mechanical Turk"),
             url=f"{arrival.details['submit_to']}/mturk/externalSubmit",

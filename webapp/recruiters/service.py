@@ -7,6 +7,7 @@ from typing import Literal
 from analysis.errors import InputError
 from webapp.studies.store import Study
 
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 Standing = Literal["active", "submitted", "approved", "returned", "timed out", "rejected", "other"]
 
 
@@ -61,6 +62,7 @@ class Service(ABC):
     """Every method may raise `ServiceError`. None may be called inside a database transaction."""
 
     bonuses_per_call: int
+    is_rehearsal: bool  # a stand-in on this machine plays the recruiter
 
     @abstractmethod
     def listing(self, listing_id: str) -> Listing | None: ...

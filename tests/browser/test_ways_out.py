@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from tests.support.pages import answer, begin, check_page, press
+from tests.support.prolific import Prolific
+from tests.support.server import Server
+
+
+def test_each_way_back_to_prolific_on_a_phone(site, page, monkeypatch):
+    site.launch(trial={"target": 1}, survey=None)
+    with Prolific() as prolific, Server(site.folder, site.database_url, **prolific.environment) as server:
+        for name, value in prolific.environment.items():
+            monkeypatch.setenv(name, value)
+        site.run("recruit", "--url", server.url, "--yes")
+
+        def go_back(name, status):
+            page.get_by_role("link", name="Return to Prolific").wait_for()
+            check_page(page, name)
+            page.get_by_role("link", name="Return to Prolific").click()
+            expect(page.locator("body")).to_contain_text(status)
+
+        page.goto(f"{prolific.url}/join")
+        check_page(page, "consent-choice")
+        press(page, "No, I do not consent")
+        go_back("declined", "RETURNED")
+
+        page.goto(server.url + site.prolific_link())
+        press(page, "I agree to take part")
+        expect(page.get_by_role("heading")).to_have_text("We could not confirm your place")
+        check_page(page, "unknown-ids")
+
+        begin(page, f"{prolific.url}/join")
+        page.get_by_role("link", name="Withdraw").click()
+        press(page, "Withdraw and delete my answers")
+        go_back("withdrawn-return", "RETURNED")
+
+        begin(page, f"{prolific.url}/join")
+        for position in range(1, 6):
+            answer(page, position)
+        go_back("finished-return", "AWAITING REVIEW")
+
+        others = [site.enter(site.open_link()) for _ in range(3)]
+        page.goto(f"{prolific.url}/join")
+        press(page, "I agree to take part")
+        go_back("waiting-return", "RETURNED")
+
+        for person in others:
+            person.finish()
+        page.goto(f"{prolific.url}/join")
+        go_back("full", "RETURNED")
+        assert "paid $5.00 in bonuses to 1" in site.run("pay", "--yes")

@@ -1,0 +1,72 @@
+import csv
+
+from tests.support.recruiting import PAY_CALL, pay, sums, take_part
+from tests.support.site import prolific_id
+from tests.support.studies import wrong_answer
+
+
+def written(site, batch, file):
+    return (site.folder / "payments" / f"small-batch-{batch}" / file).read_text()
+
+
+def test_a_batch_is_issued_once_and_can_be_printed_again(small):
+    small.enter().finish()
+    small.enter().finish(wrong_answer)
+    small.enter()
+    small.enter(small.open_link()).finish()
+    assert "$2.00 base pay, $5.00 bonuses" in pay(small, input="n\n")
+    assert not (small.folder / "payments").exists() and sums(small) == (700, 0, 0, 0)
+    assert f"\n{prolific_id(1)},5.00\n" in pay(small, input="y\n")
+    assert written(small, 1, "prolific-approve.txt").split() == [prolific_id(1), prolific_id(2)]
+    assert "nothing to pay" in pay(small, "--yes")
+    small.enter().finish()
+    pay(small, "--yes")
+    assert written(small, 2, "prolific-bonuses.txt") == f"{prolific_id(4)},5.00\n"
+    assert "Do not pay it twice" in pay(small, "--batch", 1)
+    assert written(small, 1, "prolific-bonuses.txt") == f"{prolific_id(1)},5.00\n"
+    assert "Choose from: 1, 2." in pay(small, "--batch", 3, ok=False)
+    assert sums(small) == (0, 0, 0, 1300)
+
+
+def test_other_recruiters_get_a_sheet_in_which_ids_stay_text(small):
+    small.enter(small.mturk_link()).finish()
+    small.enter(small.open_link() + "&id=007").finish(wrong_answer)
+    pay(small, "--yes")
+    rows = [next(csv.DictReader(written(small, 1, file).splitlines())) for file in ("mturk.csv", "link.csv")]
+    assert [(r["worker_id"], r["submission_id"], r["base"], r["bonus"], r["total"]) for r in rows] == [
+        ("A1WORKER", "3ASSIGNMENT", "1.00", "5.00", "6.00"),
+        ("007", "", "1.00", "0.00", "1.00"),
+    ]
+    assert small.consent(small.open_link() + "&id==1%2B1").status_code == 400
+
+
+def test_a_raise_is_issued_once_and_on_prolific_as_a_bonus(small):
+    small.enter().finish()
+    small.enter(small.mturk_link()).finish()
+    pay(small, "--yes")
+    small.launch(pay={"base": 1.25})
+    small.enter().finish()
+    pay(small, "--yes")
+    assert written(small, 2, "prolific-bonuses.txt") == f"{prolific_id(1)},0.25\n{prolific_id(2)},5.25\n"
+    assert written(small, 2, "prolific-approve.txt") == f"{prolific_id(2)}\n"
+    assert "0.25,0.00,0.25" in written(small, 2, "mturk.csv")
+    assert sums(small) == (0, 0, 0, 1875)
+
+
+def test_the_api_leaves_out_a_batch_that_was_issued_until_it_is_resolved_as_unpaid(live, prolific, monkeypatch):
+    person = take_part(live, prolific)
+    with monkeypatch.context() as patch:
+        patch.delenv("PROLIFIC_API_TOKEN")
+        assert "nobody was checked" in pay(live, "--yes")
+    pay(live, "--yes")
+    assert prolific.count(PAY_CALL) == 0 and sums(live) == (0, 0, 0, 600)
+    pay(live, "--resolve", 1, "--as", "unpaid", "--yes")
+    assert "resolved as unpaid" in pay(live, "--batch", 1, ok=False)
+    pay(live, "--yes")
+    assert person["bonus_payments"] == [500] and sums(live) == (0, 0, 0, 600)
+
+
+def test_a_folder_that_cannot_be_written_loses_no_batch(small):
+    small.enter().finish()
+    output = pay(small, "--yes", "--out", small.folder / "study", ok=False)
+    assert f"{prolific_id(1)},5.00" in output and "--batch 1 --out" in output
