@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, and_, func, or_, select
 
 from webapp.dashboard.standing import STANDINGS, standing
 from webapp.database.tables import participants
 from webapp.participants.flags import MEANINGS
 from webapp.participants.records import real_participants
+from webapp.pay.totals import IS_STRANGER
 
 STEPS_AFTER_INSTRUCTIONS = {"trials", "survey", "debrief"}
 
@@ -34,7 +35,9 @@ class Funnel:
 def funnels(connection: Connection, study_id: int, conditions: Sequence[str]) -> tuple[Funnel, dict[str, Funnel]]:
     """The whole study's funnel, and each condition's."""
     person = participants.c
-    alike = (person.condition, standing(), person.step, person.exclusion, person.flags, person.is_paid)
+    known = or_(person.exclusion.is_(None), ~IS_STRANGER)  # an invented id says nothing of time or pay
+    earns = and_(person.is_paid, known).label("earns")
+    alike = (person.condition, standing(), person.step, person.exclusion, person.flags, earns)
     earnings = (func.sum(person.base_cents).label("base"), func.sum(person.bonus_cents).label("bonus"))
     groups = connection.execute(
         select(*alike, func.count().label("people"), *earnings).where(real_participants(study_id)).group_by(*alike)
@@ -42,7 +45,7 @@ def funnels(connection: Connection, study_id: int, conditions: Sequence[str]) ->
     seconds = ((person.finished_at - person.started_at + 500) // 1000).label("seconds")
     times = connection.execute(
         select(person.condition, seconds, func.count())
-        .where(real_participants(study_id), person.status == "finished")
+        .where(real_participants(study_id), person.status == "finished", known)
         .group_by(person.condition, seconds)
     )
     durations: dict[str, Counter[int]] = {name: Counter() for name in conditions}
@@ -62,7 +65,7 @@ def _funnel(groups: Sequence[Any], durations: Counter[int]) -> Funnel:
         if group.standing == "excluded":
             exclusions[group.exclusion] += group.people
     seconds = float(median(durations.elements())) if durations else None
-    earners = [group for group in groups if group.is_paid and group.standing in {"valid", "excluded"}]
+    earners = [group for group in groups if group.earns and group.standing in {"valid", "excluded"}]
     hours = sum(group.people for group in earners) * max(seconds or 0, 1) / 3600
     return Funnel(
         consented=standings.total(),

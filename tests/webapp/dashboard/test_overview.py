@@ -2,10 +2,14 @@ import json
 
 import pandas as pd
 import pytest
+from sqlalchemy import insert
 
 from tests.support.dashboard import Researcher, fail_the_catch, set_flags, status
 from tests.support.site import Person
 from tests.support.studies import right_answer, wrong_answer
+from webapp.database import write
+from webapp.participants import records
+from webapp.pay.tables import strangers
 
 
 def no_bonus(vignette):
@@ -58,6 +62,22 @@ def test_the_page_the_terminal_and_json_agree_with_the_export(site):
             assert words in text
 
 
+def test_volunteers_and_invented_ids_do_not_distort_hourly_pay(small):
+    worker, volunteer = small.enter(), small.enter(small.open_link())
+    small.wait(30)
+    worker.finish()
+    volunteer.finish()
+    for _ in range(3):
+        invented = small.enter().finish(no_bonus)
+        with small.app.app_context(), write() as connection:
+            person = records.by_token(connection, invented.token, lock=True)
+            records.change(connection, person, exclusion="unknown_to_recruiter")
+            connection.execute(insert(strangers).values(participant_id=person.id, answered=person.answered))
+    funnel = status(small)["funnel"]
+    assert funnel["exclusions"] == {"unknown_to_recruiter": 3}
+    assert [funnel["median_seconds"], funnel["hourly_total_cents"]] == pytest.approx([1800, 1200], rel=0.02)
+
+
 def test_fifty_previews_change_no_count_export_or_payment(small, researcher):
     small.enter().finish()
     before = status(small)
@@ -94,6 +114,15 @@ def test_pausing_and_closing_stop_only_newcomers_and_only_of_that_study(small, r
     assert 'Did you mean "small"' in small.run("close", "smal", ok=False)
     assert "&lt;b&gt;Other" in researcher.client.get("/dashboard", follow_redirects=True).text
     assert "<b>Other [2J</b>" in small.run("status", "other")
+
+
+def test_only_links_that_let_people_in_are_shown_at_the_public_address(site, monkeypatch):
+    monkeypatch.setenv("PUBLIC_URL", "https://lab.example/")
+    site.launch(recruiters={"mturk": {"enabled": False}})
+    links = status(site)["links"]
+    assert "prolific" in links and "mturk" not in links and links["link"] == "https://lab.example" + site.open_link()
+    text = Researcher(site).follow_link().text()
+    assert all(link in text for link in links.values()) and "mturk" not in text
 
 
 def test_status_in_an_empty_folder_says_so_and_creates_nothing(laybench, tmp_path):
