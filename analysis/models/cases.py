@@ -70,13 +70,18 @@ class Cases:
         return alone.take(self.outcomes[name].notna())
 
 
-def load_cases(table: Table, columns: Columns, *, reserved: Sequence[str] = (), continuous: bool = False) -> Cases:
+def load_cases(
+    table: Table, columns: Columns, *, reserved: Sequence[str] = (), continuous: bool = False, also: Sequence[str] = ()
+) -> Cases:
     """Choose the predictors, leave out rows without an outcome or a baseline, and refuse leaks.
 
-    `reserved` columns, such as a treatment, are never predictors. Outcomes are yes or no unless `continuous` is set.
+    `reserved` columns, such as a treatment, are never predictors, and those in `also` always are. Outcomes are yes or
+    no unless `continuous` is set.
     """
     columns, notes = _resolve(table, columns)
     names, remarks = _choose(table, columns, [table.find(name) for name in reserved])
+    if also:
+        names = _choose(table, replace(columns, predictors=[*names, *also], exclude=()), reserved)[0]
     kinds = {name: kind_of(table, name) for name in names}
     cases = _read(table, columns, kinds, continuous)
     if constant := [name for name in names if cases.predictors[name].nunique(dropna=False) < 2]:
@@ -100,6 +105,11 @@ def load_cases(table: Table, columns: Columns, *, reserved: Sequence[str] = (), 
 def load_like(table: Table, cases: Cases, *, continuous: bool = False) -> Cases:
     """Read a second table as `cases` were read. Its `person` numbers are its own: see `shared_people`."""
     return _read(table, cases.columns, cases.kinds, continuous)
+
+
+def load_for(table: Table, columns: Columns, kinds: Mapping[str, Kind]) -> Cases:
+    """Read the cases on which to judge a model that has these predictors already."""
+    return _read(table, _resolve(table, columns)[0], kinds, False)
 
 
 def shared_people(cases: Cases, others: Cases) -> NDArray[np.bool_]:
@@ -172,7 +182,7 @@ def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous:
         kinds=kinds,
         predictors=read_predictors(table, kinds),
         outcomes=outcomes,
-        person=_people(table, columns.id, kept),
+        person=people(table, columns.id, kept),
         notes=notes,
     )
     return whole.take(kept)
@@ -182,7 +192,8 @@ def _outcome(table: Table, name: str, continuous: bool) -> pd.Series:
     return table.numbers(name) if continuous and table.values(name).dtype == float else table.binary(name)
 
 
-def _people(table: Table, name: str | None, kept: NDArray[np.bool_]) -> NDArray[np.intp]:
+def people(table: Table, name: str | None, kept: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """A number for each row's person. The rows that are `kept` must have an id."""
     if not name:
         return np.arange(len(table))
     codes = pd.factorize(table.categories(name))[0]

@@ -1,7 +1,7 @@
 """Predictors as a matrix of numbers, by rules learnt from training rows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -45,11 +45,14 @@ class Encoding:
     """
 
     terms: tuple[Term, ...]
+    references: Mapping[str, str] = field(default_factory=dict, compare=False)  # each predictor's commonest category
 
     @classmethod
     def fit(cls, training: pd.DataFrame) -> "Encoding":
         """Learn from some rows of `Cases.predictors`. Terms that never vary in them are left out."""
-        return cls(tuple(term for name, values in training.items() for term in _terms(str(name), values)))
+        terms = tuple(term for name, values in training.items() for term in _terms(str(name), values))
+        categories = training.select_dtypes("category").dropna(axis="columns", how="all")
+        return cls(terms, {str(name): values.mode()[0] for name, values in categories.items()})
 
     @property
     def names(self) -> list[str]:
@@ -62,7 +65,7 @@ class Encoding:
 
     def only(self, predictors: Iterable[str]) -> "Encoding":
         wanted = set(predictors)
-        return Encoding(tuple(term for term in self.terms if term.predictor in wanted))
+        return Encoding(tuple(term for term in self.terms if term.predictor in wanted), self.references)
 
     def transform(self, predictors: pd.DataFrame) -> Matrix:
         """Categories match in any letter case. A new one counts as rare or, with none rare, as the commonest."""

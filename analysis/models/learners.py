@@ -15,6 +15,7 @@ from sklearn.ensemble import (
     RandomForestRegressor,
 )
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
@@ -84,7 +85,9 @@ LEARNERS = {
             grid={"n_neighbors": [5, 15, 45, 135]},
             scaled=True,
         ),
-        Learner(name="svm", label="SVM", classifier=SVC, grid={"C": [0.25, 1, 4]}, scaled=True),
+        Learner(
+            name="svm", label="SVM", classifier=lambda: SVC(kernel=rbf_kernel), grid={"C": [0.25, 1, 4]}, scaled=True
+        ),
         Learner(
             name="forest",
             label="Random forest",

@@ -11,9 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, ndtr
 
 from analysis.errors import InputError
+from analysis.models.design import Design, Floats
 from analysis.models.newton import solve
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,10 +70,10 @@ def fit_logistic(
     used = np.atleast_2d(np.ones(x.shape[1]) if columns is None else columns).astype(bool)
     ridge = np.atleast_1d(np.asarray(penalty, dtype=float))
     (fits,) = np.broadcast_shapes(counts.shape[:1], used.shape[:1], ridge.shape)
-    centre, scale = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1)
+    design = Design(x, y, fits)
+    centre, scale = design.centre, design.scale
     found = solve(
-        np.column_stack([np.ones(len(y)), (x - centre) / scale]),
-        y,
+        design,
         weights=np.broadcast_to(counts, (fits, len(y))),
         used=np.column_stack([np.ones(fits, dtype=bool), np.broadcast_to(used, (fits, x.shape[1]))]),
         penalty=np.broadcast_to(ridge, fits),

@@ -15,7 +15,7 @@ from analysis.metrics import METRICS
 from analysis.models.cases import Cases
 from analysis.report import Report, Table, new_figure
 from analysis.report.figures import COLOURS, INK
-from analysis.report.words import count, percent
+from analysis.report.words import count, number, percent
 
 ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high"]
 REPORTED = ("auc", "accuracy", "false_positive_rate", "false_negative_rate")
@@ -106,4 +106,30 @@ def add_data_section(report: Report, cases: Cases) -> None:
             footnote="A missing number takes the training rows' median, and a term of its own marks it as missing. "
             'Rare categories are pooled. A count such as "3 or more" is read as 3.',
         )
+    )
+
+
+def group_table(
+    found: pd.DataFrame, labels: Mapping[str, str], *, title: str, footnote: str = "", headline: bool = False
+) -> Table:
+    """The `REPORTED` metrics from rows of estimates.csv, by group, for the judges that have `labels`."""
+    values = found.set_index(["judge", "group", "metric"])["value"].to_dict()
+    groups = found["group"].unique().tolist()
+
+    def cell(judge: str, group: str, metric: str) -> str:
+        value = values.get((judge, group, metric), np.nan)
+        return percent(value) if METRICS[metric].percent else number(value, 3)
+
+    grouped = len(groups) > 1
+    return Table(
+        title=title,
+        columns=["Judge", *(["Group"] if grouped else []), *(METRICS[metric].label for metric in REPORTED)],
+        labels=1 + grouped,
+        rows=[
+            [label, *([group] if grouped else []), *(cell(judge, group, metric) for metric in REPORTED)]
+            for judge, label in labels.items()
+            for group in groups
+        ],
+        footnote=footnote,
+        headline=headline,
     )

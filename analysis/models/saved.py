@@ -41,6 +41,7 @@ class LinearModel(BaseModel):
     description: str = ""
     outcome: str
     predictors: dict[str, Kind]
+    categories: dict[str, list[str]] = {}  # those that the model knows, the commonest first
     intercept: float
     terms: list[WeightedTerm]
 
@@ -64,13 +65,18 @@ class LinearModel(BaseModel):
             description=description,
             outcome=outcome,
             predictors={term.predictor: kinds[term.predictor] for term in terms},
+            categories={
+                name: [commonest, *(t.levels[0] for t in encoding.terms if t.predictor == name and t.test == "is")]
+                for name, commonest in encoding.references.items()
+                if any(term.predictor == name for term in terms)
+            },
             intercept=float(intercept),
             terms=terms,
         )
 
     @classmethod
     def read(cls, path: Path) -> "LinearModel":
-        remedy = "Give a model's JSON file, as `model compare`, `validate` or `shorten` wrote it."
+        remedy = "Give a model's JSON file, as `model score`, `validate` or `shorten` wrote it."
         try:
             if path.stat().st_size > MOST_BYTES:
                 raise InputError(f"{path} is too large to be a saved model. {remedy}")

@@ -6,6 +6,8 @@ import click
 
 # Modules of this package, each with a click command named `command`.
 MEMBERS: list[str] = [
+    "compare",
+    "score",
     # one to a line
 ]
 

@@ -51,3 +51,8 @@ def case_options(*, several_outcomes: bool = False, outcome_required: bool = Tru
         return decorated
 
     return decorate
+
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 256), help="Cores to use. The results are the same.  [default: all, up to 8]"
+)

@@ -1,0 +1,103 @@
+"""Outcomes that arrive later, in a file of their own."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.errors import InputError
+from analysis.models.columns import Columns
+from analysis.report.words import count
+from analysis.tables import Table
+
+SHOWN = 5
+
+
+class Joined(Table):
+    """A table whose `added` columns come from a later one. Each file reads its own cells, and owns their faults."""
+
+    def __init__(self, first: Table, later: Table, added: list[str], matches: NDArray[np.intp]) -> None:
+        self.name, self.lines = first.name, first.lines
+        self.columns = [*first.columns, *(name for name in added if name not in first)]
+        self._first, self._later, self._added, self._matches = first, later, added, matches
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._first or self._is_added(name)
+
+    def find(self, name: str) -> str:
+        return (self._later if self._is_added(name) and name not in self._first else self._first).find(name)
+
+    def line_name(self, row: int) -> str:
+        return self._first.line_name(row)
+
+    def fault(self, row: int, name: str, problem: str) -> InputError:
+        if self._is_added(name) and self._matches[row] >= 0:
+            return self._later.fault(self._matches[row], name, problem)
+        return self._first.fault(row, name, problem)
+
+    def text(self, name: str) -> pd.Series:
+        return self._read("text", name).fillna("")
+
+    def numbers(self, name: str, **options: Any) -> pd.Series:
+        return self._read("numbers", name, **options)
+
+    def binary(self, name: str) -> pd.Series:
+        return self._read("binary", name)
+
+    def categories(self, name: str) -> pd.Series:
+        return self._read("categories", name)
+
+    def values(self, name: str) -> pd.Series:
+        return self._read("values", name)
+
+    def _is_added(self, name: str) -> bool:
+        return name in self._later and self._later.find(name) in self._added
+
+    def _read(self, method: str, name: str, **options: Any) -> pd.Series:
+        if not self._is_added(name):
+            return getattr(self._first, method)(name, **options)
+        later = getattr(self._later, method)(name, **options).reindex(self._matches).reset_index(drop=True)
+        return later.fillna(getattr(self._first, method)(name, **options)) if name in self._first else later
+
+
+def join(first: Table, later: Table, columns: Columns) -> tuple[Table, Columns, pd.DataFrame, list[str]]:
+    """Take the outcome and its time from `later`, and a group or baseline that `first` lacks, matching rows on the id.
+
+    Also gives the ids that match nothing, and notes on them. No other column of `later` is read, so none can leak.
+    """
+    if not columns.id:
+        raise InputError("--join needs --id. Name the column that identifies a person in both files.")
+    added = [later.find(name) for name in columns.outcomes]
+    added += [later.find(columns.time)] if columns.time and columns.time in later else []
+    added += [later.find(name) for name in (columns.group, columns.baseline) if name and name not in first]
+    ours, theirs = _keys(first.categories(columns.id), later.categories(columns.id))
+    if theirs.isna().any():
+        raise later.fault(int(theirs.isna().argmax()), columns.id, "is not an id. Give the row one, or delete it.")
+    versions = pd.concat([theirs, *map(later.categories, added)], axis="columns", ignore_index=True).drop_duplicates()
+    if (clashes := versions[0].duplicated()).any():
+        raise later.fault(clashes.idxmax(), columns.id, "is also in an earlier row, which differs. Keep one of them.")
+    matches = ours.map(pd.Series(versions.index, index=versions[0])).fillna(-1).to_numpy(dtype=np.intp)
+    if (matches < 0).all():
+        examples = f'"{first.text(columns.id)[0]}" in one and "{later.text(columns.id)[0]}" in the other'
+        raise InputError(f"{first.name} and {later.name} share no id. They start with {examples}. Check --id.")
+
+    unmatched, notes = [], []
+    for table, other, lone in ((first, later, ours.notna() & (matches < 0)), (later, first, ~theirs.isin(ours))):
+        if ids := table.text(columns.id)[lone].unique().tolist():
+            unmatched += [(each, table.name) for each in ids]
+            shown = ", ".join(ids[:SHOWN]) + (" and more, listed in unmatched.csv" if len(ids) > SHOWN else "")
+            notes.append(f"In {table.name} but not in {other.name}: {count(len(ids), 'id')} ({shown}).")
+    if both := [name for name in added if name in first]:
+        notes.append(f'"{both[0]}" is in both files. Where {later.name} has a value, that one is used.')
+    joined = Joined(first, later, added, matches)
+    columns = replace(columns, outcomes=[joined.find(name) for name in columns.outcomes])
+    return joined, columns, pd.DataFrame(unmatched, columns=["id", "only_in"]), notes
+
+
+def _keys(*sides: pd.Series) -> list[pd.Series]:
+    """Ids in any letter case. A spreadsheet turns 007 into 7 or 7.0, so those match too, unless that merges two ids."""
+    folded = [side.str.casefold() for side in sides]
+    plain = [side.str.replace(r"^0*(\d+?)(?:[.,]0)?$", r"\1", regex=True) for side in folded]
+    return plain if all(a.nunique() == b.nunique() for a, b in zip(plain, folded, strict=True)) else folded

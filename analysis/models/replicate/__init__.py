@@ -1,0 +1,1 @@
+"""The whole of Dressel and Farid (2018), from the authors' release."""

@@ -1,0 +1,166 @@
+"""The paper's tables and figure, beside the published values."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from analysis.crowds.report.figures import rates_by_group
+from analysis.export.format import ALL
+from analysis.metrics import METRICS
+from analysis.models.replicate import published
+from analysis.models.replicate.run import GAMMA, SAMPLE_SIZE, TWO_FEATURES, Replication
+from analysis.models.results import spread
+from analysis.models.subsets import add_subsets_section
+from analysis.report import Report, Table, new_figure
+from analysis.report.figures import COLOURS
+from analysis.report.words import count, number, p_value, percent
+
+QUESTIONS = {
+    "individuals_below_algorithm": "Are individuals less accurate than COMPAS?",
+    "crowd_below_algorithm": "Is the crowd less accurate than COMPAS?",
+    "between_conditions": "Does showing race change accuracy?",
+    "between_groups": "{}: does it differ by race?",
+}
+
+
+def build_report(replication: Replication) -> Report:
+    crowds, beside = replication.crowds, side_by_side(replication)
+    report = Report(
+        title="Dressel and Farid (2018), replicated",
+        subtitle=f"{count(replication.defendants, 'defendant')}, {count(replication.splits, 'split')}",
+    )
+    report.data("estimates", pd.concat([crowds.estimates, replication.models], ignore_index=True))
+    report.data("tests", crowds.tests)
+    report.data("published", beside)
+    report.data("samples", replication.samples)
+
+    report.section("People against COMPAS")
+    report.table(_table_1(beside[beside["table"] == 1]))
+    alt = "Bar charts of each judge's accuracy and error rates by race. Table 1 has the values."
+    report.figure(rates_by_group(crowds), name="figure-1", title="Figure 1. Accuracy and error rates.", alt=alt)
+    report.table(_tests(crowds.tests))
+    report.section("Simple models against COMPAS")
+    report.table(_table_2(beside[beside["table"] == 2], replication.splits))
+    report.paragraph(
+        "The paper does not give its models' settings. These reproduce its table: logistic regression with the two "
+        f"outcomes weighted equally, the charge as its numeric id, and a radial SVM with C = 1 and γ = {GAMMA} on "
+        f"unscaled features. The splits (seed {replication.seed}) test every defendant equally often."
+    )
+    add_subsets_section(report, replication.subsets, "accuracy")
+    subsets, pair = replication.subsets, " + ".join(TWO_FEATURES)
+    place = int(np.flatnonzero(subsets["predictors"] == pair)[0])
+    report.paragraph(
+        f"The paper's pair, {pair}, reaches {percent(subsets['accuracy'][place])}. That ranks {place + 1} of "
+        f"{len(subsets)}, and is {number(100 * (subsets['accuracy'][0] - subsets['accuracy'][place]), 1)} points below "
+        "the best."
+    )
+    _add_samples(report, replication)
+    return report
+
+
+def side_by_side(replication: Replication) -> pd.DataFrame:
+    """Each figure of Tables 1 and 2, with the paper's."""
+    rows: list[tuple[Any, ...]] = []
+    for (metric, group, method), values in published.TABLE_1.items():
+        for judge, value in zip(published.TABLE_1_JUDGES, values, strict=True):
+            ours = replication.crowds.value(judge=judge, metric=metric, group=group, method=method)
+            theirs = round(value / 100, 3) if METRICS[metric].percent else value
+            rows.append((1, judge, group, metric, method, ours, np.nan, np.nan, theirs, np.nan, np.nan))
+    found = pd.concat([replication.models[replication.models["judge"] != "COMPAS"], replication.compas])
+    lookup = {tuple(row[:3]): row[3:] for row in found.itertuples(index=False)}
+    for (metric, group), triples in published.TABLE_2.items():
+        for judge, triple in zip(published.TABLE_2_JUDGES, triples, strict=True):
+            estimate = lookup.get((judge, group, metric), ("", np.nan, np.nan, np.nan))
+            rows.append((2, judge, group, metric, *estimate, *(round(each / 100, 3) for each in triple)))
+    names = ["table", "judge", "group", "metric", "method", "value", "low", "high"]
+    return pd.DataFrame(rows, columns=[*names, "published", "published_low", "published_high"])
+
+
+def _label(metric: str, group: str) -> str:
+    return f"{METRICS[metric].label} ({'overall' if group == ALL else group})"
+
+
+def _bracketed(value: float, low: float, high: float) -> str:
+    return f"{percent(value)} [{number(100 * low, 1)}, {number(100 * high, 1)}]"
+
+
+def _table_1(beside: pd.DataFrame) -> Table:
+    rows = []
+    for (metric, group), judges in beside.groupby(["metric", "group"], sort=False):
+        show = percent if METRICS[metric].percent else number
+        rows.append([_label(metric, group), *map(show, judges[["value", "published"]].to_numpy().ravel())])
+    return Table(
+        title="Table 1. Crowds versus COMPAS",
+        columns=["Measure", "No race", "Paper", "Race", "Paper", "COMPAS", "Paper"],
+        rows=rows,
+        footnote='Each "Paper" column has the published value for the column to its left. Overall accuracy and AUC are '
+        'pooled over defendants, and the other rows rest on the means of block rates. A tied vote is "no".',
+        headline=True,
+    )
+
+
+def _table_2(beside: pd.DataFrame, splits: int) -> Table:
+    rows = []
+    for (metric, group), judges in beside.groupby(["metric", "group"], sort=False):
+        ours, theirs = judges[["value", "low", "high"]], judges[["published", "published_low", "published_high"]]
+        rows.append([_label(metric, group), "Here", *(_bracketed(*row) for row in ours.to_numpy())])
+        rows.append(["", "Paper", *(_bracketed(*row) for row in theirs.to_numpy())])
+    return Table(
+        title="Table 2. Models versus COMPAS",
+        columns=["Measure", "Source", *published.TABLE_2_JUDGES],
+        labels=2,
+        rows=rows,
+        footnote=f"The models' figures are means over {count(splits, 'random 80/20 split')}, with the 2.5th and 97.5th "
+        "percentiles: a spread, not a confidence interval. COMPAS's are for everyone, with Wilson's 95% interval.",
+        headline=True,
+    )
+
+
+def _tests(tests: pd.DataFrame) -> Table:
+    ours = tests.drop_duplicates(["test", "judge", "metric"]).set_index(["test", "judge", "metric"])["p"].to_dict()
+    rows = []
+    for (test, judge, metric), theirs in published.P_VALUES.items():
+        p, digits = ours.get((test, judge, metric), np.nan), 3 if theirs < 0.1 else 2
+        verdict = "" if number(p, digits) == number(theirs, digits) else "differs"
+        rows.append([QUESTIONS[test].format(METRICS[metric].label), judge, p_value(p), number(theirs, digits), verdict])
+    return Table(title="The paper's t-tests", columns=["Question", "Judge", "p", "Paper", ""], labels=2, rows=rows)
+
+
+def _add_samples(report: Report, replication: Replication) -> None:
+    samples, crowds = replication.samples, replication.crowds
+    study = {metric: crowds.value(judge="COMPAS", metric=metric, method="pooled") for metric in samples}
+    paper = {"accuracy": _bracketed(*(each / 100 for each in published.SAMPLES))}
+    report.section(f"Are the study's {SAMPLE_SIZE:,} defendants typical?")
+    report.table(
+        Table(
+            title=f"COMPAS on {len(samples):,} random samples of {SAMPLE_SIZE:,}",
+            columns=["Measure", "The study's sample", "Random samples", "Paper"],
+            rows=[
+                [METRICS[name].label, percent(value), _bracketed(*spread(samples[name])), paper.get(name, "")]
+                for name, value in study.items()
+            ],
+            footnote="The mean over samples, with the range that holds 95% of them.",
+            headline=True,
+        )
+    )
+    report.figure(
+        _histogram(samples["accuracy"], study["accuracy"]),
+        name="samples",
+        title="COMPAS's accuracy on random samples.",
+        alt="A histogram of accuracy over the random samples, with a line at that of the study's sample.",
+    )
+
+
+def _histogram(accuracies: pd.Series, study: float) -> Figure:
+    edges = np.arange(accuracies.min() - 0.5 / SAMPLE_SIZE, accuracies.max() + 3 / SAMPLE_SIZE, 3 / SAMPLE_SIZE)
+    with new_figure(height=2.6) as figure:
+        panel = figure.subplots()
+        panel.hist(accuracies, bins=edges.tolist(), rwidth=0.9)
+        panel.axvline(study, color=COLOURS[1], label=f"The study's sample ({percent(study)})")
+        panel.set(xlabel="Accuracy", ylabel="Samples")
+        panel.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        panel.legend(loc="upper right")
+    return figure
