@@ -14,6 +14,16 @@ def number(value: float, digits: int = 2) -> str:
     return MISSING if math.isnan(value) else f"{value:z,.{digits}f}"
 
 
+def amount(value: float, *, like: float | None = None) -> str:
+    """A number on any scale, with the decimals that show three digits of itself or of `like`.
+
+    >>> amount(1794.3), amount(0.012345), amount(25.37, like=700)
+    ('1,794', '0.0123', '25')
+    """
+    size = abs(value if like is None else like)
+    return number(value, max(0, 2 - math.floor(math.log10(size))) if 1e-12 < size < math.inf else 0)
+
+
 def percent(value: float) -> str:
     """
     >>> percent(0.6523)
