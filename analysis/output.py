@@ -1,5 +1,6 @@
 """Output folders that appear whole or not at all."""
 
+import hashlib
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 def output_folder(out: Path) -> Iterator[Path]:
     """Yield an empty folder to fill, which becomes `out` only if the block succeeds.
 
-    An existing `out` is replaced only if Laybench wrote every file in it.
+    An existing `out` is replaced only if every file in it is as Laybench wrote it.
     """
     out = out.resolve()
     draft = out.with_name(f".{out.name}.{secrets.token_hex(4)}.partial")
@@ -25,7 +26,7 @@ def output_folder(out: Path) -> Iterator[Path]:
         _refuse_foreign(out)
         draft.mkdir(parents=True)
         yield draft
-        (draft / MANIFEST).write_text("".join(f"{name}\n" for name in _files(draft)), encoding="utf-8")
+        (draft / MANIFEST).write_text("".join(f"{_entry(draft, name)}\n" for name in _files(draft)), encoding="utf-8")
         _refuse_foreign(out)
         if out.exists():
             out.rename(previous)
@@ -42,6 +43,12 @@ def _files(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in found if path.name not in {MANIFEST, *DESKTOP_LITTER})
 
 
+def _entry(folder: Path, name: str) -> str:
+    """A line of the manifest, as `sha256sum --check` reads it."""
+    with (folder / name).open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}"
+
+
 def _refuse_foreign(out: Path) -> None:
     if not out.exists():
         return
@@ -53,5 +60,6 @@ def _refuse_foreign(out: Path) -> None:
     if not manifest.exists() and any(path.name not in DESKTOP_LITTER for path in out.iterdir()):
         raise InputError(f"{out} was not written by Laybench, so it was left alone. Choose another --out.")
     ours = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
-    if foreign := [name for name in _files(out) if name not in ours]:
-        raise InputError(f"{out} holds {foreign[0]}, which Laybench did not write. Move it, or choose another --out.")
+    if foreign := [name for name in _files(out) if _entry(out, name) not in ours]:
+        cause = f"{out} holds {foreign[0]}, which Laybench did not write or which was edited since"
+        raise InputError(f"{cause}. Move it, or choose another --out.")

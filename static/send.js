@@ -1,29 +1,52 @@
-// Post JSON until the server has taken it. Repeats are safe, because the server keeps only the first.
+// Reach the server, however long it takes. Repeats are safe, because the server keeps only the first.
 const TIMEOUT_MS = 15000;
 const SLOW_MS = 4000;
 const MAX_PAUSE_MS = 5000;
 
-/** Resolves to the reply, or to null if the server refused. `notice` shows its `data-text` while there is trouble. */
-export async function send(address, content, notice) {
+const isRefusal = (reply) => !reply.ok && reply.status < 500 && ![408, 429].includes(reply.status);
+
+/** Repeat `attempt` until it does not throw. `notice` shows its `data-text` while there is trouble. */
+async function persist(attempt, notice) {
   const warn = () => (notice.textContent ||= notice.dataset.text);
   const slow = setTimeout(warn, SLOW_MS);
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) };
   try {
     for (let pause = 400; ; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
       try {
-        const reply = await fetch(address, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) });
-        if (reply.ok) return await reply.json();
-        if (reply.status < 500 && ![408, 429].includes(reply.status)) return null;
+        return await attempt();
       } catch {
-        // No connection, no reply in time, or half a reply: try again.
+        warn(); // no connection, no reply in time, or half a reply
       }
-      warn();
       await new Promise((resume) => setTimeout(resume, pause * (0.5 + Math.random() / 2)));
     }
   } finally {
     clearTimeout(slow);
     notice.textContent = "";
   }
+}
+
+/** Post JSON. Resolves to the reply, or to null if the server refused. */
+export function send(address, content, notice) {
+  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) };
+  return persist(async () => {
+    const reply = await fetch(address, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (isRefusal(reply)) return null;
+    if (!reply.ok) throw new Error(reply.statusText);
+    return reply.json();
+  }, notice);
+}
+
+/** Resolves to an image that is ready to paint, or to null if the server refused. */
+export function loadImage(address, notice) {
+  return persist(async () => {
+    const image = Object.assign(new Image(), { src: address });
+    try {
+      await image.decode();
+      return image;
+    } catch (error) {
+      if (isRefusal(await fetch(address, { method: "HEAD", signal: AbortSignal.timeout(TIMEOUT_MS) }))) return null;
+      throw error;
+    }
+  }, notice);
 }
 
 // A page that Back restores from memory is out of date.

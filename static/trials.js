@@ -1,12 +1,16 @@
 // Show one trial at a time. The server decides what is due and what is right.
-import { send } from "./send.js";
+import { Scale } from "./scale.js";
+import { loadImage, send } from "./send.js";
 
 const SETTLE_MS = 300; // a new trial ignores input for this long, so that a bounce cannot answer it
 const part = (id) => document.getElementById(id);
 const root = part("trial");
 const choices = [...root.querySelectorAll("[data-answer]")];
+const scale = part("scale") && new Scale(part("scale"));
 
 let trial, upcoming, shownAt, open;
+let hiddenMs = 0;
+let hiddenSince = document.hidden ? 0 : null;
 
 function setOpen(value) {
   open = value;
@@ -14,23 +18,45 @@ function setOpen(value) {
 }
 
 function mark(answer) {
-  root.classList.toggle("answered", Boolean(answer));
+  root.classList.toggle("answered", answer !== null);
+  if (scale) scale.root.disabled = answer !== null;
   for (const button of choices) button.classList.toggle("chosen", button.dataset.answer === answer);
+}
+
+/** A trial is shown, and timed, only once its image is there. */
+async function prepare(due) {
+  if (due?.image && due.position !== trial?.position) {
+    due.picture = await loadImage(`${root.dataset.address}/${due.image.path}`, part("connection"));
+    if (!due.picture) return null;
+    due.picture.alt = due.image.alt;
+  }
+  return due;
 }
 
 function show(due) {
   if (!due) return location.reload(); // this address always shows the step that is due
+  const revising = due.position === trial?.position;
   trial = due;
   part("progress-text").textContent = trial.progress;
   Object.assign(part("progress"), { max: trial.total, value: trial.position - 1 });
-  part("vignette").innerHTML = trial.vignette; // rendered and escaped at launch
+  if (trial.picture) part("picture").replaceChildren(trial.picture);
+  part("vignette").innerHTML = trial.vignette; // rendered and escaped at launch, as advice is
+  if (part("advice")) {
+    part("advice").hidden = !trial.advice;
+    part("advice-text").innerHTML = trial.advice ?? "";
+    part("first").textContent = trial.first ?? "";
+  }
   part("question").textContent = trial.question;
   part("feedback").replaceChildren();
   part("feedback").className = "";
   part("next").hidden = true;
+  scale?.set(null);
   mark(null);
-  root.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  if (revising) part("advice").focus();
+  else {
+    root.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
   requestAnimationFrame((frame) => {
     shownAt = frame;
     setTimeout(setOpen, SETTLE_MS, true);
@@ -40,6 +66,7 @@ function show(due) {
 function showFeedback(feedback) {
   const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   mark(feedback.answer); // another tab may have answered first
+  scale?.set(feedback.probability);
   part("progress").value = trial.position;
   part("feedback").className = feedback.correct ? "right" : "wrong";
   part("feedback").append(element("strong", feedback.verdict), ...feedback.lines.map((line) => element("p", line)));
@@ -48,29 +75,50 @@ function showFeedback(feedback) {
 }
 
 async function submit(answer, event) {
-  if (!open) return;
+  if (!open || (scale && !scale.require())) return;
   setOpen(false);
   mark(answer);
-  const rt_ms = Math.max(0, Math.round(event.timeStamp - shownAt));
-  const reply = await send(root.dataset.answers, { position: trial.position, answer, rt_ms }, part("connection"));
+  const content = {
+    position: trial.position,
+    stage: trial.stage,
+    answer: answer || null,
+    probability: scale?.probability,
+    rt_ms: Math.max(0, Math.round(event.timeStamp - shownAt)),
+    hidden_ms: Math.round(hiddenMs),
+    automated: navigator.webdriver === true,
+  };
+  hiddenMs = 0;
+  const reply = await send(`${root.dataset.address}/answers`, content, part("connection"));
   if (!reply) return location.reload();
-  upcoming = reply.next;
+  const prepared = prepare(reply.next);
+  if (!reply.feedback) return show(await prepared);
+  upcoming = prepared;
   showFeedback(reply.feedback);
 }
 
-root.addEventListener("click", (event) => {
+root.addEventListener("click", async (event) => {
   const button = event.target.closest("button");
   if (!button || event.detail > 1) return; // the second click of a double click
-  if (button === part("next")) show(upcoming);
-  else if (button.dataset.answer) submit(button.dataset.answer, event);
+  if (button !== part("next")) return submit(button.dataset.answer, event);
+  const prepared = upcoming;
+  upcoming = null;
+  if (prepared) show(await prepared);
 });
 
 // Letter keys work only while the focus is in the trial, as WCAG 2.1.4 asks.
 root.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.repeat) return void (["Enter", " "].includes(event.key) && event.preventDefault());
-  const button = choices.find((choice) => choice.getAttribute("aria-keyshortcuts").toLowerCase() === event.key.toLowerCase());
-  if (button) submit(button.dataset.answer, event);
+  const key = event.key === "Enter" && event.target.matches("input") ? "" : event.key.toLowerCase();
+  const button = choices.find((choice) => (choice.getAttribute("aria-keyshortcuts") ?? "").toLowerCase() === key);
+  if (!button) return;
+  event.preventDefault();
+  submit(button.dataset.answer, event);
 });
 
-show(JSON.parse(root.dataset.trial));
+document.addEventListener("visibilitychange", (event) => {
+  if (!document.hidden && hiddenSince !== null) hiddenMs += event.timeStamp - hiddenSince;
+  hiddenSince = document.hidden ? event.timeStamp : null;
+});
+
+show(await prepare(JSON.parse(root.dataset.trial)));

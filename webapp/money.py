@@ -13,6 +13,14 @@ def to_cents(amount: Decimal) -> int:
     return int(amount * 100)
 
 
-def show_money(cents: int, currency: str) -> str:
-    sign = "−" if cents < 0 else ""
-    return f"{sign}{SYMBOLS.get(currency, currency + ' ')}{Decimal(abs(cents)) / 100:,.2f}"
+def show_money(cents: int, currency: str, form: str = "{symbol}{amount}", decimal_mark: str = ".") -> str:
+    """Write a sum for people.
+
+    >>> show_money(123456, "USD"), show_money(150, "EUR", "{amount} {symbol}", ",")
+    ('$1,234.56', '1,50 €')
+    """
+    digits = f"{Decimal(abs(cents)) / 100:,.2f}"
+    if decimal_mark != ".":
+        digits = digits.replace(",", "\u202f").replace(".", decimal_mark)
+    text = form.replace("{symbol}", SYMBOLS.get(currency, currency + " ")).replace("{amount}", digits)
+    return ("−" if cents < 0 else "") + text.strip()

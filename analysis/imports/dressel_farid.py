@@ -7,13 +7,16 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.export.format import ANSWER_COLUMNS, CASE_COLUMNS, PARTICIPANT_COLUMNS, Condition, Score, Settings
-from analysis.export.writer import DataTable, write_export
-from analysis.imports.cells import decoded, keys, require, whole_numbers
-from analysis.imports.release import read_release
+from analysis.export.writer import write_csv, write_export
+from analysis.imports.cells import data_table, decoded, keys, require, whole_numbers
+from analysis.imports.release import release_files
 from analysis.output import output_folder
-from analysis.tables import Table
+from analysis.tables import Table, read_table_bytes
 
 DEFENDANTS, CHARGES = "BROWARD_CLEAN_SUBSET.csv", "CHARGE_ID.csv"
+DESCRIPTIONS = "MTURK_CHARGE_DESC.csv"
+AS_PUBLISHED = "“legal efficacy”".encode("mac-roman")  # that one file is Mac Roman, until someone saves it again
+STUDY_FILE = "study/dressel-farid.toml"
 # Each condition's answers, and its survey.
 CONDITIONS = {
     "no-race": ("MTURK_NO_RACE.csv", "MTURK_NO_RACE_DEMOGRAPHICS.csv"),
@@ -71,10 +74,16 @@ class Imported:
     notes: list[str]
 
 
-def import_dressel_farid(path: Path, out: Path, *, encoding: str = "utf-8") -> Imported:
-    """Write the release in `path`, a folder or a zip file, as the export folder `out`."""
+def import_dressel_farid(path: Path, out: Path, *, encoding: str = "utf-8", study_text: str | None = None) -> Imported:
+    """Write the release in `path`, a folder or a zip file, as the export folder `out`.
+
+    With `study_text`, also write that study file, and the authors' defendants beside it.
+    """
     names = [DEFENDANTS, CHARGES, *(name for pair in CONDITIONS.values() for name in pair)]
-    files = read_release(path, names, encoding=encoding)
+    files = {
+        name: read_table_bytes(data, place, encoding="mac-roman" if AS_PUBLISHED in data else encoding)
+        for name, (data, place) in release_files(path, names, [DESCRIPTIONS] if study_text else []).items()
+    }
     cases = read_cases(files[DEFENDANTS], files[CHARGES])
     notes: list[str] = []
     answer_parts, people_parts = [], []
@@ -92,13 +101,32 @@ def import_dressel_farid(path: Path, out: Path, *, encoding: str = "utf-8") -> I
         notes.append(f"Participant codes that are in both conditions, and kept in both: {twice}.")
     answers = pd.concat(answer_parts).merge(people[["condition", "code", "participant"]]).assign(stage=1, is_catch=0)
     tables = [
-        _data_table("answers", ANSWER_COLUMNS, answers),
-        _data_table("participants", PARTICIPANT_COLUMNS | SURVEY_COLUMNS, people),
-        _data_table("cases", CASE_COLUMNS | FACT_COLUMNS, cases),
+        data_table("answers", ANSWER_COLUMNS, answers),
+        data_table("participants", PARTICIPANT_COLUMNS | SURVEY_COLUMNS, people),
+        data_table("cases", CASE_COLUMNS | FACT_COLUMNS, cases),
     ]
     with output_folder(out) as folder:
         counts = write_export(folder, settings=SETTINGS, description=" ".join([DESCRIPTION, *notes]), tables=tables)
+        if study_text:
+            _write_study(folder / STUDY_FILE, study_text, cases, files.get(DESCRIPTIONS), notes)
     return Imported(counts=counts, notes=notes)
+
+
+def _write_study(file: Path, text: str, cases: pd.DataFrame, descriptions: Table | None, notes: list[str]) -> None:
+    known = {}
+    if descriptions is not None:
+        names = descriptions.categories("mturk_charge_name").str.casefold()
+        known = dict(zip(names, descriptions.text("full_charge_description").str.rstrip(".") + ".", strict=True))
+    described = cases["charge"].str.casefold().map(known)
+    if lacking := described.isna().sum():
+        notes.append(
+            f"Defendants whose charge {DESCRIPTIONS} does not describe, shown without a description: {lacking}."
+        )
+    table = cases.drop(columns="group").rename(columns={"case": "id", "outcome": "rearrested"})
+    table["charge_description"] = described
+    file.parent.mkdir()
+    file.write_text(text, encoding="utf-8")
+    write_csv(file.with_name("defendants.csv"), data_table("", dict.fromkeys(table.columns, ""), table))
 
 
 def read_cases(defendants: Table, charges: Table) -> pd.DataFrame:
@@ -186,8 +214,3 @@ def _with_survey(people: pd.DataFrame, table: Table, notes: list[str]) -> pd.Dat
 def _file(table: Table) -> str:
     """Notes go into the export, which must not carry the user's folder names."""
     return Path(table.name).name
-
-
-def _data_table(name: str, columns: dict[str, str], frame: pd.DataFrame) -> DataTable:
-    cells = frame.reindex(columns=list(columns)).astype(object)
-    return DataTable(name, columns, cells.where(cells.notna(), None).to_numpy().tolist())

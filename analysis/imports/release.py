@@ -9,7 +9,8 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from analysis.errors import InputError
-from analysis.tables import Table, read_table, read_table_bytes
+from analysis.tables import Table, read_table_bytes
+from analysis.tables.reading import file_bytes
 
 MAX_ENTRIES = 20_000
 MAX_ARCHIVE_BYTES = 200_000_000
@@ -19,21 +20,25 @@ ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError,
 
 
 def read_release(path: Path, names: Sequence[str], *, encoding: str = "utf-8") -> dict[str, Table]:
-    """Read the named files, which may be in a folder further down. No other file is opened or unpacked."""
+    files = release_files(path, names)
+    return {name: read_table_bytes(data, place, encoding=encoding) for name, (data, place) in files.items()}
+
+
+def release_files(path: Path, names: Sequence[str], optional: Sequence[str] = ()) -> dict[str, tuple[bytes, str]]:
+    """The content and place of the named files, which may be further down. No other file is opened or unpacked."""
     if path.is_dir():
-        found = _choose(path, list(islice(_walk(path), MAX_ENTRIES + 1)), names)
-        return {name: read_table(path / entry, encoding=encoding) for name, entry in found.items()}
+        found = _choose(path, list(islice(_walk(path), MAX_ENTRIES + 1)), names, optional)
+        return {name: (file_bytes(path / entry), str(path / entry)) for name, entry in found.items()}
     try:
         if path.stat().st_size > MAX_ARCHIVE_BYTES:
             raise InputError(f"{path} is over {MAX_ARCHIVE_BYTES // 10**6} MB. Unpack it, and give the folder.")
         with zipfile.ZipFile(path) as archive:
-            found = _choose(path, archive.namelist(), names)
-            contents = {name: _unpack(path, archive, entry) for name, entry in found.items()}
+            found = _choose(path, archive.namelist(), names, optional)
+            return {name: (_unpack(path, archive, entry), f"{path}/{entry}") for name, entry in found.items()}
     except ZIP_FAULTS as error:
         raise InputError(
             f"{path} could not be read as a zip file ({error}). Give the release's whole zip file, or its folder."
         ) from error
-    return {name: read_table_bytes(contents[name], f"{path}/{found[name]}", encoding=encoding) for name in names}
 
 
 def _walk(folder: Path) -> Iterator[str]:
@@ -42,11 +47,11 @@ def _walk(folder: Path) -> Iterator[str]:
         yield from ((Path(parent).relative_to(folder) / name).as_posix() for name in files + folders)
 
 
-def _choose(path: Path, entries: Sequence[str], names: Sequence[str]) -> dict[str, str]:
+def _choose(path: Path, entries: Sequence[str], names: Sequence[str], optional: Sequence[str]) -> dict[str, str]:
     """Match names to entries, in any letter case. All must be in one folder, so that two releases never mix."""
     if len(entries) > MAX_ENTRIES:
         raise InputError(f"{path} holds over {MAX_ENTRIES:,} files. Give the release's own folder.")
-    wanted = {name.casefold(): name for name in names}
+    wanted = {name.casefold(): name for name in (*names, *optional)}
     folders: dict[PurePosixPath, dict[str, str]] = {}
     for entry in entries:
         file = PurePosixPath(entry.replace("\\", "/"))
@@ -54,7 +59,7 @@ def _choose(path: Path, entries: Sequence[str], names: Sequence[str]) -> dict[st
             if name in folders.setdefault(file.parent, {}):
                 raise InputError(f"{path} holds {entry} twice. Remove the copy that is not wanted.")
             folders[file.parent][name] = entry
-    whole = sorted(folder for folder, found in folders.items() if len(found) == len(names))
+    whole = sorted(folder for folder, found in folders.items() if found.keys() >= set(names))
     if PurePosixPath() in whole:
         return folders[PurePosixPath()]
     if len(whole) > 1:

@@ -29,12 +29,16 @@ def read_table(
     `encoding_hint` names the setting by which the user can give an encoding, or is "" where there is none.
     A header with no rows below it is refused unless `allow_empty` is set.
     """
+    data = file_bytes(path)
+    return read_table_bytes(data, str(path), encoding=encoding, encoding_hint=encoding_hint, allow_empty=allow_empty)
+
+
+def file_bytes(path: Path) -> bytes:
     try:
         check_bytes(str(path), path.stat().st_size)
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"Could not read {path}: {error.strerror}. Check the file's name and place.") from error
-    return read_table_bytes(data, str(path), encoding=encoding, encoding_hint=encoding_hint, allow_empty=allow_empty)
 
 
 def read_table_bytes(

@@ -18,6 +18,7 @@ RELEASE = {
         "2,903,3,0,50,0,0,0,2,0,2,1\r"
     ),
     "CHARGE_ID.csv": "charge_id,c_charge_desc,mturk_charge_name,,\r1,Jaywalk 1st,Jaywalking,,\r2,Litter,Littering,,\r",
+    "MTURK_CHARGE_DESC.csv": "mturk_charge_name,full_charge_description\rJaywalking,Crossing\rlittering,Dropping\r",
     "MTURK_NO_RACE.csv": "mTurk,7770001,7770002,\rid,,,\r901,1,,\r902,-1,,\r903,,1,\r,,,\r",
     "MTURK_RACE.csv": "mTurk_code,7770003\rid,\r901,-1\r902,1\r903,\r",
     "MTURK_NO_RACE_DEMOGRAPHICS.csv": f"mTurk Code,{SURVEY},\r7770002,8,0,2,7,2,\r7770001,2,1,5,5,1,\r",

@@ -39,4 +39,4 @@ def test_the_vignettes_are_grammatical(study):
 
 
 def test_the_bonus_needs_33_of_50(study):
-    assert study.payment_terms()[1].endswith("more than 65% of your predictions are right: at least 33 of 50.")
+    assert study.payment_terms()[1].endswith("more than 65% of your predictions are right. That is at least 33 of 50.")

@@ -11,7 +11,20 @@ from flask.cli import FlaskGroup, with_appcontext
 from analysis.errors import InputError
 
 # Modules of this package, each with a list named `commands`.
-MODULES = ["designing", "power", "running", "watching", "paying", "exporting", "results", "imports", "model", "effect"]
+MODULES = [
+    "drafting",
+    "designing",
+    "power",
+    "running",
+    "watching",
+    "paying",
+    "exporting",
+    "results",
+    "imports",
+    "replicate",
+    "model",
+    "effect",
+]
 
 
 def register(app: Flask) -> None:

@@ -27,15 +27,17 @@ def dressel_farid(path: Path, out: Path | None, encoding: str) -> None:
 
     Example: laybench import dressel-farid ~/Downloads/release.zip
     """
-    from analysis.imports.dressel_farid import import_dressel_farid
+    from analysis.imports.dressel_farid import STUDY_FILE, import_dressel_farid
+    from webapp.studies.starter import with_authors_cases
 
     out = out or DRESSEL_FARID_OUT
-    imported = import_dressel_farid(path, out, encoding=encoding)
+    imported = import_dressel_farid(path, out, encoding=encoding, study_text=with_authors_cases())
     for note in imported.notes:
         click.echo(f"Note: {note}")
     summary = "Imported {answers:,} answers from {participants:,} participants on {cases:,} defendants"
     click.echo(f"{summary.format_map(imported.counts)} into {out}.")
     click.echo(f"Next: laybench analyze {shlex.quote(str(out))}")
+    click.echo(f"To rerun the study on their defendants: laybench launch {shlex.quote(str(out / STUDY_FILE))}")
 
 
 import_group.add_command(import_table)

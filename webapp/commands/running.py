@@ -10,7 +10,7 @@ from webapp.database import read
 from webapp.database.migrate import migrate
 from webapp.recruiters import RECRUITERS
 from webapp.server import become_gunicorn, listen
-from webapp.studies.store import choose_study, study_names
+from webapp.studies.store import choose_study, find_study, study_names
 
 if TYPE_CHECKING:
     from webapp.studies.store import Study
@@ -44,15 +44,25 @@ def serve(port: int, host: str) -> None:
 def launch_command(file: str) -> None:
     """Check a study file, freeze it and open it to participants.
 
+    On a study that people have joined, it can add conditions and raise targets, the budget or base pay.
+
     Example: flask launch stimuli/recidivism.toml
     """
     from webapp.studies.file import find_study_file, freeze_file
-    from webapp.studies.launch import launch
+    from webapp.studies.launch import check_earlier_studies, launch
 
     frozen = freeze_file(find_study_file(file))
     migrate()
+    with read() as connection:
+        check_earlier_studies(connection, frozen)
+        before = find_study(connection, frozen.spec.name)
     study = launch(frozen)
-    click.echo(f"Launched {study.name}: {sum(cell.target for cell in frozen.cells()):,} seats.")
+    known = {cell.condition for cell in (before or study).frozen.cells()}
+    conditions = dict.fromkeys(c.condition + " (new)" * (c.condition not in known) for c in frozen.cells())
+    done = "Nothing changed in" if before and before.launch_id == study.launch_id else "Launched"
+    click.echo(
+        f"{done} {study.name}: {sum(cell.target for cell in frozen.cells()):,} seats in {', '.join(conditions)}."
+    )
     _show_links(study, f"http://127.0.0.1:{DEFAULT_PORT}")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from analysis.export.writer import write_export, write_json
 from webapp.database import snapshot
 from webapp.database.migrate import migrate
-from webapp.export.materials import shared_materials
+from webapp.export.materials import shared_materials, write_images
 from webapp.export.people import participants_table
 from webapp.studies.store import choose_study
 
@@ -19,10 +19,11 @@ def export_study(name: str | None, folder: Path, *, simulated: bool = False) -> 
         parts = study.frozen.export(connection, study.id)
         counts = write_export(
             folder,
-            settings=replace(parts.settings, simulated=simulated),
+            settings=replace(parts.settings, simulated=simulated, currency=study.frozen.spec.pay.currency),
             description=f'Everyone who consented to the study "{study.name}", run with Laybench.',
             tables=[participants_table(connection, study), *parts.tables],
         )
         for file, content in {**shared_materials(connection, study), **parts.materials}.items():
             write_json(folder / "materials" / file, content)
+        write_images(connection, study, folder / "materials" / "images")
     return counts

@@ -1,10 +1,13 @@
 """What every kind of study showed, without link keys, completion codes or completion addresses."""
 
+from pathlib import Path
+
 from sqlalchemy import Connection, select
 
 from webapp import clock
 from webapp.database.tables import launches, participants
 from webapp.participants.records import real_participants
+from webapp.studies.images import stored_image
 from webapp.studies.store import Study, frozen_study
 
 
@@ -25,3 +28,13 @@ def shared_materials(connection: Connection, study: Study) -> dict[str, object]:
         "consent.json": forms,
         "pages.json": {"debrief": study.frozen.debrief_html, "words": study.frozen.words},
     }
+
+
+def write_images(connection: Connection, study: Study, folder: Path) -> None:
+    """Each file is named by the digest that the other materials give."""
+    for digest in study.frozen.images:
+        if image := stored_image(connection, digest):
+            folder.mkdir(exist_ok=True)
+            (folder / f"{digest}.{image.media_type.removeprefix('image/').removesuffix('+xml')}").write_bytes(
+                image.content
+            )

@@ -12,12 +12,15 @@ from analysis.export.writer import DataTable, write_csv
 from webapp import clock
 from webapp.database import stream
 from webapp.database.tables import participants, survey_answers, workers
+from webapp.participants.flags import MEANINGS
 from webapp.participants.records import SELECT_PARTICIPANTS, Participant, code, real_participants
 from webapp.studies.store import Study
 
 COLUMNS = {
     **PARTICIPANT_COLUMNS,
     "answered": "How many trials the participant answered, catch trials included.",
+    "flags": f"Flags for review, with spaces between. {'; '.join(f'{k}: {v.lower()}' for k, v in MEANINGS.items())}.",
+    "failed_checks": "How many tries at the comprehension check failed.",
     "recruiter": "The kind of link that the participant came by.",
     "started_at": "When the participant consented.",
     "finished_at": "When the participant finished the last trial.",
@@ -49,6 +52,8 @@ def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
             person.exclusion or {"finished": None, "started": "unfinished"}.get(person.status, person.status),
             person.correct / person.scored if person.scored else None,
             person.answered,
+            person.flags,
+            person.failed_checks,
             person.recruiter,
             clock.iso(person.started_at),
             clock.iso(person.finished_at),
@@ -59,11 +64,6 @@ def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
 
 
 def write_identifiers(connection: Connection, study: Study, path: Path) -> None:
-    """Write a file that only its owner can read, whole or not at all."""
-    if path.exists() and not (
-        path.is_file() and path.read_bytes().startswith(",".join(IDENTIFIERS).encode() + b"\r\n")
-    ):
-        raise InputError(f"{path} was not written by Laybench, so it was left alone. Move it, or choose another --out.")
     query = (
         select(participants.c.id, participants.c.recruiter, workers.c.worker_id, workers.c.submission_id)
         .join(workers)
@@ -71,10 +71,19 @@ def write_identifiers(connection: Connection, study: Study, path: Path) -> None:
         .order_by(participants.c.id)
     )
     rows = ((code(row[0]), *row[1:]) for row in stream(connection, query))
+    write_privately(path, DataTable("identifiers", dict.fromkeys(IDENTIFIERS, ""), rows))
+
+
+def write_privately(path: Path, table: DataTable) -> None:
+    """Write a file that only its owner can read, whole or not at all."""
+    if path.exists() and not (
+        path.is_file() and path.read_bytes().startswith(",".join(table.columns).encode() + b"\r\n")
+    ):
+        raise InputError(f"{path} was not written by Laybench, so it was left alone. Move it, or choose another --out.")
     draft = path.with_name(f".{path.name}.partial")
     try:
         draft.touch(mode=0o600)
-        write_csv(draft, DataTable("identifiers", dict.fromkeys(IDENTIFIERS, ""), rows))
+        write_csv(draft, table)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,13 +1,22 @@
 """The bonus. One rule gives the promise, the running standing and the payment, so that they cannot disagree."""
 
+from abc import abstractmethod
 from decimal import Decimal
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from webapp.money import Amount, to_cents
 from webapp.studies.frozen import FrozenStudy
 from webapp.studies.section import Section
+
+Payoff = Annotated[Decimal, Field(ge=-100, le=100, decimal_places=2)]
+BRIER_POINTS = 10**8  # for a perfect answer; enough to hold any squared error on the scale exactly
+
+
+class Given(NamedTuple):
+    answer: bool
+    probability: float | None = None
 
 
 class Tally(NamedTuple):
@@ -15,13 +24,51 @@ class Tally(NamedTuple):
 
     scored: int = 0
     correct: int = 0
+    points: int = 0
 
     @property
     def percent(self) -> int:
-        return (200 * self.correct + self.scored) // (2 * self.scored) if self.scored else 0
+        return _nearest(100 * self.correct, self.scored) if self.scored else 0
 
 
-class ThresholdBonus(Section):
+class Rule(Section):
+    """`total` is the number of cases in the participant's block."""
+
+    def points(self, given: Given, outcome: bool) -> int:
+        return 0
+
+    def counted(self, tally: Tally, given: Given, outcome: bool) -> Tally:
+        right = given.answer == outcome
+        return Tally(tally.scored + 1, tally.correct + right, tally.points + self.points(given, outcome))
+
+    @abstractmethod
+    def cents(self, tally: Tally, total: int) -> int: ...
+
+    @abstractmethod
+    def terms(self, study: FrozenStudy, total: int | None) -> str | None:
+        """The promise. `total` is None where blocks differ in size."""
+
+    def standing(self, study: FrozenStudy, tally: Tally, total: int) -> str | None:
+        return study.say("bonus_so_far", amount=study.money(self.cents(tally, total)))
+
+    def most_cents(self, total: int) -> int:
+        return self.cents(Tally(total, total, total * self.points(Given(True, 1.0), True)), total)
+
+
+class NoBonus(Rule):
+    rule: Literal["none"] = "none"
+
+    def cents(self, tally: Tally, total: int) -> int:
+        return 0
+
+    def terms(self, study: FrozenStudy, total: int | None) -> None:
+        return None
+
+    def standing(self, study: FrozenStudy, tally: Tally, total: int) -> None:
+        return None
+
+
+class ThresholdBonus(Rule):
     """A fixed amount for accuracy strictly above a share."""
 
     rule: Literal["threshold"] = "threshold"
@@ -34,11 +81,69 @@ class ThresholdBonus(Section):
     def cents(self, tally: Tally, total: int) -> int:
         return to_cents(self.amount) if tally.correct >= self.needed(total) else 0
 
-    def terms(self, study: FrozenStudy, total: int) -> str:
-        amount, percent = study.money(to_cents(self.amount)), f"{(self.above * 100).normalize():f}"
-        return study.say("threshold_terms", amount=amount, percent=percent, needed=self.needed(total), total=total)
+    def terms(self, study: FrozenStudy, total: int | None) -> str:
+        amount, percent = study.money(to_cents(self.amount)), study.number(self.above * 100)
+        terms = study.say("threshold_terms", amount=amount, percent=percent)
+        return f"{terms} {study.say('threshold_count', needed=self.needed(total), total=total)}" if total else terms
 
     def standing(self, study: FrozenStudy, tally: Tally, total: int) -> str:
         missing = self.needed(total) - tally.correct
         state = "reached" if missing <= 0 else "open" if missing <= total - tally.scored else "missed"
         return study.say(f"threshold_{state}", missing=missing, amount=study.money(to_cents(self.amount)))
+
+
+class PerAnswerBonus(Rule):
+    """The sum of a payoff for each answer, and never below zero."""
+
+    rule: Literal["per_answer"] = "per_answer"
+    correct: Annotated[Payoff, Field(ge=0)]
+    false_positive: Payoff = Decimal(0)
+    false_negative: Payoff = Decimal(0)
+
+    @model_validator(mode="after")
+    def _errors_earn_less(self) -> Self:
+        if max(self.false_positive, self.false_negative) >= self.correct:
+            raise ValueError("An error must earn less than a correct answer. Write a penalty with a minus: -0.02.")
+        return self
+
+    def points(self, given: Given, outcome: bool) -> int:
+        error = self.false_positive if given.answer else self.false_negative
+        return to_cents(self.correct if given.answer == outcome else error)
+
+    def cents(self, tally: Tally, total: int) -> int:
+        return max(tally.points, 0)
+
+    def terms(self, study: FrozenStudy, total: int | None) -> str:
+        sentences = [study.say("per_answer_terms", amount=study.money(to_cents(self.correct)))]
+        for answer, payoff in (("yes", self.false_positive), ("no", self.false_negative)):
+            if payoff:
+                key = "per_answer_costs" if payoff < 0 else "per_answer_earns"
+                sentences.append(study.say(key, answer=study.say(answer), amount=study.money(abs(to_cents(payoff)))))
+        if min(self.false_positive, self.false_negative) < 0:
+            sentences.append(study.say("per_answer_floor"))
+        return " ".join(sentences)
+
+
+class BrierBonus(Rule):
+    """The amount times one minus the Brier score, under which honest probabilities earn the most."""
+
+    rule: Literal["brier"] = "brier"
+    amount: Amount
+
+    def points(self, given: Given, outcome: bool) -> int:
+        return round(BRIER_POINTS * (1 - ((given.probability or 0) - outcome) ** 2))
+
+    def cents(self, tally: Tally, total: int) -> int:
+        return _nearest(to_cents(self.amount) * tally.points, BRIER_POINTS * total)
+
+    def terms(self, study: FrozenStudy, total: int | None) -> str:
+        guessing = self.cents(self.counted(Tally(), Given(True, 0.5), True), 1)
+        return study.say("brier_terms", amount=study.money(to_cents(self.amount)), guessing=study.money(guessing))
+
+
+Bonus = Annotated[NoBonus | ThresholdBonus | PerAnswerBonus | BrierBonus, Field(discriminator="rule")]
+
+
+def _nearest(numerator: int, denominator: int) -> int:
+    """Halves go up."""
+    return (2 * numerator + denominator) // (2 * denominator)

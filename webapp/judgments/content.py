@@ -15,11 +15,20 @@ class CatchTrial(Frozen):
     html: str
     question: str
     outcome: bool
+    image: str | None = None  # a digest
+    image_alt: str | None = None
 
 
 class ConditionContent(Frozen):
-    """Each list has one entry for each of the study's cases."""
+    """Each list has one entry for each of the study's cases, or none if the condition does without."""
 
     instructions_html: str
-    vignettes: list[str]
     outcomes: list[bool]
+    vignettes: list[str]
+    questions: list[str] = []  # only where the question differs from case to case
+    question: str = ""
+    images: list[str] = []  # digests
+    image_alts: list[str] = []
+    advice_score: str | None = None  # a name in the study's scores
+    advice: list[str] = []  # only where the study file words it
+    explanations: list[str] = []

@@ -18,17 +18,35 @@ from webapp.studies.frozen import ExportParts
 if TYPE_CHECKING:
     from webapp.judgments.study import JudgmentStudy
 
-COLUMNS = {**ANSWER_COLUMNS, "answered_at": "When the server stored the answer."}
+COLUMNS = {
+    **ANSWER_COLUMNS,
+    "hidden_ms": "Milliseconds that the page spent in the background since the answer before.",
+    "answered_at": "When the server stored the answer.",
+}
+MAX_UNLISTED_GROUPS = 10
 
 
 def export_parts(study: "JudgmentStudy", connection: Connection, study_id: int) -> ExportParts:
-    spec = study.spec
+    spec, outcomes = study.spec, _outcome_columns(study)
+    groups = sorted({case.group for case in study.cases if case.group})
+    conditions = {
+        name: Condition(
+            target=trial.target,
+            outcome=outcomes[name],
+            answer=trial.answer,
+            feedback=trial.feedback,
+            advice=trial.advice,
+            advice_score=study.content[name].advice_score,
+        )
+        for name, trial in spec.conditions.items()
+    }
     settings = Settings(
         study=spec.name,
         title=spec.title,
-        conditions={name: Condition(target=trial.target) for name, trial in spec.conditions.items()},
+        conditions=conditions,
         scores={name: Score(column=_own_column(s.column), cutoff=s.cutoff) for name, s in spec.scores.items()},
-        groups=spec.cases.groups,
+        groups=spec.cases.groups or (groups if len(groups) <= MAX_UNLISTED_GROUPS else []),
+        margin=spec.analysis.margin,
     )
     tables = [DataTable("answers", COLUMNS, _answer_rows(connection, study_id), guarded=True), _cases_table(study)]
     materials: dict[str, object] = {f"condition-{name}.json": _shown(study, name) for name in spec.conditions}
@@ -41,17 +59,26 @@ def _own_column(name: str) -> str:
     return f"case_{name}" if name.casefold() in CASE_COLUMNS else name
 
 
+def _outcome_columns(study: "JudgmentStudy") -> dict[str, str]:
+    """The first condition's outcome is `outcome`, and any other is named after its column in the user's table."""
+    main = next(iter(study.content.values())).outcomes
+    return {
+        name: "outcome" if study.content[name].outcomes == main else f"outcome_{trial.outcome.casefold()}"
+        for name, trial in study.spec.conditions.items()
+    }
+
+
 def _answer_rows(connection: Connection, study_id: int) -> Iterator[tuple[object, ...]]:
     p, a = participants.c, answers.c
     query = (
-        select(p.id, p.condition, p.block, a.position, a.stage, a.case_id, a.is_catch, a.answer, a.outcome)
-        .add_columns(a.rt_ms, a.answered_at)
+        select(p.id, p.condition, p.block, a.position, a.stage, a.case_id, a.is_catch, a.answer, a.probability)
+        .add_columns(a.outcome, a.rt_ms, a.hidden_ms, a.answered_at)
         .join_from(participants, answers)
         .where(real_participants(study_id))
         .order_by(p.id, a.position, a.stage)
     )
-    for who, condition, block, position, stage, case, is_catch, answer, outcome, rt_ms, at in stream(connection, query):
-        trial = (position, stage, as_text(case), is_catch, answer, None, outcome, int(answer == outcome), rt_ms)
+    for who, condition, block, position, stage, case, *given, rt_ms, hidden_ms, at in stream(connection, query):
+        trial = (position, stage, as_text(case), *given, int(given[1] == given[3]), rt_ms, hidden_ms)
         yield (code(who), condition, as_text(block), *trial, clock.iso(at))
 
 
@@ -61,9 +88,11 @@ def _cases_table(study: "JudgmentStudy") -> DataTable:
         "case": [case.id for case in cases],
         "block": [case.block for case in cases],
         "group": [case.group for case in cases],
-        "outcome": list(map(int, next(iter(study.content.values())).outcomes)),
     }
     meanings = dict(CASE_COLUMNS)
+    for condition, column in _outcome_columns(study).items():
+        meanings.setdefault(column, "Another outcome, which some conditions predict: 1 for yes, 0 for no.")
+        values[column] = list(map(int, study.content[condition].outcomes))
     for name, score in study.spec.scores.items():
         meanings[_own_column(score.column)] = f"The score {name}, which predicts yes from {score.cutoff:g} up."
         values[_own_column(score.column)] = [f"{case.scores[name]:.15g}" for case in cases]
@@ -75,10 +104,10 @@ def _cases_table(study: "JudgmentStudy") -> DataTable:
 
 
 def _shown(study: "JudgmentStudy", condition: str) -> dict[str, object]:
-    content = study.content[condition]
-    return {
-        "instructions": content.instructions_html,
-        "bonus": study.bonus_terms(condition),
-        "question": study.spec.conditions[condition].question,
-        "vignettes": {case.id: html for case, html in zip(study.cases, content.vignettes, strict=True)},
-    }
+    trials = {}
+    for index, case in enumerate(study.cases):
+        shown = study.shown(condition, index)._asdict()
+        if study.spec.conditions[condition].advice != "none":
+            shown["advice"] = study.advice_html(condition, index)
+        trials[case.id] = {key: text for key, text in shown.items() if text}
+    return {"instructions": study.instructions_html(condition), "bonus": study.bonus_terms(condition), "trials": trials}

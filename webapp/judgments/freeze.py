@@ -1,4 +1,4 @@
-"""Render every trial of a study from its table of cases."""
+"""Turn a study of judgments and its table into the fields of a frozen study."""
 
 from pathlib import Path
 from typing import Any
@@ -7,77 +7,125 @@ import pandas as pd
 
 from analysis.errors import InputError, suggest
 from analysis.tables import Table
-from webapp.judgments.content import Case, CatchTrial, ConditionContent
+from webapp.judgments.content import Case, CatchTrial
 from webapp.judgments.pool import Pool
-from webapp.judgments.sampling import draw_blocks
-from webapp.judgments.spec import JudgmentSpec, Trial
+from webapp.judgments.rendering import Renderer
+from webapp.judgments.sampling import draw_blocks, given_blocks
+from webapp.judgments.spec import MAX_BLOCK_SIZE, JudgmentSpec
+from webapp.studies.images import Image
 from webapp.studies.problems import Problems
-from webapp.studies.texts import Template, markdown
+from webapp.studies.texts import markdown
+
+MAX_TRIALS = 200_000  # cases times conditions
 
 
 def freeze_content(spec: JudgmentSpec, folder: Path, problems: Problems) -> dict[str, Any]:
-    """The fields of a `JudgmentStudy`. They are whole only if no problem was added."""
-    with problems.at("cases.table"):
+    """Carry on past each problem where possible, so that all of them are reported together."""
+    try:
         pool = Pool(spec.cases, folder)
-    problems.raise_any()
+    except InputError as error:
+        problems.add("cases.table", str(error))
+        problems.raise_any()
     for column, unwanted in spec.cases.leave_out.items():
         with problems.at(f"cases.leave_out.{column}"):
             pool.leave_out(column, unwanted)
+    ids = pool.rows.astype(str)
     with problems.at("cases.id"):
         ids = pool.ids(spec.cases.id)
-    problems.raise_any()
-    with problems.at("design"):
-        blocks = draw_blocks(spec.design, ids)
-    problems.raise_any()
+    blocks = _blocks(spec, pool, ids, problems)
     pool.rows = blocks.index.to_series()
 
-    facts: dict[str, pd.Series] = {}
-    conditions = {
-        name: _condition(f"conditions.{name}", t, pool, facts, problems) for name, t in spec.conditions.items()
-    }
-    scores = {}
-    for name, score in spec.scores.items():
-        with problems.at(f"scores.{name}.column"):
-            scores[name] = pool.complete(score.column, Table.numbers)
-    with problems.at("cases.group"):
-        groups = pool.column(spec.cases.group, Table.categories).dropna() if spec.cases.group else {}
+    for number, check in enumerate(spec.comprehension, 1):
+        for name in sorted(set(check.conditions) - set(spec.conditions)):
+            problems.add(f"comprehension[{number}]", f'"{name}" is not a condition. {suggest(name, spec.conditions)}')
+    scores = _scores(spec, pool, problems)
+    groups = _groups(spec, pool, problems)
+    images: dict[str, Image] = {}
+    renderer = Renderer(spec, pool, folder, images, problems)
+    content = {name: renderer.condition(name, scores) for name in spec.conditions}
+    catch = _catch_trials(spec, renderer, problems)
     problems.raise_any()
+    score_rows, fact_rows = ({name: column.to_dict() for name, column in d.items()} for d in (scores, renderer.facts))
     cases = [
         Case(
-            id=ids[row],
+            id=case_id,
             block=block,
             group=groups.get(row),
-            scores={name: values[row] for name, values in scores.items()},
-            facts={name: values[row] for name, values in facts.items()},
+            scores={name: values[row] for name, values in score_rows.items()},
+            facts={name: values[row] for name, values in fact_rows.items()},
         )
-        for row, block in blocks.items()
+        for (row, block), case_id in zip(blocks.items(), ids[blocks.index], strict=True)
     ]
-    catch = [CatchTrial(html=markdown(c.text), question=c.question, outcome=c.answer == "yes") for c in spec.catch]
-    return {"cases": cases, "catch": catch, "content": conditions}
+    return {"cases": cases, "catch": catch, "content": content, "images": images}
 
 
-def _condition(
-    place: str, trial: Trial, pool: Pool, facts: dict[str, pd.Series], problems: Problems
-) -> ConditionContent:
-    outcomes, vignettes = [], []
-    with problems.at(f"{place}.outcome"):
-        outcomes = pool.complete(trial.outcome, Table.binary).astype(bool).tolist()
-    with problems.at(f"{place}.vignette"):
-        vignettes = _render(Template(trial.vignette), trial, pool, facts)
-    return ConditionContent(instructions_html=markdown(trial.instructions), vignettes=vignettes, outcomes=outcomes)
+def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) -> pd.Series:
+    design = spec.design
+    strata, outcomes = pd.Series("", index=ids.index), None
+    for column in design.stratify:
+        with problems.at("design.stratify"):
+            strata += pool.column(column, Table.categories).fillna("") + "\0"
+    if design.base_rate:
+        first = next(iter(spec.conditions))
+        with problems.at(f"conditions.{first}.outcome"):
+            outcomes = pool.complete(spec.conditions[first].outcome, Table.binary)
+    with problems.at("design.block_column" if design.block_column else "design"):
+        if design.block_column:
+            blocks = given_blocks(design, pool.complete(design.block_column, Table.categories))
+        else:
+            blocks = draw_blocks(design, ids, strata, outcomes)
+        if len(blocks) * len(spec.conditions) > MAX_TRIALS:
+            raise InputError(f"Cases times conditions may be {MAX_TRIALS:,} at most. Lower design.sample.")
+        return blocks
+    return pd.Series("1", index=ids.index[:MAX_BLOCK_SIZE])
 
 
-def _render(template: Template, trial: Trial, pool: Pool, facts: dict[str, pd.Series]) -> list[str]:
-    names = sorted(template.names - set(trial.variables))
-    for name in names:
-        if name not in pool:
-            raise InputError(f'"{name}" is not a column. {suggest(name, [*pool.columns, *trial.variables])}')
-        facts[name] = pool.shown(name)
-    texts = []
-    for row, *cells in zip(pool.rows, *(facts[name] for name in names), strict=True):
-        values = {name: cell for name, cell in zip(names, cells, strict=True) if cell is not None}
-        try:
-            texts.append(template.render({**values, **trial.variables}))
-        except InputError as error:
-            raise InputError(f"{pool.place(row)}: {error}") from error
-    return texts
+def _scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.Series]:
+    scores = {}
+    for name, score in spec.scores.items():
+        if name.casefold() in map(str.casefold, spec.conditions):
+            problems.add(f"scores.{name}", "A condition has this name too, and a report lists both. Rename one.")
+        with problems.at(f"scores.{name}.column"):
+            values = scores[name] = pool.complete(score.column, Table.numbers)
+            if not values.min() < score.cutoff <= values.max():
+                problems.add(
+                    f"scores.{name}.cutoff",
+                    f"The score runs from {values.min():g} to {values.max():g}, so a cutoff of {score.cutoff:g} gives "
+                    "every case the same answer. Give the lowest score that means yes.",
+                )
+    return scores
+
+
+def _groups(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, str]:
+    """Each row's group, spelt as `cases.groups` spells it."""
+    wanted = spec.cases.groups
+    if spec.cases.group is None:
+        if wanted:
+            problems.add("cases.groups", 'Say which column holds the groups, as group = "COLUMN".')
+        return {}
+    with problems.at("cases.group"):
+        groups = pool.column(spec.cases.group, Table.categories).dropna()
+        spellings = {name.casefold(): name for name in wanted}
+        groups = groups.map(lambda name: spellings.get(name.casefold(), name))
+        for name in set(wanted) - set(groups):
+            problems.add("cases.groups", f'No case of the study is in "{name}". {suggest(name, sorted(set(groups)))}')
+        return groups.to_dict()
+    return {}
+
+
+def _catch_trials(spec: JudgmentSpec, renderer: Renderer, problems: Problems) -> list[CatchTrial]:
+    trials = []
+    for number, catch in enumerate(spec.catch, 1):
+        with problems.at(f"catch[{number}].image"):
+            if not catch.image and any(trial.image for trial in spec.conditions.values()):
+                raise InputError("Cases have images, so a catch trial without one would stand out. Give it a file.")
+            trials.append(
+                CatchTrial(
+                    html=markdown(catch.text),
+                    question=catch.question,
+                    outcome=catch.answer == "yes",
+                    image=renderer.image(catch.image) if catch.image else None,
+                    image_alt=catch.image_alt,
+                )
+            )
+    return trials

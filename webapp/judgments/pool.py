@@ -1,11 +1,12 @@
 """A study's table of cases, with its lookup table joined and the unwanted rows left out."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
 
-from analysis.errors import InputError
+from analysis.errors import InputError, suggest
 from analysis.tables import Table, read_table
 from webapp.judgments.spec import Cases
 
@@ -35,9 +36,16 @@ class Pool:
         return self.table.columns + (self._lookup.columns if self._lookup is not None else [])
 
     def __contains__(self, name: str) -> bool:
+        name = self._header(name)
         return name in self.table or (self._lookup is not None and name in self._lookup)
 
+    def _header(self, name: str) -> str:
+        """The header that a template's spelling stands for, such as "Age (years)" for age_years."""
+        matches = [column for column in self.columns if self.variable(column).casefold() == name.casefold()]
+        return matches[0] if len(matches) == 1 else name
+
     def column(self, name: str, reading: Reading = Table.text) -> pd.Series:
+        name = self._header(name)
         if name not in self.table and self._lookup is not None and name in self._lookup:
             whole = reading(self._lookup, name).reindex(self._lookup_rows).reset_index(drop=True)
         else:
@@ -49,7 +57,7 @@ class Pool:
         values = self.column(name, reading)
         empty = values.isna() | (values == "")
         if empty.any():
-            where = f"{self.place(empty.idxmax())} ({empty.sum():,} in all)"
+            where = self.places(values.index[empty].tolist())
             raise InputError(f'{where}: "{name}" is empty. Fill it in, or add the rows to cases.leave_out.')
         return values
 
@@ -66,14 +74,32 @@ class Pool:
         return pd.Series(cells, index=values.index, dtype=object)
 
     def leave_out(self, name: str, unwanted: list[str | int | float]) -> None:
-        wanted_gone = _folded(pd.Series([str(value) for value in unwanted], dtype="str"))
-        as_written, as_read = self.column(name).fillna(""), self.shown(name).map(lambda v: "" if v is None else str(v))
-        self.rows = self.rows[~(_folded(as_written).isin(wanted_gone) | _folded(as_read).isin(wanted_gone))]
+        kept, self.rows = self.rows, pd.RangeIndex(len(self.table)).to_series()
+        try:
+            as_written = _folded(self.column(name).fillna(""))
+            as_read = _folded(self.shown(name).map(lambda value: "" if value is None else str(value)))
+        finally:
+            self.rows = kept
+        gone = _folded(pd.Series([str(value) for value in unwanted], dtype="str"))
+        self.rows = kept[~(as_written.isin(gone) | as_read.isin(gone))[kept]]
+        for value in sorted(set(gone) - set(as_written) - set(as_read) - {""}):
+            raise InputError(f'No row has "{value}" there. {suggest(value, sorted(set(as_written)))}')
         if self.rows.empty:
+            self.rows = kept
             raise InputError("This leaves no case at all. Leave out fewer values.")
 
-    def place(self, row: int) -> str:
-        return f"{self.table.name}, line {self.table.lines[row]}"
+    def same_column(self, one: str, other: str) -> bool:
+        return one in self and other in self and self.column(one).name == self.column(other).name
+
+    @staticmethod
+    def variable(column: str) -> str:
+        """A column's name as a template spells it."""
+        return re.sub(r"\W+", "_", column).strip("_")
+
+    def places(self, rows: list[int]) -> str:
+        lines = sorted(self.table.lines[rows].tolist())
+        more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
+        return f"{self.table.name}, line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
 
 
 def _folded(values: pd.Series) -> pd.Series:

@@ -8,21 +8,68 @@ from analysis.errors import InputError
 from webapp.judgments.spec import MAX_BLOCK_SIZE, MAX_CASES, Design
 
 
-def draw_blocks(design: Design, ids: pd.Series) -> pd.Series:
-    """The block of each chosen row.
+def draw_blocks(design: Design, ids: pd.Series, strata: pd.Series, outcomes: pd.Series | None) -> pd.Series:
+    """The block of each chosen row. `outcomes` is needed only for a base rate.
 
     Cases are ordered by a hash of the seed and their id, so the draw depends neither on the order of the table's rows
     nor on any library's version.
     """
     size = design.sample or len(ids)
-    if size > len(ids):
-        raise InputError(f"A sample of {size:,} needs more than the {len(ids):,} cases there are. Lower design.sample.")
+    block_size = _block_size(design, size, len(ids))
+    order = ids.map(lambda case: sha256(f"{design.seed}:{case}".encode()).digest()).sort_values().index
+    if not design.stratify and outcomes is None:
+        return pd.Series([str(place // block_size + 1) for place in range(size)], index=order[:size])
+    if outcomes is None:
+        chosen = _in_proportion(strata[order], size)
+    else:
+        yes = round(size * (design.base_rate or 0))
+        chosen = []
+        for outcome, word, wanted in ((1, "yes", yes), (0, "no", size - yes)):
+            those = strata[order][outcomes[order] == outcome]
+            if not 0 < wanted <= len(those):
+                raise InputError(
+                    f"A base rate of {design.base_rate:g} in {size:,} cases needs {wanted:,} with the outcome {word}, "
+                    f"and there are {len(those):,}. Change design.sample or design.base_rate."
+                )
+            chosen += _in_proportion(those, wanted)
+    # Dealt like cards, so that each block gets its share of every stratum, to within one case.
+    blocks = size // block_size
+    dealt = pd.Series([place % blocks + 1 for place in range(size)], index=chosen)
+    return dealt.sort_values(kind="stable").astype(str)
+
+
+def given_blocks(design: Design, blocks: pd.Series) -> pd.Series:
+    """Blocks as the table gives them, with numbered ones in order of number."""
+    if clash := [key for key in ("sample", "block_size", "stratify", "base_rate") if getattr(design, key)]:
+        raise InputError(f"block_column fixes the cases and their blocks. Remove it, or remove {' and '.join(clash)}.")
+    sizes = blocks.value_counts()
+    if len(blocks) > MAX_CASES or sizes.iloc[0] > MAX_BLOCK_SIZE:
+        raise InputError(f"A study has at most {MAX_CASES:,} cases, and a block {MAX_BLOCK_SIZE:,}. Use fewer.")
+    return blocks.sort_values(key=lambda names: names.str.zfill(20), kind="stable")
+
+
+def _block_size(design: Design, size: int, available: int) -> int:
+    if size > available:
+        raise InputError(
+            f"A sample of {size:,} needs more than the {available:,} cases there are. Lower design.sample."
+        )
     if size > MAX_CASES:
         raise InputError(f"{size:,} cases are over the limit of {MAX_CASES:,}. Set design.sample.")
     block_size = design.block_size or size
     if size % block_size or block_size > MAX_BLOCK_SIZE:
+        wanted = design.block_size or 50
         fitting = (n for n in range(1, min(size, MAX_BLOCK_SIZE) + 1) if size % n == 0)
-        nearest = min(fitting, key=lambda n: abs(n - (design.block_size or 50)))
-        raise InputError(f"{size} cases do not divide into blocks of {block_size}. Try block_size = {nearest}.")
-    order = ids.map(lambda case: sha256(f"{design.seed}:{case}".encode()).digest()).sort_values().index[:size]
-    return pd.Series([str(place // block_size + 1) for place in range(size)], index=order)
+        remedies = [f"block_size = {min(fitting, key=lambda n: abs(n - wanted))}"]
+        if design.block_size and size > wanted:
+            remedies.append(f"sample = {size - size % wanted}")
+        raise InputError(f"{size} cases do not divide into blocks of {block_size}. Try {' or '.join(remedies)}.")
+    return block_size
+
+
+def _in_proportion(strata: pd.Series, size: int) -> list[int]:
+    """The first rows of each stratum, in its share of `size` by largest remainder, stratum after stratum."""
+    counts = strata.value_counts().sort_index()
+    quota, remainder = divmod(counts * size, len(strata))
+    quota[remainder.sort_values(ascending=False, kind="stable").index[: size - quota.sum()]] += 1
+    wanted = strata[strata.groupby(strata).cumcount() < strata.map(quota)]
+    return wanted.sort_values(kind="stable").index.tolist()

@@ -1,10 +1,12 @@
-"""The route that takes answers."""
+"""The routes that take answers and give images."""
 
-from flask import Blueprint, jsonify, request
+from flask import Blueprint, abort, jsonify, request
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 
-from webapp.judgments.answering import Submitted, record_answer
+from webapp.database import read
+from webapp.judgments.answering import Submitted, record_answer, sitting_of
+from webapp.studies.images import image_reply
 
 bp = Blueprint("judgments", __name__, url_prefix="/p/<token>")
 
@@ -18,3 +20,9 @@ def answer(token: str) -> ResponseReturnValue:
         return jsonify(error=f"{'.'.join(map(str, error['loc'])) or 'The body'}: {error['msg']}."), 400
     reply, status = record_answer(token, submitted)
     return jsonify(reply), status
+
+
+@bp.get("/image/<int:position>")
+def image(token: str, position: int) -> ResponseReturnValue:
+    with read() as connection:
+        return image_reply(connection, sitting_of(connection, token).image(position) or abort(404))

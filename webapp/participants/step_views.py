@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from webapp.database import read, write
 from webapp.participants import records
+from webapp.participants.comprehension import take_check
 from webapp.participants.entry import way_out_for
 from webapp.participants.pages import page
 from webapp.participants.survey import read_survey, store_survey
@@ -31,16 +32,19 @@ def due(token: str) -> ResponseReturnValue:
 
 @bp.post("/start")
 def start(token: str) -> ResponseReturnValue:
+    form = request.form  # read before the transaction, so that a slow upload holds up nobody
     with write() as connection:
         participant = records.by_token(connection, token, lock=True)
         if participant.step == "instructions":
-            records.advance(connection, participant, step="trials")
+            frozen = frozen_study(connection, participant.launch_id)
+            if unfit := take_check(connection, participant, frozen.spec.checks(participant.condition), form):
+                return page("instructions.html", frozen, participant, unfit=unfit), 400
     return onward(token)
 
 
 @bp.post("/survey")
 def survey(token: str) -> ResponseReturnValue:
-    form = request.form  # read before the transaction, so that a slow upload holds up nobody
+    form = request.form
     with write() as connection:
         participant = records.by_token(connection, token, lock=True)
         if participant.step == "survey":

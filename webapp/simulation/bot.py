@@ -14,9 +14,11 @@ from webapp import clock
 from webapp.database import read
 from webapp.participants.records import Participant, by_token
 from webapp.recruiters import RECRUITERS
+from webapp.studies.questions import Question
 from webapp.studies.store import Study
 
 DROP_OUT_SHARE = 0.1
+GUESSING_SHARE = 0.2  # of tries at a comprehension check
 _ENVIRON = create_environ(method="POST")
 
 
@@ -59,12 +61,30 @@ class Bot:
         drops_out = self.random.random() < DROP_OUT_SHARE
         patience = self.random.uniform(0, 0.5) * frozen.spec.minutes * clock.MINUTE
         yield round(self.random.uniform(15_000, 60_000))
-        self.post_form(f"{self.address}/start", {})
+        if not self._pass_check():
+            return
         for pause in frozen.play(self):
             patience -= pause
             if drops_out and patience < 0:
                 return
             yield pause
         yield round(self.random.uniform(10_000, 30_000))
-        answers = {q.name: self.random.choice(q.options) for q in frozen.spec.survey if self.random.random() < 0.95}
+        answers = {q.name: self._survey_answer(q) for q in frozen.spec.survey if self.random.random() < 0.95}
         self.post_form(f"{self.address}/survey", answers)
+
+    def _pass_check(self) -> bool:
+        while (participant := self.participant()).step == "instructions":
+            checks = self.study.frozen.spec.checks(participant.condition)
+            guesses = bool(checks) and self.random.random() < GUESSING_SHARE
+            chosen = (self.random.choice(check.options) if guesses else check.answer for check in checks)
+            self.post_form(f"{self.address}/start", {f"check-{n}": option for n, option in enumerate(chosen, 1)})
+        return participant.step == "trials"
+
+    def _survey_answer(self, question: Question) -> str | list[str]:
+        if question.type == "text":
+            return "A simulated answer."
+        if question.type == "number":
+            low = question.low if question.low is not None else min(0, (question.high or 100) - 1)
+            high = question.high if question.high is not None else low + 100
+            return str(min(max(round(self.random.triangular(low, high, low)), low), high))
+        return self.random.sample(question.choices, 1 + (question.type == "multiple" and self.random.random() < 0.3))

@@ -1,6 +1,7 @@
 """Read a study file and freeze it."""
 
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from webapp.studies.frozen import FrozenStudy
 from webapp.studies.problems import Problems
 from webapp.studies.shape import validate
 from webapp.studies.texts import markdown
-from webapp.words import default_words
+from webapp.words import default_words, word_problems
 
 MAX_BYTES = 1024 * 1024
 DEFAULT_STUDY = "recidivism"
@@ -22,9 +23,10 @@ def bundled_studies() -> dict[str, Path]:
 
 
 def find_study_file(name: str) -> Path:
-    """A path, or the name of a bundled study."""
-    if Path(name).is_file():
-        return Path(name)
+    """A path, with or without its .toml, or the name of a bundled study."""
+    for path in (Path(name), Path(f"{name}.toml")):
+        if path.is_file():
+            return path
     bundled = bundled_studies()
     if name not in bundled:
         raise InputError(f'"{name}" is neither a study file nor a bundled study. {suggest(name, bundled)}')
@@ -53,9 +55,16 @@ def freeze_file(path: Path) -> FrozenStudy:
     kind = str(content.get("kind", "judgments"))
     if kind not in KINDS:
         raise InputError(f'{path}: kind: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
-    problems = Problems(path)
-    spec = validate(KINDS[kind].spec_type, content, problems)
-    shared = {"consent_html": markdown(spec.consent), "debrief_html": markdown(spec.debrief), "words": default_words()}
+    schema = KINDS[kind].spec_type
+    problems = Problems(path, locate=partial(schema.written_at, content))
+    spec = validate(schema, schema.with_defaults(content), problems)
+    for key, message in word_problems(spec.words):
+        problems.add(f"words.{key}", message)
+    names = [question.name.casefold() for question in spec.survey]
+    for name in sorted({name for name in names if names.count(name) > 1}):
+        problems.add("survey", f'Two questions are named "{name}". Rename one.')
+    words = default_words() | spec.words
+    shared = {"consent_html": markdown(spec.consent), "debrief_html": markdown(spec.debrief), "words": words}
     frozen = KINDS[kind].freeze(spec, shared, path.parent, problems)
     problems.raise_any()
     return frozen

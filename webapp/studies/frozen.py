@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -63,7 +64,11 @@ class FrozenStudy(Frozen):
         return Words(self.words)
 
     def money(self, cents: int) -> str:
-        return show_money(cents, self.spec.pay.currency)
+        """As this study's participants read it."""
+        return show_money(cents, self.spec.pay.currency, self.say("money"), self.say("decimal_mark"))
+
+    def number(self, value: Decimal) -> str:
+        return f"{value.normalize():f}".replace(".", self.say("decimal_mark"))
 
     @classmethod
     @abstractmethod
@@ -87,6 +92,10 @@ class FrozenStudy(Frozen):
     def bonus_terms(self, condition: str) -> str | None:
         """The promise made in the consent form and the instructions."""
         return None
+
+    def most_bonus_cents(self, condition: str) -> int:
+        """The largest bonus that one person can earn."""
+        return 0
 
     def payment_terms(self) -> list[str]:
         """The consent form's sentences on pay. It is read before a condition is drawn, so it gives every rule."""

@@ -1,14 +1,13 @@
 """The questions of a survey, and of a comprehension check."""
 
 from decimal import Decimal, InvalidOperation
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from analysis.errors import suggest
 from webapp.studies.section import Line, Name, Section
 
-MAX_TEXT = 2000
 MAX_SCALE_POINTS = 21
 BETWEEN_CHOICES = "; "
 Options = Annotated[list[Line], Field(max_length=300)]
@@ -22,6 +21,8 @@ _KEYS_OF_TYPE = {
 
 
 class Question(Section):
+    max_length: ClassVar[int] = 2000
+
     name: Name
     text: Line
     type: Literal["choice", "multiple", "scale", "number", "text"] = "choice"
@@ -59,7 +60,7 @@ class Question(Section):
         """The text to store for what a form sent, or None if it does not fit."""
         if self.type == "text":
             text = values[0].replace("\r\n", "\n").replace("\0", "").strip()
-            return text if len(text) <= MAX_TEXT else None
+            return text if len(text) <= self.max_length else None
         if self.type == "number":
             return self._number(values[0])
         if not set(values) <= set(self.choices) or (self.type != "multiple" and len(values) > 1):

@@ -48,9 +48,12 @@ class _EmptyCell(StrictUndefined):
         return False
 
 
+def _plain(value: object) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
 def _literal(value: object) -> str:
-    shown = f"{value:.12g}" if isinstance(value, float) else str(value)
-    return _PUNCTUATION.sub(r"\\\1", " ".join(shown.split()))
+    return _PUNCTUATION.sub(r"\\\1", " ".join(_plain(value).split()))
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -70,21 +73,24 @@ _sandbox.filters = {
     name: _sandbox.filters[name] for name in ("abs", "capitalize", "default", "lower", "title", "upper")
 }
 _sandbox.filters.update(a=with_article, plural=plural, round=rounded, percent=percent)
+_plain_sandbox = _sandbox.overlay(finalize=_plain)
 
 
 class Template:
-    """Markdown with `{{ column }}` and `{% if %}`."""
+    """Markdown, or plain text, with `{{ column }}` and `{% if %}`."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, plain: bool = False) -> None:
+        sandbox, self._finish = (_plain_sandbox, str.strip) if plain else (_sandbox, markdown)
         try:
-            tree = _sandbox.parse(source)
+            tree = sandbox.parse(source)
             for node in tree.find_all((nodes.Stmt, nodes.Call, nodes.Pow)):
                 if not isinstance(node, nodes.Output | nodes.If):
                     raise TemplateSyntaxError("only {{ }}, filters and {% if %} are allowed", node.lineno)
             self.names = meta.find_undeclared_variables(tree)
-            self._template = _sandbox.from_string(tree)
+            self._template = sandbox.from_string(tree)
         except TemplateSyntaxError as error:
-            raise InputError(f"Line {error.lineno} of this text: {str(error.message).rstrip('.')}.") from error
+            remedy = "Write a column as {{ name }}, with _ for each space or sign in its name."
+            raise InputError(f"Line {error.lineno} of this text: {str(error.message).rstrip('.')}. {remedy}") from error
         except (RecursionError, SyntaxError) as error:
             raise InputError("This text is nested too deeply. Simplify it.") from error
 
@@ -103,4 +109,4 @@ class Template:
             raise
         except (TypeError, ValueError, ArithmeticError, SecurityError) as error:
             raise InputError(f"The text cannot be filled in: {error}. Check the column's values.") from error
-        return markdown(text)
+        return self._finish(text)

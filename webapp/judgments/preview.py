@@ -1,0 +1,41 @@
+"""What `flask check` shows of a study of judgments."""
+
+import re
+import textwrap
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    from webapp.judgments.study import JudgmentStudy
+
+WIDTH = 100
+ANSWERS = {"yes_no": "yes or no", "probability": "a probability", "both": "yes or no, and a probability"}
+ADVICE = {"none": "no advice", "before": "advice with the case", "after": "advice after a first answer"}
+
+
+def lines(study: "JudgmentStudy") -> list[str]:
+    sizes = " to ".join(map(str, sorted({min(study.block_sizes), max(study.block_sizes)})))
+    found = [f"Cases: {len(study.cases):,}. Blocks: {len(study.blocks)}, of {sizes}. Catch trials: {len(study.catch)}."]
+    for name in study.spec.conditions:
+        found += ["", *_sample_trial(study, name)]
+    for outcome, condition in {trial.outcome: name for name, trial in study.spec.conditions.items()}.items():
+        outcomes = study.content[condition].outcomes
+        found += ["", f'The outcome "{outcome}" is yes for {sum(outcomes) / len(outcomes):.1%} of the sample.']
+        for name, score in study.spec.scores.items():
+            said = (case.scores[name] >= score.cutoff for case in study.cases)
+            accuracy = sum(yes == happened for yes, happened in zip(said, outcomes, strict=True)) / len(outcomes)
+            found.append(f"{name}, saying yes from {score.cutoff:g} up, has an accuracy of {accuracy:.1%}.")
+    return found
+
+
+def _sample_trial(study: "JudgmentStudy", condition: str) -> list[str]:
+    trial, shown = study.spec.conditions[condition], study.shown(condition, 0)
+    feedback = "feedback" if trial.feedback else "no feedback"
+    texts = [f"[Image: {shown.image_alt}]"] if shown.image else []
+    texts += [Markup(part).striptags() for part in re.split("</p>|</li>|</tr>", shown.vignette)]
+    if trial.advice != "none":
+        texts.append(f"[Advice] {Markup(study.advice_html(condition, 0).replace('</p>', ' ')).striptags()}")
+    texts += [shown.question, f"[Bonus] {study.bonus_terms(condition) or 'None.'}"]
+    body = [textwrap.fill(text, WIDTH, initial_indent="    ", subsequent_indent="    ") for text in texts if text]
+    return [f"Condition {condition}: {ANSWERS[trial.answer]}; {feedback}; {ADVICE[trial.advice]}.", *body]

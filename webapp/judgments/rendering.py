@@ -1,0 +1,150 @@
+"""Render one condition's trials from the table of cases."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.errors import InputError, suggest
+from analysis.tables import Table
+from webapp.judgments.bonus import BrierBonus
+from webapp.judgments.content import ConditionContent
+from webapp.judgments.pool import Pool
+from webapp.judgments.spec import JudgmentSpec
+from webapp.studies.images import Image, gather_image
+from webapp.studies.problems import Problems
+from webapp.studies.texts import Template
+
+
+class Renderer:
+    """`facts` collects the columns that any condition shows."""
+
+    def __init__(self, spec: JudgmentSpec, pool: Pool, folder: Path, images: dict[str, Image], problems: Problems):
+        self.spec, self.pool, self.folder, self.images, self.problems = spec, pool, folder, images, problems
+        self.facts: dict[str, pd.Series] = {}
+        self._digests: dict[str, str] = {}
+
+    def condition(self, name: str, scores: Mapping[str, pd.Series]) -> ConditionContent:
+        trial, self._place = self.spec.conditions[name], f"conditions.{name}"
+        self._trial, self._outcomes = trial, None
+        with self.problems.at(f"{self._place}.outcome"):
+            self._outcomes = self.pool.complete(trial.outcome, Table.binary).astype(bool)
+        if isinstance(trial.bonus, BrierBonus) and trial.answer == "yes_no":
+            self._fault("bonus", 'The Brier rule scores probabilities. Set answer = "probability" or "both".')
+        questions = self._per_case("question", trial.question, plain=True)
+        same_question = len(set(questions)) == 1
+        advice_score = self._advice_score() if trial.advice != "none" else None
+        advised = {}
+        if advice_score in scores and advice_score is not None:
+            advised = {"score": scores[advice_score]}
+            advised["says_yes"] = advised["score"] >= self.spec.scores[advice_score].cutoff
+        return ConditionContent(
+            instructions_html=self._instructions(),
+            outcomes=[] if self._outcomes is None else self._outcomes.tolist(),
+            vignettes=self._per_case("vignette", trial.vignette) or [""] * len(self.pool.rows),
+            question=questions[0] if same_question else "",
+            questions=[] if same_question else questions,
+            images=self._images(),
+            image_alts=self._per_case("image_alt", trial.image_alt, plain=True) if trial.image else [],
+            advice_score=advice_score,
+            advice=self._per_case("advice_text", trial.advice_text, advised) if advised else [],
+            explanations=self._per_case("explanation", trial.explanation, advised) if advised else [],
+        )
+
+    def image(self, path: str) -> str:
+        if path not in self._digests:
+            self._digests[path] = gather_image(self.folder / path.replace("\\", "/"), self.images)
+        return self._digests[path]
+
+    def _fault(self, key: str, message: str) -> None:
+        self.problems.add(f"{self._place}.{key}", message)
+
+    def _instructions(self) -> str:
+        with self.problems.at(f"{self._place}.instructions"):
+            template = Template(self._trial.instructions)
+            for name in sorted(template.names - set(self._trial.variables)):
+                raise InputError(f'"{name}" is not in variables. {suggest(name, self._trial.variables)}')
+            return template.render(self._trial.variables)
+        return ""
+
+    def _advice_score(self) -> str | None:
+        """A score's name, given as that or as its column. With one score it may be left out."""
+        scores, wanted = self.spec.scores, self._trial.advice_score
+        names = {score.column.casefold(): name for name, score in scores.items()} | {n.casefold(): n for n in scores}
+        name = names.get(wanted.casefold()) if wanted else next(iter(scores)) if len(scores) == 1 else None
+        if not scores:
+            self._fault("advice", "Advice needs a score. Add a table [scores.NAME] with its column and cutoff.")
+        elif name is None:
+            cause = f'"{wanted}" is not one of the [scores].' if wanted else "Say which score gives the advice."
+            self._fault("advice_score", f"{cause} {suggest(wanted or '', scores)}")
+        elif self.pool.same_column(scores[name].column, self._trial.outcome):
+            self._fault("advice_score", f'The score "{name}" is the outcome itself. Give it another column.')
+        return name
+
+    def _images(self) -> list[str]:
+        source = self._trial.image
+        if source and "{" not in source and source in self.pool:
+            source = f"{{{{ {self.pool.variable(source)} }}}}"
+        digests, missing = [], []
+        for row, path in zip(self.pool.rows, self._per_case("image", source, plain=True, shown=False), strict=False):
+            try:
+                digests.append(self.image(path))
+            except InputError as error:
+                missing.append((row, error))
+        if missing:
+            self._fault("image", f"{self.pool.places([row for row, _ in missing])}: {missing[0][1]}")
+        return digests
+
+    def _per_case(
+        self, key: str, source: str, own: Mapping[str, pd.Series] = {}, *, plain: bool = False, shown: bool = True
+    ) -> list[str]:
+        """A text for each case, or none if the source is empty or has a problem. `own` adds to the columns."""
+        if not source:
+            return []
+        with self.problems.at(f"{self._place}.{key}"):
+            template, before = Template(source, plain=plain), len(self.problems)
+            names = sorted(template.names - set(self._trial.variables))
+            columns = {name: own[name] if name in own else self._column(key, name, shown) for name in names}
+            usable = {name: column for name, column in columns.items() if column is not None}
+            texts = self._fill(key, template, usable, dict.fromkeys(columns.keys() - usable.keys(), 1))
+            return texts if len(self.problems) == before and len(texts) == len(self.pool.rows) else []
+        return []
+
+    def _column(self, key: str, name: str, shown: bool) -> pd.Series | None:
+        if name not in self.pool:
+            known = [*map(self.pool.variable, self.pool.columns), *self._trial.variables]
+            self._fault(key, f'"{name}" is not a column of {self.pool.table.name}. {suggest(name, known)}')
+            return None
+        values = self.pool.shown(name) if shown else self.pool.column(name).replace("", None)
+        if shown:
+            self.facts[name] = values
+            advised = key in ("advice_text", "explanation")  # a study may want an adviser that is never wrong
+            if self.pool.same_column(name, self._trial.outcome):
+                self._fault(key, f'This shows the outcome, "{name}", which participants must predict. Remove it.')
+            elif not advised and self._outcomes is not None and _gives_away(values, self._outcomes):
+                self._fault(key, f'"{name}" gives the outcome away: it tells yes from no in every case. Remove it.')
+        return values
+
+    def _fill(self, key: str, template: Template, columns: dict[str, pd.Series], unknown: dict[str, int]) -> list[str]:
+        """Names that are not columns get a stand-in, so that the text's other problems show too."""
+        texts, rendered, faults = [], {}, defaultdict(list)
+        for row, *cells in zip(self.pool.rows, *columns.values(), strict=True):
+            try:
+                if (same := tuple(cells)) not in rendered:
+                    values = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
+                    rendered[same] = template.render({**values, **unknown, **self._trial.variables})
+                texts.append(rendered[same])
+            except InputError as error:
+                faults[str(error)].append(row)
+        for message, rows in list(faults.items())[:10]:
+            self._fault(key, f"{self.pool.places(rows)}: {message}")
+        return texts
+
+
+def _gives_away(values: pd.Series, outcomes: pd.Series) -> bool:
+    """Whether a column's few values, or its empty cells, fix the outcome in more cases than luck would."""
+    return outcomes.nunique() == 2 and any(
+        kinds.nunique() <= min(5, len(values) - 6) and (outcomes.groupby(kinds).nunique() == 1).all()
+        for kinds in (values.fillna("").astype(str), values.isna())
+    )
