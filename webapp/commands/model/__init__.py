@@ -8,6 +8,8 @@ import click
 MEMBERS: list[str] = [
     "compare",
     "score",
+    "validate",
+    "periods",
     # one to a line
 ]
 

@@ -56,3 +56,9 @@ def case_options(*, several_outcomes: bool = False, outcome_required: bool = Tru
 jobs_option = click.option(
     "--jobs", type=click.IntRange(1, 256), help="Cores to use. The results are the same.  [default: all, up to 8]"
 )
+
+date_order_option = click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+    help="How to read a date such as 01/02/2024, if no other date settles it.",
+)

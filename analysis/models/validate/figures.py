@@ -1,0 +1,79 @@
+"""ROC curves and calibration, with a panel for each stratum or group."""
+
+import pandas as pd
+
+from analysis.calibration import calibration
+from analysis.export.format import ALL
+from analysis.metrics import auc
+from analysis.models.results import draw_roc, roc_curve, roc_figure
+from analysis.models.validate.summary import Validation, groups_of
+from analysis.report import Report, calibration_figure, new_figure
+from analysis.report.figures import panel_grid, wrap
+from analysis.report.words import number
+
+MOST_PANELS = 18
+BIN_CASES = 40  # a bin has about this many cases or more
+
+
+def add_roc(report: Report, validation: Validation) -> None:
+    panels = {}
+    for stratum in list(validation.fitted)[:MOST_PANELS]:
+        rows = validation.judged[stratum]
+        pairs = {
+            name: {"score": rows[f"{role}_score"], "outcome": rows["outcome"]}
+            for role, name in validation.roles.items()
+        }
+        panels[stratum] = {
+            f"{name} ({number(float(auc(**pair)), 3)})": roc_curve(**pair) for name, pair in pairs.items()
+        }
+    if len(panels) == 1:
+        figure = roc_figure(*panels.values())
+    else:
+        with new_figure() as figure:
+            grid = panel_grid(figure, len(panels), row_height=3.4 if len(panels) in (2, 4) else 2.6)
+            for panel, (stratum, curves) in zip(grid, panels.items(), strict=True):
+                draw_roc(panel, curves)
+                panel.set_title(wrap(stratum, 28))
+                if not panel.get_subplotspec().is_first_col():  # type: ignore[union-attr]
+                    panel.set_ylabel("")
+    caption = "The AUC is in brackets." + _cut(len(validation.fitted))
+    alt = "ROC curves on the test rows. The table of test results has the area under each."
+    report.figure(figure, name="roc", title="ROC curves.", alt=alt, caption=caption)
+
+
+def calibration_table(validation: Validation) -> pd.DataFrame:
+    parts = [
+        calibration(score=members[role], outcome=members["outcome"], bins=min(10, max(2, len(members) // BIN_CASES)))
+        .rename(columns={"score": "probability"})
+        .assign(judge=validation.judge(role, stratum), group=group, stratum=stratum, role=role)
+        for stratum, rows in validation.judged.items()
+        for group, members in groups_of(rows)
+        for role in validation.roles
+    ]
+    return pd.concat(parts)[["judge", "group", "cases", "probability", "observed", "low", "high", "stratum", "role"]]
+
+
+def add_calibration(report: Report, validation: Validation, bins: pd.DataFrame, *, panel: str) -> None:
+    """Draw rows of `calibration_table`, with a panel for each value of the column `panel`."""
+    panels = {
+        "Test rows" if title == ALL else str(title): {
+            validation.roles[str(role)]: line.rename(columns={"probability": "score"})
+            for role, line in lines.groupby("role", sort=False)
+        }
+        for title, lines in list(bins.groupby(panel, sort=False))[:MOST_PANELS]
+    }
+    figure = calibration_figure(panels)
+    if len(panels) == 1:
+        figure.set_size_inches(5.2, 4.6)
+    report.figure(
+        figure,
+        name="calibration" if panel == "stratum" else "calibration-groups",
+        title="Calibration." if panel == "stratum" else "Calibration by group.",
+        alt="The share with the outcome against the predicted probability. calibration.csv has the values.",
+        caption="Each point is a bin of test rows, with Wilson's 95% interval. On the diagonal, a probability means "
+        f"what it says.{_cut(bins[panel].nunique())}",
+    )
+
+
+def _cut(panels: int) -> str:
+    return f" Only the first {MOST_PANELS} of {panels} are drawn." if panels > MOST_PANELS else ""

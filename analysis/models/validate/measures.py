@@ -1,0 +1,89 @@
+"""The measures by which Duwe judges an assessment. Each needs cases with both outcomes."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import isotonic_regression
+from scipy.special import betainc, logit
+
+from analysis.metrics import accuracy, auc, brier
+from analysis.models.design import Floats
+from analysis.models.logistic import fit_logistic
+
+
+def h_measure(*, score: ArrayLike, outcome: ArrayLike, severity: float) -> float:
+    """Hand's H: the share of the loss of knowing nothing that the score saves, at the best cut-off for each cost.
+
+    A false positive costs c and a false negative 1 - c, with c drawn from Beta(2, 1 + 1 / `severity`).
+
+    >>> [round(h_measure(score=score, outcome=[0, 0, 1, 1], severity=1), 3) for score in ([1, 2, 3, 4], [1, 3, 2, 4])]
+    [1.0, 0.5]
+    """
+    a, b = 2, 1 + 1 / severity
+
+    def loss(yes: Floats, size: Floats) -> float:
+        """Cases whose rate is r are best called "yes" whenever c is below r."""
+        rate = isotonic_regression(yes / size, weights=size, increasing=False).x.clip(0, 1)
+        return float(a * (size - yes) @ betainc(a + 1, b, rate) + b * yes @ betainc(b + 1, a, 1 - rate))
+
+    yes, size = _by_score(score, outcome)
+    return max(0.0, 1 - loss(yes, size) / loss(yes.sum(keepdims=True), size.sum(keepdims=True)))
+
+
+def average_precision(*, score: ArrayLike, outcome: ArrayLike) -> float:
+    """The area under the precision-recall curve, in steps and without interpolation.
+
+    >>> round(average_precision(score=[1, 3, 2, 4], outcome=[0, 0, 1, 1]), 3)
+    0.833
+    """
+    yes, size = _by_score(score, outcome)
+    return float(yes @ (yes.cumsum() / size.cumsum()) / yes.sum())
+
+
+def top_share(*, score: ArrayLike, outcome: ArrayLike, share: float) -> dict[str, float]:
+    """How the highest `share` of scores fares. Cases tied at the cut-off share the places left in proportion.
+
+    >>> top_share(score=[3, 2, 2, 1], outcome=[1, 1, 0, 0], share=0.5)
+    {'top_cases': 2.0, 'top_hits': 1.5, 'top_hit_rate': 0.75, 'top_capture_rate': 0.75, 'top_lift': 1.5}
+    """
+    yes, size = _by_score(score, outcome)
+    places = float(share * size.sum())
+    hits = float(np.interp(places, np.append(0, size.cumsum()), np.append(0, yes.cumsum())))
+    captured = hits / float(yes.sum())
+    rates = {"top_hit_rate": hits / places, "top_capture_rate": captured, "top_lift": captured / share}
+    return {"top_cases": places, "top_hits": hits, **rates}
+
+
+def calibration_slope(*, probability: Floats, outcome: Floats) -> float:
+    """The slope of the outcome's log odds on the predicted log odds: below 1 if risks are spread too widely."""
+    fit = fit_logistic(logit(probability.clip(1e-9, 1 - 1e-9))[:, None], outcome)
+    return np.nan if np.isnan(fit.standard_errors[0, 0]) else float(fit.coefficients[0, 0])
+
+
+def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: float, top: float) -> dict[str, float]:
+    """All of them. Those of ranking read `score`, and the others `probability`."""
+    area, right = (
+        float(auc(score=score, outcome=outcome)),
+        float(accuracy(predicted=probability > 0.5, outcome=outcome)),
+    )
+    h = h_measure(score=score, outcome=outcome, severity=severity)
+    precision = average_precision(score=score, outcome=outcome)
+    rmse = float(brier(score=probability, outcome=outcome)) ** 0.5
+    return {
+        "auc": area,
+        "h": h,
+        "average_precision": precision,
+        "accuracy": right,
+        "rmse": rmse,
+        "sar": (right + area + 1 - rmse) / 3,
+        "sharp": (h + area + precision + right + 1 - rmse) / 5,
+        "base_rate": float(outcome.mean()),
+        "mean_probability": float(probability.mean()),
+        "calibration_slope": calibration_slope(probability=probability, outcome=outcome),
+        **top_share(score=score, outcome=outcome, share=top),
+    }
+
+
+def _by_score(score: ArrayLike, outcome: ArrayLike) -> tuple[Floats, Floats]:
+    """The "yes" cases and all cases at each distinct score, from the highest down."""
+    ranks = np.unique(-np.asarray(score, dtype=float), return_inverse=True)[1]
+    return np.bincount(ranks, np.asarray(outcome, dtype=float)), np.bincount(ranks).astype(float)

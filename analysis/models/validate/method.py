@@ -1,0 +1,74 @@
+"""The parts of the report that say what each model holds, and how it was made."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from analysis.export.format import ALL
+from analysis.models.validate.fitting import PENALTIES, Fitted
+from analysis.models.validate.summary import RESAMPLES, Validation
+from analysis.report import Report, Table
+from analysis.report.words import MISSING, count, p_value, percent
+
+
+def add_models(report: Report, validation: Validation, files: Mapping[str, str]) -> None:
+    fitted, rows = validation.fitted, []
+    report.data("selection", pd.concat(each.selection.assign(stratum=name) for name, each in fitted.items()))
+    tuning = pd.concat(each.tuning.assign(stratum=name) for name, each in fitted.items())
+    report.data("tuning", tuning.astype({"chosen": int}))
+    for stratum in validation.division.strata:
+        each = fitted[stratum.name]
+        sizes = len(stratum.training), len(stratum.test), each.candidates, each.selection["term"].nunique()
+        penalty = f"{each.penalty:g}" if each.model.terms else MISSING
+        rows.append([stratum.name, files[stratum.name], *(f"{n:,}" for n in (*sizes, len(each.model.terms))), penalty])
+    report.section("Models")
+    columns = ["Stratum", "File", "Training rows", "Test rows", "Terms", "Entered", "Kept", "Ridge"]
+    report.table(Table(title="Models", columns=columns, rows=rows, labels=2, headline=True))
+    if empty := [name for name, each in fitted.items() if not each.model.terms]:
+        where = "" if empty == [ALL] else f" for {'; '.join(empty)}"
+        report.note(
+            f"No predictor survived selection{where}, so the model gives everyone the training rows' base rate."
+        )
+    for name, each in fitted.items():
+        if len(each.selection):
+            report.table(_terms(each, "Terms" if name == ALL else f"Terms for {name}", validation.protocol.stay))
+
+
+def add_method(report: Report, validation: Validation) -> None:
+    protocol = validation.protocol
+    report.section("Method")
+    report.paragraph(
+        "The method is the one that Duwe used to predict prison misconduct in Minnesota. Each model was built from its "
+        "own training rows. A number is one term, and a category has a term for each value but its commonest. Terms "
+        f"entered a logistic regression one at a time, while a score test gave p < {protocol.enter:g}. People were then "
+        f"drawn with replacement {count(protocol.samples, 'time')} (seed {protocol.seed}), and a term stayed if it had "
+        f"p < {protocol.stay:g} in at least {protocol.keep * 100:g}% of the samples: by Wald's test or, where it "
+        "separated the outcomes, by the likelihood ratio. The bootstrap was repeated until it dropped no term."
+    )
+    report.paragraph(
+        f"A ridge penalty on the standardised terms was chosen from {len(PENALTIES)} values between 1e-8 and "
+        f"{PENALTIES[-1]} by {protocol.folds}-fold AUC. The AUCs in tuning.csv are optimistic, since the terms were "
+        f"chosen on the same rows. Intervals and tests come from {RESAMPLES:,} resamples of the people in the test "
+        "rows, and hold for these models as fitted. Other training rows would give other models."
+    )
+
+
+def _terms(fitted: Fitted, title: str, stay: float) -> Table:
+    weights = dict(zip(fitted.model.encoding.names, (term.coefficient for term in fitted.model.terms), strict=True))
+    rows = []
+    for term, rounds in fitted.selection.sort_values("kept", ascending=False, kind="stable").groupby(
+        "term", sort=False
+    ):
+        shares = [percent(rounds["share"].iloc[0]), percent(rounds["share"].iloc[-1]) if len(rounds) > 1 else MISSING]
+        with np.errstate(over="ignore"):
+            size = (
+                [f"{weights[term]:#.3g}", f"{np.exp(weights[term]):#.3g}"] if term in weights else ["dropped", MISSING]
+            )
+        rows.append([str(term), p_value(rounds["entry_p"].iloc[0]), *shares, *size])
+    return Table(
+        title=title,
+        columns=["Term", "p at entry", "First round", "Last round", "Coefficient", "Odds ratio"],
+        rows=rows,
+        footnote=f"A round's figure is the share of bootstrap samples with p < {stay:g}. Coefficients are per unit.",
+    )

@@ -1,0 +1,166 @@
+"""The results folder of a validation."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.export.format import ALL
+from analysis.models.results import add_data_section
+from analysis.models.validate.figures import BIN_CASES, add_calibration, add_roc, calibration_table
+from analysis.models.validate.method import add_method, add_models
+from analysis.models.validate.summary import Validation, groups_of
+from analysis.report import Report, Table
+from analysis.report.words import count, number, p_value, percent
+
+Cells = Mapping[str, tuple[str, Callable[[float], str]]]  # each metric's heading, and how it is written
+
+WHOLE, TENTHS, THREE = (partial(number, digits=digits) for digits in (0, 1, 3))
+PERFORMANCE: Cells = {
+    "auc": ("AUC", THREE),
+    "h": ("H", THREE),
+    "average_precision": ("AP", THREE),
+    "accuracy": ("Accuracy", percent),
+    "rmse": ("RMSE", THREE),
+    "sar": ("SAR", THREE),
+    "sharp": ("SHARP", THREE),
+}
+TOP: Cells = {
+    "base_rate": ("Base rate", percent),
+    "top_cases": ("Cases", TENTHS),
+    "top_hits": ("Hits", TENTHS),
+    "top_hit_rate": ("Hit rate", percent),
+    "top_capture_rate": ("Capture rate", percent),
+    "top_lift": ("Lift", number),
+}
+CALIBRATION: Cells = {
+    "base_rate": ("Observed", percent),
+    "mean_probability": ("Predicted", percent),
+    "calibration_slope": ("Slope", number),
+}
+FAIRNESS: Cells = {
+    "cases": ("Rows", WHOLE),
+    "auc": ("AUC", THREE),
+    "accuracy": ("Accuracy", percent),
+    "false_positive_rate": ("False positives", percent),
+    "false_negative_rate": ("False negatives", percent),
+    "base_rate": ("Observed", percent),
+    "mean_probability": ("Predicted", percent),
+}
+
+
+def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.DataFrame) -> Report:
+    cases, strata = validation.division.cases, validation.division.strata
+    trained, tested = sum(len(each.training) for each in strata), sum(len(each.test) for each in strata)
+    report = Report(
+        title=f"Validating a model of {cases.columns.outcomes[0]}",
+        subtitle=f"{count(len(strata), 'model')}, {count(trained, 'training row')}, {count(tested, 'test row')}",
+    )
+    bins, overall = calibration_table(validation), estimates[estimates["group"] == ALL]
+    predictions = pd.concat(validation.judged[name] for name in validation.fitted).sort_values("line")
+    report.data("estimates", estimates)
+    report.data("tests", tests)
+    report.data("calibration", bins)
+    report.data("predictions", predictions.drop(columns="model_score").astype({"outcome": int}))
+
+    report.section("Performance on the test rows")
+    report.paragraph(f"The test rows are {validation.division.method}. No choice in any model drew on them.")
+    report.table(_table(validation, overall, PERFORMANCE, "Test results", _footnote(validation), headline=True))
+    if len(against := tests[tests["test"] == "auc_against_baseline"]):
+        report.table(_against_baseline(validation, against))
+    add_roc(report, validation)
+    report.section(title := f"The top {validation.top * 100:g}%")
+    footnote = (
+        "The hit rate is the share of these cases with the outcome, and the capture rate their share of all cases with "
+        "it. Lift is the hit rate over the base rate. Cases tied at the cut-off share the places left in proportion."
+    )
+    report.table(_table(validation, overall, TOP, f"{title} by predicted risk", footnote))
+    report.section("Calibration")
+    footnote = "A slope of 1 is ideal. Below 1 the probabilities are spread too widely, and above 1 too narrowly."
+    report.table(_table(validation, overall, CALIBRATION, "Observed and predicted rates", footnote))
+    add_calibration(
+        report, validation, bins[(bins["group"] == ALL) & bins["stratum"].isin(validation.fitted)], panel="stratum"
+    )
+    if len(grouped := estimates[estimates["group"] != ALL]):
+        _add_fairness(report, validation, grouped, bins)
+    add_models(report, validation, model_files(validation))
+    add_data_section(report, cases)
+    add_method(report, validation)
+    return report
+
+
+def model_files(validation: Validation) -> dict[str, str]:
+    """Where each stratum's model is saved, within the folder."""
+    files: dict[str, str] = {}
+    for index, name in enumerate(validation.fitted, 1):
+        stem = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:100] or "model"
+        stem += f".{index}" if f"models/{stem}.json" in files.values() else ""
+        files[name] = "model.json" if name == ALL else f"models/{stem}.json"
+    return files
+
+
+def save_models(validation: Validation, folder: Path) -> None:
+    for name, file in model_files(validation).items():
+        (folder / file).parent.mkdir(exist_ok=True)
+        validation.fitted[name].model.write(folder / file)
+
+
+def _table(
+    validation: Validation, found: pd.DataFrame, cells: Cells, title: str, footnote: str, *, headline: bool = False
+) -> Table:
+    shown = [list(validation.judged) != [ALL], bool((found["group"] != ALL).any()), True]
+    rows = []
+    for stratum, within in found.groupby("stratum", sort=False):
+        for (role, group), each in within.groupby(["role", "group"], sort=False):
+            values = dict(zip(each["metric"], each["value"], strict=True))
+            labels = np.compress(shown, [stratum, group, validation.roles[role]]).tolist()
+            rows.append([*labels, *(write(values.get(name, np.nan)) for name, (_, write) in cells.items())])
+    columns = [*np.compress(shown, ["Stratum", "Group", "Judge"]).tolist(), *(heading for heading, _ in cells.values())]
+    return Table(title=title, columns=columns, rows=rows, labels=sum(shown), footnote=footnote, headline=headline)
+
+
+def _footnote(validation: Validation) -> str:
+    prior = "Beta(2, 1 + no / yes), counting the outcomes in that stratum's test rows"
+    if validation.severity or len(validation.judged) == 1:
+        prior = f"Beta(2, {1 + 1 / validation.severity_in(next(iter(validation.judged))):.3g})"
+    sentences = [
+        f"Hand's H draws a false positive's share of the cost from {prior}. AP is average precision. Accuracy takes a "
+        "probability above 0.5 as yes. SAR is the mean of AUC, accuracy and 1 − RMSE, and SHARP adds H and AP."
+    ]
+    if len(validation.roles) > 1:
+        sentences.append("The baseline's probability comes from a logistic regression on the training rows.")
+    if len(validation.judged) > 1:
+        sentences.append('In "all", each case has its own stratum\'s probability, and is ranked by it.')
+    return " ".join(sentences)
+
+
+def _against_baseline(validation: Validation, tests: pd.DataFrame) -> Table:
+    return Table(
+        title=f"AUC against {validation.division.cases.columns.baseline}",
+        columns=["Stratum", "Difference", "95% interval", "p", "Holm's p"],
+        rows=[
+            [r.stratum, THREE(r.difference), f"{THREE(r.low)} to {THREE(r.high)}", p_value(r.p), p_value(r.p_holm)]
+            for r in tests.itertuples()
+        ],
+        footnote="The model's AUC less the baseline's, from a paired bootstrap of the people in the test rows.",
+        headline=True,
+    )
+
+
+def _add_fairness(report: Report, validation: Validation, grouped: pd.DataFrame, bins: pd.DataFrame) -> None:
+    report.section("Fairness")
+    footnote = (
+        "False positives are a share of those without the outcome, and false negatives of those with it. A dash stands "
+        "for too few cases. estimates.csv has intervals, and tests.csv tests each group against the largest."
+    )
+    report.table(
+        _table(validation, grouped, FAIRNESS, f"Test results by {validation.division.cases.columns.group}", footnote)
+    )
+    widest, rows = list(validation.judged.items())[-1]
+    if large := [name for name, members in groups_of(rows) if name != ALL and len(members) >= BIN_CASES]:
+        add_calibration(
+            report, validation, bins[(bins["stratum"] == widest) & bins["group"].isin(large)], panel="group"
+        )

@@ -1,0 +1,86 @@
+"""Choose columns by forward entry, and keep those that stay significant in bootstrap samples."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtrc
+
+from analysis.models.design import Floats
+from analysis.models.logistic import fit_logistic
+from analysis.models.newton import ALIASED
+from analysis.models.splits import bootstrap_weights
+
+BATCH_CELLS = 2**23  # samples × rows whose weights are held at once
+
+
+def forward(matrix: Floats, outcome: Floats, *, enter: float) -> dict[int, float]:
+    """Add the most significant column until none has p < `enter`. Gives each one's p at entry, in order of entry.
+
+    The test is Rao's score test, which needs no fit for a candidate and holds even for one that separates.
+    """
+    x = (matrix - matrix.mean(axis=0)) / np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)
+    entered: dict[int, float] = {}
+    while len(entered) < x.shape[1]:
+        inside = x[:, list(entered)]
+        chance = fit_logistic(inside, outcome).probabilities(inside)[0]
+        root = np.sqrt(chance * (1 - chance))[:, None]
+        basis, weighted = np.linalg.qr(np.column_stack([root, inside * root]))[0], x * root
+        variance = np.einsum("ij,ij->j", weighted, weighted) - ((basis.T @ weighted) ** 2).sum(axis=0)
+        statistics = ((outcome - chance) @ x) ** 2 / np.where(variance > ALIASED * len(x), variance, np.inf)
+        statistics[list(entered)] = 0
+        best = int(np.argmax(statistics >= statistics.max() * (1 - 1e-9)))  # of two copies, the first
+        if (p := float(chdtrc(1, statistics[best]))) >= enter or best in entered:
+            break
+        entered[best] = p
+    return entered
+
+
+def bootstrap_p_values(matrix: Floats, outcome: Floats, weights: NDArray) -> Floats:
+    """Wald's p for each sample and column, or NaN where a sample cannot estimate it.
+
+    Wald's test fails for a column that separates the outcomes, so that one gets the likelihood ratio test.
+    """
+    p = np.full((len(weights), matrix.shape[1]), np.nan)
+    usable = weights[:, outcome == 1].any(axis=1) & weights[:, outcome == 0].any(axis=1)
+    if usable.any():
+        fits = fit_logistic(matrix, outcome, weights=(weights := weights[usable]))
+        found = fits.p_values
+        for column in np.flatnonzero(fits.separated.any(axis=0)):
+            at = fits.separated[:, column]
+            without = fit_logistic(np.delete(matrix, column, axis=1), outcome, weights=weights[at])
+            found[at, column] = chdtrc(1, np.maximum(without.deviances - fits.deviances[at], 0))
+        p[usable] = found
+    return p
+
+
+def bootstrap_rounds(
+    matrix: Floats,
+    outcome: Floats,
+    person: NDArray[np.intp],
+    columns: Sequence[int],
+    *,
+    samples: int,
+    stay: float,
+    keep: float,
+    seed: int,
+    advance: Callable[[int], None] = lambda _: None,
+) -> tuple[list[int], list[dict[int, float]]]:
+    """Drop the columns with p < `stay` in less than `keep` of the samples, and draw anew until a round drops none.
+
+    Gives the columns kept, and for each round each column's share of samples.
+    """
+    kept, rounds, size = list(columns), list[dict[int, float]](), max(20, BATCH_CELLS // len(outcome))
+    while kept:
+        significant = np.zeros(len(kept))
+        for done in range(0, samples, size):
+            weights = bootstrap_weights(
+                person=person, samples=min(size, samples - done), seed=[seed, len(rounds), done]
+            )
+            significant += (bootstrap_p_values(matrix[:, kept], outcome, weights) < stay).sum(axis=0)
+            advance(len(weights))
+        rounds.append(dict(zip(kept, (significant / samples).tolist(), strict=True)))
+        kept = [column for column, share in rounds[-1].items() if share >= keep]
+        if len(kept) == len(rounds[-1]):
+            break
+    return kept, rounds
