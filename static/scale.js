@@ -8,10 +8,13 @@ export class Scale {
     this.labels = JSON.parse(root.dataset.labels);
     this.slider = root.querySelector("[type=range]");
     this.needed = root.querySelector("#scale-needed");
-    // A click on the middle of the slider changes no value, so it fires no input event.
-    for (const type of ["input", "click"]) {
-      root.addEventListener(type, ({ target }) => target.matches("input") && this.set(this.points[target.value]));
-    }
+    root.addEventListener("input", ({ target }) => this.set(this.points[target.value]));
+    // A click on the middle of the slider fires no input event, and nor does a tap beside its thumb on iOS.
+    this.slider?.addEventListener("click", ({ offsetX, target }) => {
+      if (this.probability !== null) return;
+      const share = Math.min(Math.max(offsetX / target.clientWidth, 0), 1);
+      this.set(this.points[Math.round((target.matches(":dir(rtl)") ? 1 - share : share) * target.max)]);
+    });
   }
 
   set(probability) {

@@ -73,7 +73,7 @@ def test_seedlings_with_a_slider_and_images_that_fail_at_first(take, page):
     for position in range(1, 14):
         ready(page, position)
         assert page.get_by_role("img").evaluate("image => image.naturalWidth") == 280
-        expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Not chosen yet")
+        expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "Choose a point on the line")
         if position == 1:
             check_page(page, "seedlings-trial")
         page.get_by_role("slider").click()  # the middle, where no value changes
