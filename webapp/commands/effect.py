@@ -1,3 +1,82 @@
+"""`effect`."""
+
+from pathlib import Path
+from typing import Any
+
 import click
 
-commands: list[click.Command] = []
+from analysis.effects.plan import BEST, ESTIMANDS, OUTCOME_MODELS, PROPENSITY_MODELS, Plan
+from analysis.models.columns import Columns
+from analysis.output import output_folder
+from webapp.commands.model.options import case_options, jobs_option
+from webapp.commands.options import Decorator, out_option, seed_option
+
+OUT = Path("results/effect")
+
+
+def _choice(name: str, choices: list[str], text: str) -> Decorator:
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option(name, type=kind, default=choices[0], show_default=True, help=text)
+
+
+@click.command("effect")
+@click.option("--treatment", metavar="COL", required=True, help="Column that says who was treated: 1 or 0, yes or no.")
+@case_options(several_outcomes=True)
+@_choice("--estimand", list(ESTIMANDS), "The average effect on everyone, or on the treated.")
+@click.option("--by", metavar="COL", help="Column whose values get wholly separate models, such as sex.")
+@click.option("--within", metavar="COL", help="Column of risk levels or scores to report effects by.")
+@_choice("--propensity-model", [BEST, *PROPENSITY_MODELS], "Model of the treatment. The best has the least log loss.")
+@_choice("--outcome-model", [BEST, *OUTCOME_MODELS], "Model of each outcome. The best is logistic or boosting.")
+@click.option("--folds", type=click.IntRange(2, 20), default=Plan.folds, show_default=True, help="Cross-fitting folds.")
+@click.option("--date", metavar="COL", help="Column of dates or years, to split in time instead of cross-fitting.")
+@click.option("--test-from", metavar="WHEN", help="Estimate on rows from this --date, with models of the earlier ones.")
+@click.option("--vary", metavar="COLS", multiple=True, help="Predictors for conditional effects.  [default: the top 6]")
+@click.option("--no-conditional", is_flag=True, help="Leave out the conditional effects.")
+@jobs_option
+@out_option(str(OUT))
+@seed_option
+def effect(
+    table: Path,
+    columns: Columns,
+    encoding: str,
+    vary: tuple[str, ...],
+    no_conditional: bool,
+    jobs: int | None,
+    out: Path | None,
+    **choices: Any,
+) -> None:
+    """Estimate what a treatment does to outcomes.
+
+    Outcomes may be yes or no, or continuous. Every predictor must precede the treatment.
+
+    \b
+    Example:
+      python -m analysis.effects.invented stimuli/defendants.csv invented.csv
+      flask effect invented.csv --treatment invented_programme --outcome invented_rearrest --within risk
+    """
+    from analysis.progress import progress
+
+    plan = Plan(**choices)
+    with output_folder(out := out or OUT) as folder:
+        with progress("Reading"):
+            from analysis.effects import conditional
+            from analysis.effects.report import INSTALL, NOT_ASKED, build_report
+            from analysis.effects.run import estimate_effects
+            from analysis.effects.sample import load_sample
+            from analysis.report import print_report
+            from analysis.tables import read_table
+
+            sample = load_sample(read_table(table, encoding=encoding), columns, plan)
+            varied = conditional.to_vary(sample.cases, vary)
+        results = estimate_effects(sample, jobs=jobs)
+        found: Any = NOT_ASKED if no_conditional else INSTALL
+        if not no_conditional and conditional.available():
+            found = conditional.conditional_effects(results, vary=varied, jobs=jobs)
+        with progress("Writing the report"):
+            report = build_report(results, found)
+            report.write(folder)
+    print_report(report)
+    click.echo(f"Wrote {out / 'report.html'}, with its tables and figures beside it.")
+
+
+commands: list[click.Command] = [effect]

@@ -1,0 +1,136 @@
+"""Held-out predictions, from whichever candidate model has the lowest held-out loss."""
+
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from analysis.effects.overlap import Flags, Floats
+from analysis.models.encoding import Encoding
+from analysis.models.learners import LEARNERS
+from analysis.models.parallel import run_all
+
+TRAINING_ONLY = -1  # the fold of a row that is never predicted
+PENALTIES = (1.0, 10.0, 100.0, 1000.0)
+ROWS_PER_TREE = 20_000
+SUREST = 1e-4  # a forest can say 0, and one miss would make its log loss infinite
+NETWORK = {"early_stopping": False, "max_iter": 50, "tol": 1e-3, "n_iter_no_change": 3}  # stop on loss, not accuracy
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One of `LEARNERS`. `penalty` is the ridge of "logistic", which is linear regression for a continuous target."""
+
+    learner: str
+    penalty: float = 1.0
+
+    def label(self, binary: bool = True) -> str:
+        return LEARNERS[self.learner].label if binary or self.learner != "logistic" else "Linear regression"
+
+    def make(self, *, binary: bool, rows: int, seed: int) -> Any:
+        settings: dict[str, dict[str, Any]] = {
+            "logistic": {"penalty": self.penalty} if binary else {"ridge__alpha": self.penalty},
+            "forest": {"max_samples": min(rows, ROWS_PER_TREE)},
+            "network": NETWORK,
+        }
+        return LEARNERS[self.learner].make(seed=seed, continuous=not binary, **settings.get(self.learner, {}))
+
+
+def candidates(learners: Sequence[str]) -> list[Candidate]:
+    return [Candidate(name, penalty) for name in learners for penalty in PENALTIES[: None if name == "logistic" else 1]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """`values` to learn from the `rows` marked. Candidates are compared on folds that hold `enough` of those rows."""
+
+    values: Floats
+    rows: Flags
+    binary: bool
+    candidates: Sequence[Candidate]
+    enough: float = np.inf
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fit:
+    """`predicted` is the `chosen` model's, for every row of a fold. `tried` has NaN outside the folds compared."""
+
+    chosen: Candidate
+    predicted: Floats
+    tried: Mapping[Candidate, Floats]
+
+
+class CrossFitter:
+    """Predicts each fold from all other rows, which alone decide its encoding too."""
+
+    def __init__(self, predictors: pd.DataFrame, folds: NDArray[np.intp], *, seed: int, jobs: int | None) -> None:
+        self._tests = [folds == fold for fold in np.unique(folds[folds != TRAINING_ONLY])]
+        encodings = [Encoding.fit(predictors[~test]) for test in self._tests]
+        matrices = {each: np.ascontiguousarray(each.transform(predictors)) for each in dict.fromkeys(encodings)}
+        self._matrices = [matrices[each] for each in encodings]
+        self._seed, self._jobs = seed, jobs
+
+    def fit(self, targets: Mapping[Key, Target], description: str) -> dict[Key, Fit]:
+        tried = {
+            key: {each: np.full(len(target.rows), np.nan) for each in target.candidates}
+            for key, target in targets.items()
+        }
+        first = {key: self._folds_to_compare(target) for key, target in targets.items()}
+
+        def fill(tasks: list[tuple[Key, Candidate, int]], into: Mapping[Key, Mapping[Candidate, Floats]]) -> None:
+            arguments = [(targets[key], candidate, fold) for key, candidate, fold in tasks]
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                found = run_all(self._predict, arguments, description, jobs=self._jobs, threads=True) if tasks else []
+            for (key, candidate, fold), values in zip(tasks, found, strict=True):
+                into[key][candidate][self._tests[fold]] = values
+
+        fill([(key, each, fold) for key in targets for each in tried[key] for fold in range(first[key])], tried)
+        chosen = {key: _best(tried[key], target) for key, target in targets.items()}
+        final = {key: {each: tried[key][each].copy()} for key, each in chosen.items()}
+        fill([(key, chosen[key], fold) for key in targets for fold in range(first[key], len(self._tests))], final)
+        return {key: Fit(chosen=each, predicted=final[key][each], tried=tried[key]) for key, each in chosen.items()}
+
+    def _folds_to_compare(self, target: Target) -> int:
+        sizes = np.cumsum([(test & target.rows).sum() for test in self._tests])
+        return min(int((sizes < target.enough).sum()) + 1, len(sizes))
+
+    def _predict(self, target: Target, candidate: Candidate, fold: int) -> Floats:
+        test, matrix = self._tests[fold], self._matrices[fold]
+        train = ~test & target.rows
+        values = target.values[train]
+        if not matrix.shape[1] or not np.ptp(values):
+            return np.full(test.sum(), values.mean())
+        model = candidate.make(binary=target.binary, rows=len(values), seed=self._seed)
+        with _openmp().limit(limits=1):  # each thread has a limit of its own
+            model.fit(matrix[train], values)
+            return model.predict_proba(matrix[test])[:, 1] if target.binary else model.predict(matrix[test])
+
+
+def loss(predicted: Floats, values: Floats, *, binary: bool) -> float:
+    """The mean log loss, or else squared error, over the rows that have a prediction.
+
+    >>> round(loss(np.array([0.5, np.nan]), np.array([1.0, 0.0]), binary=True), 3)
+    0.693
+    """
+    guess, truth = predicted[~np.isnan(predicted)], values[~np.isnan(predicted)]
+    errors = -np.log(np.where(truth == 1, guess, 1 - guess).clip(SUREST)) if binary else (guess - truth) ** 2
+    return float(errors.mean()) if errors.size else np.inf
+
+
+def _best(tried: Mapping[Candidate, Floats], target: Target) -> Candidate:
+    rows = target.rows
+    return min(tried, key=lambda each: loss(tried[each][rows], target.values[rows], binary=target.binary))
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")

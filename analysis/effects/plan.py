@@ -1,0 +1,39 @@
+"""What to estimate, and with which models."""
+
+from dataclasses import dataclass
+
+from analysis.errors import InputError, suggest
+
+ESTIMANDS = {"ate": "average treatment effect", "att": "average effect on the treated"}
+PROPENSITY_MODELS = ("logistic", "forest", "network")
+OUTCOME_MODELS = ("logistic", "boosting", "forest")
+BEST = "best"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """`treatment`, `by`, `within` and `date` are columns. `date` and `test_from` split in time, not in folds."""
+
+    treatment: str
+    estimand: str = "ate"
+    by: str | None = None
+    within: str | None = None
+    propensity_model: str = BEST
+    outcome_model: str = BEST
+    folds: int = 5
+    date: str | None = None
+    test_from: str | None = None
+    seed: int = 2018
+
+    def __post_init__(self) -> None:
+        check_estimand(self.estimand)
+        for name, known in ((self.propensity_model, PROPENSITY_MODELS), (self.outcome_model, OUTCOME_MODELS)):
+            if name not in (BEST, *known):
+                raise InputError(f'"{name}" is not a model. {suggest(name, [BEST, *known])}')
+        if (self.date is None) != (self.test_from is None):
+            raise InputError("--date and --test-from go together. Give the column, and the first value to test on.")
+
+
+def check_estimand(estimand: str) -> None:
+    if estimand not in ESTIMANDS:
+        raise InputError(f'"{estimand}" is not an estimand. {suggest(estimand, ESTIMANDS)}')
