@@ -1,4 +1,4 @@
-"""The cognitive battery: features from raw trials, their reliability, and the report. Importing this loads no pandas."""
+"""The cognitive battery: features from raw trials, their reliability, and the report. This file loads no pandas."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING

@@ -8,7 +8,7 @@ from analysis.battery.scoring import with_clean_times
 from analysis.battery.tasks import TASKS
 
 NUMBERS = ("trial", "scheduled", "practice", "hidden", "resumed", "correct", "rt_ms")
-LABELS = ("participant", "trial_type", "response")
+LABELS = ("participant", "trial_type", "stimulus", "response")
 
 
 def feature_meanings(tasks: Iterable[str]) -> dict[str, str]:

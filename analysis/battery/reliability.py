@@ -6,6 +6,7 @@ import pandas as pd
 from scipy.stats import pearsonr
 
 from analysis.battery.features import score
+from analysis.battery.tasks import TASKS
 
 FEWEST_PEOPLE = 10
 
@@ -13,10 +14,10 @@ FEWEST_PEOPLE = 10
 def split_half(task: str, usable: pd.DataFrame) -> pd.DataFrame:
     """`feature, people, r, reliability, low, high`, from one task's `usable_trials`.
 
-    Each person's trials of each type go to the two halves in turn. `r` is Pearson's correlation between the halves'
-    scores, `reliability` is its Spearman-Brown correction, and the 95% interval is Fisher's, corrected likewise.
+    Each person's trials are sorted, like with like, and go to two halves in turn. `r` is Pearson's correlation between
+    the halves' scores, `reliability` its Spearman-Brown correction, and the 95% interval Fisher's, corrected likewise.
     """
-    ordered = usable.sort_values(["participant", "trial_type", "trial"])
+    ordered = usable.sort_values(["participant", TASKS[task].paired_by, "trial"])
     is_odd = ordered.groupby("participant", observed=True).cumcount() % 2 == 0
     odd, even = score(task, ordered[is_odd]), score(task, ordered[~is_odd])
     rows = [(name, *_agreement(pd.concat([odd[name], even[name]], axis=1).dropna())) for name in odd]

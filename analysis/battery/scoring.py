@@ -27,6 +27,7 @@ class Scores:
     title: str
     speeded: bool = False  # if so, a trial that was hidden or resumed says nothing, and is left out whole
     numbers: tuple[str, ...] = ()  # the task's own columns that its features use
+    paired_by: str = "trial_type"  # trials that are alike in this go to opposite halves, for reliability
     prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda trials: trials
     features: dict[str, Feature] = field(default_factory=dict)
 

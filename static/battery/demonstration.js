@@ -18,7 +18,12 @@ class ScriptedStage extends Stage {
       this.show(...nodes);
       await this.pause(READ_MS);
     };
-    Object.assign(this, { script, hand, signal });
+    Object.assign(this, { script, hand });
+  }
+
+  /** A stimulus stays for as long as its caption does. */
+  show(...nodes) {
+    if (nodes.length) super.show(...nodes);
   }
 
   async press({ only } = {}) {
@@ -26,7 +31,7 @@ class ScriptedStage extends Stage {
     if (!value) return null;
     this.allow(only);
     const [box, frame] = [this.button(value), part("stage")].map((node) => node.getBoundingClientRect());
-    styled(this.hand, { left: `${box.x + box.width * 0.72 - frame.x}px`, top: `${box.y + box.height / 2 - frame.y}px` });
+    styled(this.hand, { left: `${(100 * (box.x + box.width * 0.8 - frame.x)) / frame.width}%`, bottom: "-0.9rem" });
     await this.pause(value === this.presses.at(-1) ? REPEAT_MS : AIM_MS);
     this.presses.push(value);
     this.blink(value);

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Field, create_model, field_validator, model_validator
+from pydantic import Field, create_model, field_validator
 
 from analysis.errors import suggest
 from webapp.battery.task import Pause, Task
@@ -24,9 +24,8 @@ class BatterySpec(StudySpec):
     feedback_ms: Pause = 1600
     tasks: Tasks
 
-    @model_validator(mode="before")
     @classmethod
-    def _default_tables(cls, content: Any) -> Any:
+    def with_defaults(cls, content: dict[str, Any]) -> dict[str, Any]:
         """A task that is played needs no table of its own if the defaults will do."""
         order, tables = content.get("order"), content.get("tasks", {})
         if not (isinstance(order, list) and isinstance(tables, dict)):

@@ -20,6 +20,7 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
 
     Example: flask export recidivism --out exports/pilot
     """
+    from webapp.battery.identified import write_identified_features
     from webapp.export import export_study
     from webapp.export.people import write_identifiers
 
@@ -28,14 +29,19 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
         chosen = choose_study(connection, study)
     out = out or Path("exports") / chosen.name
     beside = out.resolve().with_name(f"{out.resolve().name}-identifiers.csv")
+    for_joining = beside.with_stem(f"{beside.stem}-features")
     with output_folder(out) as folder:
         counts = export_study(chosen.name, folder)
         if identifiers:
             with read() as connection:
                 write_identifiers(connection, chosen, beside)
+                if "features" in counts:
+                    write_identified_features(connection, chosen, folder, for_joining)
     click.echo(f"Wrote {describe(counts)} to {out}")
     if identifiers:
         click.echo(f"Wrote worker ids to {beside}. Do not share that file.")
+        if "features" in counts:
+            click.echo(f"Wrote features by study code to {for_joining}, for model compare --join. Keep it private too.")
 
 
 def describe(counts: dict[str, int]) -> str:

@@ -9,7 +9,9 @@ def _with_last_balloon(trials: pd.DataFrame) -> pd.DataFrame:
     return trials.assign(after_burst=trials.groupby("participant", observed=True)["burst"].shift())
 
 
-SCORES = Scores("Balloon risk", numbers=("pumps", "burst"), prepare=_with_last_balloon)
+SCORES = Scores(
+    "Balloon risk", numbers=("pumps", "burst", "burst_at"), paired_by="burst_at", prepare=_with_last_balloon
+)
 SCORES.add(
     "adjusted_pumps",
     "Pumps on unburst balloons",

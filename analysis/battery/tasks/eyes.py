@@ -2,7 +2,7 @@
 
 from analysis.battery.scoring import Scores, per_person, times
 
-SCORES = Scores("Reading the eyes")
+SCORES = Scores("Reading the eyes", paired_by="stimulus")
 SCORES.add(
     "errors",
     "Errors",

@@ -7,5 +7,5 @@ export async function play(stage, { image, words }) {
   stage.offer(words.map((label, place) => ({ value: `${place + 1}`, label, key: `${place + 1}` })));
   await stage.reveal(face);
   await stage.press();
-  stage.show();
+  face.classList.add("answered");
 }

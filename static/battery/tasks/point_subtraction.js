@@ -7,7 +7,7 @@ const GOLDEN_ANGLE = 2.39996; // spreads coins over a crown as seeds are spread 
 
 function plot(owner, coins, shielded) {
   const fruit = Array.from({ length: Math.min(coins, MOST_COINS_DRAWN) }, (_, place) => {
-    const [reach, turn] = [5.6 * Math.sqrt(place + 0.5), place * GOLDEN_ANGLE];
+    const [reach, turn] = [6.7 * Math.sqrt(place + 0.5), place * GOLDEN_ANGLE];
     return styled(art("coin"), { left: `${50 + reach * Math.cos(turn)}%`, top: `${39 + 0.8 * reach * Math.sin(turn)}%` });
   });
   const shield = shielded ? art("shield", "shield", say("point_subtraction_shielded")) : "";

@@ -11,7 +11,7 @@ from webapp.battery.task import Count, Example, Impossible, Pause, PracticeCount
 from webapp.words import Words
 
 Taps = Annotated[int, Field(ge=1, le=100)]
-START = {"coins": 3, "rival_coins": 3, "shield": 0, "raid": None}
+START: Result = {"coins": 3, "rival_coins": 3, "shield": 0, "raid": None}
 
 
 class PointSubtraction(Task):
