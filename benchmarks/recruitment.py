@@ -59,7 +59,8 @@ def recruitment(seed):
         finished = people[people["status"] == "finished"]
         print(
             f"Seed {seed}: {sum(cell.valid >= cell.target for cell in cells)} of {len(cells)} cells full; "
-            f"{valid} valid, a surplus of {valid / target - 1:.2%}; {len(people)} consented, {1 - len(finished) / len(people):.1%} "
+            f"{valid} valid, a surplus of {valid / target - 1:.2%}; "
+            f"{len(people)} consented, {1 - len(finished) / len(people):.1%} "
             f"dropped out, {finished['exclusion'].notna().mean():.1%} of finishers failed a catch trial; "
             f"{prolific.study['total_available_places']} places bought in {rounds} runs of recruit"
         )
@@ -92,7 +93,7 @@ def large_ledger(size):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--ledger", type=int, default=50_000)
     options = parser.parse_args()
     for seed in range(1, options.seeds + 1):

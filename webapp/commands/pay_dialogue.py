@@ -9,6 +9,7 @@ import click
 
 from analysis.errors import InputError
 from analysis.output import output_folder
+from analysis.progress import progress
 from webapp import clock
 from webapp.commands.asking import agreed, show_lists
 from webapp.database import read
@@ -41,8 +42,12 @@ def pay(study: Study, out: Path | None, *, yes: bool) -> None:
     if not (dues or any(plan.has_work for plan in plans)):
         click.echo("There is nothing to pay now.")
     elif agreed("Go ahead?", yes):
-        if dues and (batch := sheets.issue(study, by_sheet, dues)):
+        with progress("Issuing sheets"):
+            batch = sheets.issue(study, by_sheet, dues) if dues else None
+        if batch:
             hand_over(study, batch, out)
+        elif dues:
+            click.echo("Another run has issued these sheets meanwhile, so this one issued none.")
         for plan in plans:
             carry_out(plan, click.echo)
         _show_totals(study)
@@ -75,7 +80,8 @@ def resolve(study: Study, targets: Sequence[str], outcome: str, *, yes: bool) ->
         "unpaid": "The next `flask pay` will pay what these people are owed, so make sure that they have not had it.",
         "waived": "It will never be paid.",
     }
-    click.echo(f"This concerns {study.frozen.money(found.cents)}, for {found.people:,}. {meaning[outcome]}")
+    people = ", ".join(found.people) if len(found.people) <= 10 else f"{len(found.people):,} people"
+    click.echo(f"This concerns {study.frozen.money(found.cents)}, for {people}. {meaning[outcome]}")
     if agreed(f"Record it as {outcome}?", yes):
         resolving.resolve(study, targets, outcome, found)
         _show_totals(study)

@@ -122,8 +122,6 @@ def _approve(plan: Plan, tell: Callable[[str], None]) -> dict[int, Declined]:
         try:
             plan.comparison.service.approve(plan.submissions[number].id)
         except Declined as refusal:
-            if refusal.status is None:
-                raise
             return refusal
         return None
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection
 
 from analysis.errors import InputError
+from webapp.participants.records import code
 from webapp.pay import ledger
 from webapp.pay.ledger import Account, Entry
 from webapp.pay.tables import BY_HAND, HELD, ISSUED, OPEN, PAID, PAYING, UNKNOWN, UNRELATED, VOID, WAIVED
@@ -18,8 +19,8 @@ class Resolution:
     balances: dict[int, int] = field(default_factory=dict)  # of people with nothing in doubt
 
     @property
-    def people(self) -> int:
-        return len({*self.entries.values(), *self.balances})
+    def people(self) -> list[str]:
+        return [code(number) for number in sorted({*self.entries.values(), *self.balances})]
 
     @property
     def cents(self) -> int:

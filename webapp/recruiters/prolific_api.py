@@ -5,6 +5,7 @@ from itertools import count
 from math import ceil, sqrt
 from typing import Any, TypeVar
 
+from analysis.progress import track
 from webapp.money import to_cents
 from webapp.recruiters.base import decimal_amount
 from webapp.recruiters.prolific import completion_codes, derived
@@ -86,7 +87,8 @@ class ProlificApi(Service):
             standing, code = STANDINGS.get(row["status"], "other"), row.get("study_code")
             return Submission(row["id"], row["participant_id"], (listing_id,), standing, row["status"], code)
 
-        return [_parse(read, row) for row in self._rows("/submissions/", study=listing_id, ordering="started_at")]
+        rows = self._rows("/submissions/", study=listing_id, ordering="started_at")
+        return [_parse(read, row) for row in track(rows, "Listing submissions")]
 
     def submission(self, submission_id: str) -> Submission | None:
         return self._read(f"/submissions/{submission_id}/", _submission)

@@ -1,5 +1,6 @@
 """Requests to Prolific's API. The token goes in one header, and into no message."""
 
+import sys
 import time
 from functools import lru_cache
 from typing import Any
@@ -48,8 +49,12 @@ class Http:
                 asked = reply.headers.get("Retry-After", "")
                 asked_wait = min(int(asked), LONGEST_PAUSE) if asked.isdecimal() else 0
             if not pauses:
+                if repeatable and self.patient:
+                    raise ServiceError(f"{failure} Check the connection, or run this again later.") from failure
                 raise failure
-            time.sleep(max(pauses.pop(0), asked_wait))
+            pause = max(pauses.pop(0), asked_wait)
+            print(f"{failure} Trying again in {pause:g} s.", file=sys.stderr)
+            time.sleep(pause)
 
     def _reason(self, reply: httpx.Response) -> str:
         body = _json(reply)

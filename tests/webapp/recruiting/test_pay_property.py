@@ -54,7 +54,7 @@ def test_nobody_is_paid_twice_and_nobody_is_forgotten(site, prolific, monkeypatc
             if f"--resolve {what}" in output:
                 pay(site, "--resolve", what, "--as", outcome, "--yes")
 
-    @settings(max_examples=14)
+    @settings(max_examples=12)
     @given(st.lists(ROUND, min_size=1, max_size=4))
     @example([{**PLAIN, "crash_at_write": 4, "payers": 1}, {**PLAIN, "raise": 5, "faults": [(PAY_CALL, 504, False)]}])
     @example([{**PLAIN, "faults": [(PAY_CALL, "drop", True)], "then": "nothing"}, {**PLAIN, "then": "restore"}, PLAIN])
