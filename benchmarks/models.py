@@ -1,7 +1,8 @@
 """Repeated logistic fits and Table 2's SVM, against scikit-learn and statsmodels.
 
 Each side gets one core and the same rows. Times are CPU seconds a fit, and the peer is the fastest of those tried whose
-probabilities are right to 0.001. The last column is the largest difference between the two sides' results.
+probabilities are right to 0.001. Bootstraps also need
+standard errors, for Wald tests. The last column is the largest difference between the two sides' results.
 """
 
 import sys
@@ -37,13 +38,17 @@ def timed(function):
     return time.process_time() - start, result
 
 
-def with_sklearn(solver, x, y, counts):
+def with_sklearn(solver, x, y, counts, inference):
     rows = counts > 0
     model = LogisticRegression(C=np.inf, solver=solver, tol=1e-4 if solver == "newton-cholesky" else 1e-5, max_iter=500)
-    return model.fit(x[rows], y[rows], sample_weight=counts[rows]).predict_proba(x)[:, 1]
+    chance = model.fit(x[rows], y[rows], sample_weight=counts[rows]).predict_proba(x)[:, 1]
+    if inference:  # which scikit-learn leaves to its users
+        scaled = np.column_stack([np.ones(len(x)), x])[rows] * np.sqrt(counts * chance * (1 - chance))[rows, None]
+        np.linalg.pinv(scaled.T @ scaled, hermitian=True)
+    return chance
 
 
-def with_statsmodels(x, y, counts):
+def with_statsmodels(x, y, counts, inference):
     rows, x = np.repeat(np.arange(len(y)), counts), sm.add_constant(x)
     return sm.Logit(y[rows], x[rows]).fit(disp=0).predict(x)
 
@@ -55,17 +60,19 @@ PEERS = {
 }
 
 
-def logistic(label, x, y, weights, masks=None):
+def logistic(label, x, y, weights, masks=None, inference=False):
     """Fit every weight vector on every mask of columns. The peers fit an even sample of the pairs."""
     x = (x - x.mean(axis=0)) / x.std(axis=0)  # which the peers need, and are not charged for
     masks = [np.ones(x.shape[1], dtype=bool)] if masks is None else masks
-    seconds, fits = timed(lambda: [fit_logistic(x[:, mask], y, weights=weights) for mask in masks])
+    seconds, fits = timed(lambda: [fit_logistic(x[:, mask], y, weights=weights, inference=inference) for mask in masks])
     picks = np.linspace(0, len(masks) * len(weights) - 1, PEER_FITS).astype(int)
     pairs = [divmod(pick, len(weights)) for pick in picks]
     ours = np.array([fits[m].probabilities(x[:, masks[m]])[w] for m, w in pairs])
     results = []
     for name, peer in PEERS.items():
-        taken, theirs = timed(lambda peer=peer: [peer(x[:, masks[m]], y, weights[w].astype(int)) for m, w in pairs])
+        taken, theirs = timed(
+            lambda peer=peer: [peer(x[:, masks[m]], y, weights[w].astype(int), inference) for m, w in pairs]
+        )
         gap = np.abs(ours - theirs).max()
         results.append((not gap < 1e-3, taken / len(pairs), name, gap))
     show(label, seconds / len(masks) / len(weights), *min(results)[1:])
@@ -103,11 +110,14 @@ def main():
     print(f"{'':<38}{'Laybench':>12}{'Peer':>12}")
     logistic("1,000 splits, 7,214 x 7", seven, y, ~tested)
     logistic("127 subsets x 200 splits, 7,214 x 7", seven, y, ~tested[:200], subsets)
-    logistic("1,000 bootstraps, 7,214 x 7", seven, y, draws)
-    logistic(f"1,000 bootstraps, 7,214 x {wide.shape[1]}", wide, y, draws)
+    logistic("1,000 bootstraps, 7,214 x 7", seven, y, draws, inference=True)
+    logistic(f"1,000 bootstraps, 7,214 x {wide.shape[1]}", wide, y, draws, inference=True)
     for rows, width, samples in ((700, 25, 1000), (10_000, 30, 500), (100_000, 10, 200)):
         draws = bootstrap_weights(person=np.arange(rows), samples=samples, seed=1)
-        logistic(f"{samples:,} bootstraps, {rows:,} x {width} (normal)", *invented(rows, width), draws)
+        logistic(f"{samples:,} bootstraps, {rows:,} x {width} (normal)", *invented(rows, width), draws, inference=True)
+        x, outcome = invented(rows, width)
+        training = ~held_out(strata=outcome, person=np.arange(rows), splits=samples, seed=1)
+        logistic(f"{samples:,} splits, {rows:,} x {width} (normal)", x, outcome, training)
     svm(seven, y, tested[:SVM_SPLITS])
 
 

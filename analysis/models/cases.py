@@ -92,7 +92,7 @@ def load_cases(
     for name, outcome in cases.outcomes.items():
         if outcome.nunique() < 2:
             raise InputError(f'{table.name}: the outcome "{name}" never varies, so there is nothing to predict.')
-        refuse_leaks(predictors, outcome, table.name)
+        refuse_leaks(predictors, outcome, table.name, cases.person)
         if outcome.nunique() == 2 and (suspects := list(one_sided(predictors, outcome))):
             remarks.append(
                 f"Check that these were known before the outcome: {series(suspects)}. Each marks many cases, "

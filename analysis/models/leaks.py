@@ -13,11 +13,12 @@ CORRELATION = 0.999
 FEWEST = 5  # with fewer cases of either outcome, chance alone can sort them
 
 
-def refuse_leaks(predictors: pd.DataFrame, outcome: pd.Series, source: str) -> None:
+def refuse_leaks(predictors: pd.DataFrame, outcome: pd.Series, source: str, person: NDArray | None = None) -> None:
     """Refuse each predictor that alone all but settles the outcome, by its value or by being missing."""
     known = outcome.notna()
     truth = outcome[known].to_numpy(dtype=float)
-    leaking = [name for name, values in predictors[known].items() if _leaks(values, truth)]
+    people = (np.arange(len(known)) if person is None else person)[known]
+    leaking = [name for name, values in predictors[known].items() if _leaks(values, truth, people)]
     if leaking:
         problems = [
             f'"{name}" gives away the outcome "{outcome.name}": alone, it all but settles it.' for name in leaking
@@ -36,21 +37,25 @@ def one_sided(predictors: pd.DataFrame, outcome: pd.Series) -> Iterator[str]:
             yield str(name)
 
 
-def _leaks(values: pd.Series, outcome: NDArray[np.float64]) -> bool:
+def _leaks(values: pd.Series, outcome: NDArray[np.float64], person: NDArray) -> bool:
     numeric = values.dtype == float
     if not np.isin(outcome, (0, 1)).all():
         pair = pd.DataFrame({"value": values.to_numpy(), "outcome": outcome}).dropna()
         return numeric and len(pair) >= 2 * FEWEST and abs(pair.corr("spearman").iloc[0, 1]) >= CORRELATION
+    codes = pd.factorize(values, sort=True)[0] + 1  # 0 is missing
+    once = ~pd.Index((person * (codes.max() + 1) + codes) * 2 + (outcome == 1)).duplicated()  # repeats prove nothing
+    codes, outcome = codes[once], outcome[once]
     if min(outcome.sum(), (1 - outcome).sum()) < FEWEST:
         return False
-    codes = pd.factorize(values, sort=True)[0] + 1  # 0 is missing
     yes, no = np.bincount(codes, outcome), np.bincount(codes, 1 - outcome)
     gaps = yes / yes.sum() - no / no.sum()
     if numeric:  # the best cut-off, with missing values on either side of it
         below = np.append(0, gaps[1:].cumsum())
         if (1 + max(np.abs(below).max(), np.abs(below + gaps[0]).max())) / 2 >= SORTED_RIGHTLY:
             return True
-    # Each case goes by the other cases that share its value, so that many rare values prove nothing.
+    # Each case goes by the other cases that share its value, and the values that occur once count as one.
+    lone = yes + no == 1
+    yes, no = (np.append(each[~lone], each[lone].sum()) for each in (yes, no))
     caught = yes[(yes - 1) / yes.sum() > no / no.sum()].sum() / yes.sum()
     cleared = no[(no - 1) / no.sum() > yes / yes.sum()].sum() / no.sum()
     return bool((caught + cleared) / 2 >= SORTED_RIGHTLY)

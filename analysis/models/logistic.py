@@ -11,8 +11,12 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, ndtr
 
 from analysis.errors import InputError
-from analysis.models.design import Design, Floats
-from analysis.models.newton import solve
+from analysis.models.design import MANY_FITS, Design, Floats
+from analysis.models.nearby import solve_nearby
+from analysis.models.newton import Flags, deviances, newton, standard_errors
+
+BATCH_CELLS = 2**21  # fits × rows at a time
+NEWTON_FITS = 32
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,12 +56,14 @@ def fit_logistic(
     columns: ArrayLike | None = None,
     penalty: ArrayLike = 0.0,
     standardise: bool = True,
+    inference: bool = True,
 ) -> LogisticFits:
     """Minimise -Σ weight × log likelihood + penalty / 2 × Σ coefficient², with a free intercept.
 
     `weights` is (fits, rows), `columns` is a mask shaped (fits, columns), and `penalty` is (fits,). Leave out the
     first axis of any that all fits share. `penalty` is scikit-learn's 1 / C. With `standardise` it falls on the
-    coefficients of columns scaled to unit variance in that fit's own rows.
+    coefficients of columns scaled to unit variance in that fit's own rows. Without `inference`, standard errors and
+    deviances are NaN, which saves time.
 
     >>> fits = fit_logistic([[0], [0], [0], [1], [1], [1]], [0, 0, 1, 0, 1, 1], weights=[[1] * 6, [1, 1, 2, 1, 1, 1]])
     >>> np.exp(fits.coefficients).round(3).tolist()
@@ -71,22 +77,22 @@ def fit_logistic(
     ridge = np.atleast_1d(np.asarray(penalty, dtype=float))
     (fits,) = np.broadcast_shapes(counts.shape[:1], used.shape[:1], ridge.shape)
     design = Design(x, y, fits)
-    centre, scale = design.centre, design.scale
-    found = solve(
-        design,
-        weights=np.broadcast_to(counts, (fits, len(y))),
-        used=np.column_stack([np.ones(fits, dtype=bool), np.broadcast_to(used, (fits, x.shape[1]))]),
-        penalty=np.broadcast_to(ridge, fits),
-        variances=None if standardise else np.append(0, scale**-2.0),
-    )
-    coefficients = found.coefficients[:, 1:] / scale
+    solver = _Solver(design, standardise=standardise, inference=inference)
+    counts, ridge = np.broadcast_to(counts, (fits, len(y))), np.broadcast_to(ridge, fits)
+    used = np.column_stack([np.ones(fits, dtype=bool), np.broadcast_to(used, (fits, x.shape[1]))])
+    if fits >= MANY_FITS and (used == used[0]).all() and not np.ptp(ridge):
+        solver.start_from(counts.mean(axis=0), used[0], ridge[0])
+    size = int(np.clip(BATCH_CELLS // max(len(design.y), design.x.shape[1] ** 2), 8, 128))
+    parts = [solver.solve(*(each[at : at + size] for each in (counts, used, ridge))) for at in range(0, fits, size)]
+    beta, errors, deviance, free, separated = map(np.concatenate, zip(*parts, strict=True))
+    coefficients = beta[:, 1:] / design.scale
     return LogisticFits(
-        intercepts=found.coefficients[:, 0] - coefficients @ centre,
+        intercepts=beta[:, 0] - coefficients @ design.centre,
         coefficients=coefficients,
-        standard_errors=found.standard_errors[:, 1:] / scale,
-        deviances=found.deviances,
-        aliased=found.aliased[:, 1:],
-        separated=found.separated[:, 1:],
+        standard_errors=np.where(free & ~separated, errors, np.nan)[:, 1:] / design.scale,
+        deviances=deviance,
+        aliased=(used & ~free)[:, 1:],
+        separated=separated[:, 1:],
     )
 
 
@@ -95,3 +101,42 @@ def balanced(weights: ArrayLike, outcome: ArrayLike) -> Floats:
     counts, yes = np.asarray(weights, dtype=float), np.asarray(outcome) == 1
     share = (counts @ yes / counts.sum(axis=-1))[..., None]
     return counts * np.where(yes, 0.5 / share, 0.5 / (1 - share))
+
+
+class _Solver:
+    """Takes the shortcut for the fits that allow it, and Newton's method for the rest."""
+
+    def __init__(self, design: Design, *, standardise: bool, inference: bool) -> None:
+        self._design, self._standardise, self._inference = design, standardise, inference
+        self._start: tuple[Floats, Flags] | None = None
+
+    def start_from(self, weights: Floats, used: Flags, penalty: float) -> None:
+        beta, _, _, free, separated = self.solve(weights[None], used[None], np.array([penalty]))
+        self._start = None if separated.any() else (beta[0], free[0])
+
+    def solve(self, counts: NDArray, used: Flags, penalty: Floats) -> tuple[Floats, Floats, Floats, Flags, Flags]:
+        design, weights = self._design, self._design.merged(counts)
+        if not (weights @ np.column_stack([design.y, 1 - design.y]) > 0).all():
+            raise InputError("A model's training rows all have the same outcome. It needs more cases of the rarer one.")
+        ridge = self._ridge(weights, penalty)
+        beta, free, separated = np.zeros(used.shape), used.copy(), np.zeros_like(used)
+        solved = np.zeros(len(used), dtype=bool)
+        if self._start:
+            free[:] = self._start[1]
+            beta, solved = solve_nearby(design, weights, ridge, free, self._start[0])
+        if (rest := np.flatnonzero(~solved)).size:
+            for at in np.array_split(rest, -(-rest.size // NEWTON_FITS)):
+                beta[at], free[at], separated[at] = newton(design, weights[at], ridge[at], used[at])
+        if not self._inference:
+            return beta, np.full_like(beta, np.nan), np.full(len(beta), np.nan), free, separated
+        errors = standard_errors(design, weights, ridge, beta, free)
+        return beta, errors, deviances(design, weights, beta), free, separated
+
+    def _ridge(self, weights: Floats, penalty: Floats) -> Floats:
+        """The penalty on each of the design's columns."""
+        x, variances = self._design.x, np.append(0, self._design.scale**-2.0)
+        if self._standardise and penalty.any():
+            total = weights.sum(axis=1, keepdims=True)
+            variances = np.maximum(weights @ x**2 / total - (weights @ x / total) ** 2, 0)
+            variances[:, 0] = 0
+        return penalty[:, None] * variances

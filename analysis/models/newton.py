@@ -1,12 +1,10 @@
-"""The Newton steps behind `fit_logistic`. Coefficients here are those of a `Design`'s columns."""
-
-from typing import NamedTuple
+"""Newton's method for a batch of logistic regressions. Coefficients here are those of a `Design`'s columns."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.errors import InputError
-from analysis.models.design import MANY_FITS, Design, Floats
+from analysis.models.design import Design, Floats
 
 Flags = NDArray[np.bool_]
 
@@ -16,105 +14,57 @@ FLAT = 1e-8  # the fall in deviance that a step promises, below which a separate
 ALIASED = 1e-9  # the share of a column's sum of squares that earlier columns leave unexplained
 SAFE_STEP = 1.5  # a step that moves no log odds by more than this always lowers the loss
 LEAP = 4
-BATCH_CELLS = 2**16  # fits × rows at a time, to stay in the processor's cache
+JITTER = 1e-12
 
 
-class Solution(NamedTuple):
-    coefficients: Floats
-    standard_errors: Floats
-    deviances: Floats
-    aliased: Flags
-    separated: Flags
-
-
-def solve(design: Design, *, weights: NDArray, used: Flags, penalty: Floats, variances: Floats | None) -> Solution:
-    """Each column's penalty is `penalty` × its variance: as given, or else in that fit's rows.
-
-    Fits that differ only in weights start from the fit to their mean weights. That changes no finite optimum. A
-    separated fit has none, so it starts again from nothing, lest other fits' rows leave a trace in it.
-    """
-
-    def fit(at: slice | NDArray[np.intp], start: Floats | None) -> Solution:
-        which = np.arange(len(weights))[at]
-        batches = np.array_split(which, -(-len(which) // max(16, BATCH_CELLS // len(design.y))))
-        parts = [_batch(design, design.merged(weights[b]), used[b], penalty[b], variances, start) for b in batches]
-        return Solution(*map(np.concatenate, zip(*parts, strict=True)))
-
-    if len(weights) < MANY_FITS or (used != used[0]).any() or np.ptp(penalty):
-        return fit(slice(None), None)
-    pooled = _batch(design, design.merged(weights.mean(axis=0)[None]), used[:1], penalty[:1], variances, None)
-    if pooled.separated.any():
-        return fit(slice(None), None)
-    found = fit(slice(None), pooled.coefficients[0])
-    if (again := np.flatnonzero(found.separated.any(axis=1))).size:
-        for whole, part in zip(found, fit(again, None), strict=True):
-            whole[again] = part
-    return found
-
-
-def _batch(
-    design: Design, weights: Floats, used: Flags, penalty: Floats, variances: Floats | None, start: Floats | None
-) -> Solution:
+def newton(design: Design, weights: Floats, ridge: Floats, used: Flags) -> tuple[Floats, Flags, Flags]:
+    """Each fit's coefficients, the columns that it could estimate, and those of them that separate its cases."""
     x, y = design.x, design.y
-    yes, no = weights @ y, weights @ (1 - y)
-    if not ((yes > 0) & (no > 0)).all():
-        raise InputError("A model's training rows all have the same outcome. It needs more cases of the rarer one.")
-    moments = design.grams(weights) / (yes + no)[:, None, None]
-    spread = np.maximum(np.diagonal(moments, axis1=1, axis2=2) - moments[:, 0] ** 2, 0)
-    ridge = penalty[:, None] * (spread if variances is None else variances)
-    ridge[:, 0] = 0
-    free = used & ~_aliased(moments, ridge / (yes + no)[:, None], used)
-
-    beta, separated, hessians = np.zeros(used.shape), np.zeros_like(used), np.empty_like(moments)
-    beta[:, 0] = np.log(yes / no)
-    if start is not None:
-        beta[(free | (start == 0)).all(axis=1)] = start
-    live, counts = np.arange(len(beta)), weights
+    free = used & ~aliased(design.grams(weights), ridge, used)
+    beta, separated = np.zeros(used.shape), np.zeros_like(used)
+    beta[:, 0] = np.log((weights @ y) / (weights @ (1 - y)))
+    live = np.arange(len(beta))
     for _ in range(MOST_STEPS):
-        chance = -beta[live] @ x.T
-        with np.errstate(over="ignore"):
-            np.exp(chance, out=chance)
-        chance += 1
-        np.reciprocal(chance, out=chance)
-        residuals = y - chance
-        residuals *= counts
-        gradient = (residuals @ x - ridge[live] * beta[live]) * free[live]
-        curvature = np.subtract(1, chance, out=residuals)
-        curvature *= chance
-        curvature *= counts
-        hessians[live] = _restrict(design.grams(curvature), ridge[live] + 1e-12, free[live])
-        step = np.linalg.solve(hessians[live], gradient[..., None])[..., 0]
-        change = step @ x.T
-        moved, promised = np.maximum(change.max(axis=1), -change.min(axis=1)), np.vecdot(step, gradient)
+        chance = _chances(design, beta[live])
+        gradient = ((weights * (y - chance)) @ x - ridge[live] * beta[live]) * free[live]
+        step = np.linalg.solve(_hessians(design, weights, chance, ridge[live], free[live]), gradient[..., None])[..., 0]
+        moved, promised = np.abs(step @ x.T).max(axis=1), np.vecdot(step, gradient)
         going = (moved > SETTLED) & (promised > FLAT)
         separated[live] = ~going[:, None] & (np.abs(step) * design.reach > 0.1)
         creeping = going & (moved > 0.9) & (promised < 0.1)  # as a separated column does, one log odds at a time
-        if (doubtful := creeping | (moved > SAFE_STEP)).any():
-            at = live[doubtful]
-            step[doubtful] *= _lengths(
-                design, counts[doubtful], ridge[at], beta[at], step[doubtful], creeping[doubtful]
-            )
+        if (odd := creeping | (moved > SAFE_STEP)).any():
+            step[odd] *= _lengths(design, weights[odd], ridge[live[odd]], beta[live[odd]], step[odd], creeping[odd])
         beta[live] += step
         if not going.any():
-            break
+            return beta, free, separated
         if not going.all():
-            live, counts = live[going], counts[going]
-    else:
-        raise InputError("A logistic regression did not converge. Look for a predictor with a few enormous values.")
-    errors = np.sqrt(np.abs(np.diagonal(np.linalg.inv(hessians), axis1=1, axis2=2)))
-    errors[~free | separated] = np.nan
-    return Solution(beta, errors, _deviances(design, weights, beta), used & ~free, separated)
+            live, weights = live[going], weights[going]
+    raise InputError("A logistic regression did not converge. Look for a predictor with a few enormous values.")
 
 
-def _aliased(moments: Floats, ridge: Floats, used: Flags) -> Flags:
+def standard_errors(design: Design, weights: Floats, ridge: Floats, beta: Floats, free: Flags) -> Floats:
+    inverses = np.linalg.inv(_hessians(design, weights, _chances(design, beta), ridge, free))
+    return np.sqrt(np.abs(np.diagonal(inverses, axis1=1, axis2=2)))
+
+
+def deviances(design: Design, weights: Floats, beta: Floats) -> Floats:
+    against = beta @ design.x.T
+    against *= 1 - 2 * design.y
+    losses = np.minimum(against, 700)
+    against -= losses  # so far out that the loss is linear, and exp would overflow
+    against += np.log1p(np.exp(losses, out=losses), out=losses)
+    return 2 * np.vecdot(weights, against)
+
+
+def aliased(grams: Floats, ridge: Floats, used: Flags) -> Flags:
     """Find the columns that add nothing to those before them, from the pivots of a Cholesky factor."""
-    matrices = _restrict(moments.copy(), ridge, used)
-    sizes = np.maximum(np.diagonal(matrices, axis1=1, axis2=2), 1e-12)
-    factors = np.linalg.cholesky(_restrict(matrices, sizes * 1e-12, used))
+    matrices = restrict(grams.copy(), ridge, used)
+    sizes = np.maximum(np.diagonal(matrices, axis1=1, axis2=2), JITTER)
+    factors = np.linalg.cholesky(restrict(matrices, sizes * JITTER * 10, used))
     return np.diagonal(factors, axis1=1, axis2=2) ** 2 < ALIASED * sizes
 
 
-def _restrict(matrices: Floats, ridge: Floats, free: Flags) -> Floats:
+def restrict(matrices: Floats, ridge: Floats, free: Flags) -> Floats:
     """Add the ridge, and swap the rows and columns that are not free for the identity's, in place."""
     if not free.all():
         matrices *= free[:, :, None] & free[:, None, :]
@@ -123,12 +73,28 @@ def _restrict(matrices: Floats, ridge: Floats, free: Flags) -> Floats:
     return matrices
 
 
+def _chances(design: Design, beta: Floats) -> Floats:
+    cells = -beta @ design.x.T
+    with np.errstate(over="ignore"):
+        np.exp(cells, out=cells)
+    cells += 1
+    return np.reciprocal(cells, out=cells)
+
+
+def _hessians(design: Design, weights: Floats, chance: Floats, ridge: Floats, free: Flags) -> Floats:
+    curvature = 1 - chance
+    curvature *= chance
+    curvature *= weights
+    grams = design.grams(curvature)
+    return restrict(grams, ridge + JITTER * (1 + np.diagonal(grams, axis1=1, axis2=2) / 100), free)
+
+
 def _lengths(design: Design, weights: Floats, ridge: Floats, beta: Floats, step: Floats, creeping: Flags) -> Floats:
     """Lengthen a creeping step if that does better, and halve any step until it no longer raises the loss."""
 
     def loss(length: Floats | float) -> Floats:
         moved = beta + length * step
-        return _deviances(design, weights, moved) + np.vecdot(ridge, moved**2)
+        return deviances(design, weights, moved) + np.vecdot(ridge, moved**2)
 
     length, before, after = np.ones((len(beta), 1)), loss(0), loss(1)
     if creeping.any():
@@ -141,9 +107,3 @@ def _lengths(design: Design, weights: Floats, ridge: Floats, beta: Floats, step:
         length[worse] /= 2
         after = loss(length)
     return length
-
-
-def _deviances(design: Design, weights: Floats, beta: Floats) -> Floats:
-    against = beta @ design.x.T
-    against *= 1 - 2 * design.y
-    return 2 * np.vecdot(weights, np.maximum(against, 0) + np.log1p(np.exp(-np.abs(against))))

@@ -58,7 +58,7 @@ def search_subsets(
         for encoding, splits in alike.items():
             matrix = encoding.transform(predictors)
             for at in np.array_split(splits, -(-len(splits) // SPLITS_AT_ONCE)):
-                fits = fit_logistic(matrix, outcome, weights=weights[at])
+                fits = fit_logistic(matrix, outcome, weights=weights[at], inference=False)
                 score = np.take_along_axis(fits.log_odds(matrix), rows[at], axis=1)
                 given = {"outcome": truth[at], "weights": counted[at], "score": score, "predicted": score > 0}
                 values[:, at] = [METRICS[name](**given) for name in metrics]

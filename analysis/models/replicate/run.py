@@ -87,7 +87,7 @@ def replicate(
     with progress("Fitting logistic regressions", total=3) as advance:
         weights, parts = balanced(~tested, outcome), []
         for name, matrix in (("LR7", features), ("LR2", features[TWO_FEATURES])):
-            odds = fit_logistic(matrix, outcome, weights=weights).log_odds(matrix)
+            odds = fit_logistic(matrix, outcome, weights=weights, inference=False).log_odds(matrix)
             parts.append(rows(name, odds, odds > 0))
             advance()
         parts += [rows("NL-SVM", margins, margins > 0), rows("COMPAS", everyone.decile, everyone.flagged)]
