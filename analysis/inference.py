@@ -1,7 +1,7 @@
 """Tests and 95% intervals that every report shares."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -81,7 +81,7 @@ def equivalence(difference: float, *, error: float, df: float = math.inf, margin
     """
     plain = t_test(difference, error=error, df=df)
     t = (margin - abs(difference)) / error
-    return Test(**vars(plain) | {"statistic": float(t), "p": float(stdtr(df, -t)), "alternative": "equivalent"})
+    return replace(plain, statistic=float(t), p=float(stdtr(df, -t)), alternative="equivalent")
 
 
 def smallest_margin(difference: float, *, error: float, df: float = math.inf) -> float:
@@ -171,17 +171,20 @@ def wilson(*, count: ArrayLike, total: ArrayLike) -> tuple[NDArray[np.float64], 
     return ((k + z**2 / 2 - reach) / (n + z**2)).clip(0, 1), ((k + z**2 / 2 + reach) / (n + z**2)).clip(0, 1)
 
 
-def delong(*, first: ArrayLike, second: ArrayLike, outcome: ArrayLike) -> Test:
+def delong(*, first: ArrayLike, second: ArrayLike, outcome: ArrayLike, person: ArrayLike | None = None) -> Test:
     """DeLong's test of the AUC of the scores `first` less that of `second`, on the same cases.
+
+    Cases that share a `person` count as one cluster, by Obuchowski's method.
 
     >>> delong(first=[1, 2, 3, 4], second=[1, 3, 2, 4], outcome=[0, 0, 1, 1]).difference
     0.25
     """
     difference = float(auc(score=first, outcome=outcome) - auc(score=second, outcome=outcome))
-    return t_test(difference, error=_delong_error(placements(first, outcome) - placements(second, outcome), outcome))
+    shares = placements(first, outcome) - placements(second, outcome)
+    return t_test(difference, error=_delong_error(shares, outcome, person))
 
 
-def auc_interval(*, score: ArrayLike, outcome: ArrayLike) -> Estimate:
+def auc_interval(*, score: ArrayLike, outcome: ArrayLike, person: ArrayLike | None = None) -> Estimate:
     """One AUC with DeLong's interval, formed on the logit scale so that it stays between 0 and 1.
 
     It has no interval with fewer than two cases of an outcome, or where the AUC is 0 or 1.
@@ -189,7 +192,7 @@ def auc_interval(*, score: ArrayLike, outcome: ArrayLike) -> Estimate:
     value = float(auc(score=score, outcome=outcome))
     if not 0 < value < 1 or min(np.count_nonzero(outcome), np.size(outcome) - np.count_nonzero(outcome)) < 2:
         return Estimate(value)
-    error = _delong_error(placements(score, outcome), outcome)
+    error = _delong_error(placements(score, outcome), outcome, person)
     ends = mean_interval(logit(value), error=error / (value * (1 - value)))
     return Estimate(value, float(expit(ends.low)), float(expit(ends.high)))
 
@@ -212,8 +215,12 @@ def placements(score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
     return shares
 
 
-def _delong_error(shares: NDArray[np.float64], outcome: ArrayLike) -> float:
+def _delong_error(shares: NDArray[np.float64], outcome: ArrayLike, person: ArrayLike | None = None) -> float:
     yes = np.asarray(outcome, dtype=bool)
-    if min(yes.sum(), (~yes).sum()) < 2:
+    codes = np.arange(yes.size) if person is None else np.unique(person, return_inverse=True)[1]
+    sizes = [np.count_nonzero(np.bincount(codes, side)) for side in (yes, ~yes, None)]
+    if min(sizes) < 2:
         raise Untestable("fewer than two cases have each outcome")
-    return math.sqrt(sum(part.var(ddof=1) / part.size for part in (shares[yes], shares[~yes])))
+    ours, theirs = (np.bincount(codes, side * (shares - shares[side].mean())) / side.sum() for side in (yes, ~yes))
+    parts = ours @ ours, theirs @ theirs, 2 * ours @ theirs
+    return math.sqrt(max(0, sum(part * size / (size - 1) for part, size in zip(parts, sizes, strict=True))))

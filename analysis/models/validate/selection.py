@@ -15,25 +15,35 @@ BATCH_CELLS = 2**23  # samples × rows whose weights are held at once
 
 
 def forward(matrix: Floats, outcome: Floats, *, enter: float) -> dict[int, float]:
-    """Add the most significant column until none has p < `enter`. Gives each one's p at entry, in order of entry.
-
-    The test is Rao's score test, which needs no fit for a candidate and holds even for one that separates.
-    """
-    x = (matrix - matrix.mean(axis=0)) / np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)
+    """Add the most significant column until none has p < `enter`. Gives each one's p at entry, in order of entry."""
+    x = standardised(matrix)
     entered: dict[int, float] = {}
     while len(entered) < x.shape[1]:
-        inside = x[:, list(entered)]
-        chance = fit_logistic(inside, outcome).probabilities(inside)[0]
-        root = np.sqrt(chance * (1 - chance))[:, None]
-        basis, weighted = np.linalg.qr(np.column_stack([root, inside * root]))[0], x * root
-        variance = np.einsum("ij,ij->j", weighted, weighted) - ((basis.T @ weighted) ** 2).sum(axis=0)
-        statistics = ((outcome - chance) @ x) ** 2 / np.where(variance > ALIASED * len(x), variance, np.inf)
-        statistics[list(entered)] = 0
-        best = int(np.argmax(statistics >= statistics.max() * (1 - 1e-9)))  # of two copies, the first
-        if (p := float(chdtrc(1, statistics[best]))) >= enter or best in entered:
+        best, p = best_entry(x, outcome, list(entered))
+        if p >= enter or best in entered:
             break
         entered[best] = p
     return entered
+
+
+def standardised(matrix: Floats) -> Floats:
+    return (matrix - matrix.mean(axis=0)) / np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)
+
+
+def best_entry(x: Floats, outcome: Floats, entered: list[int]) -> tuple[int, float]:
+    """The `standardised` column that adds most to those `entered`, and its p, which is 1 if none adds anything.
+
+    The test is Rao's score test, which needs no fit for a candidate and holds even for one that separates.
+    """
+    inside = x[:, entered]
+    chance = fit_logistic(inside, outcome, inference=False).probabilities(inside)[0]
+    root = np.sqrt(chance * (1 - chance))[:, None]
+    basis, weighted = np.linalg.qr(np.column_stack([root, inside * root]))[0], x * root
+    variance = np.einsum("ij,ij->j", weighted, weighted) - ((basis.T @ weighted) ** 2).sum(axis=0)
+    statistics = ((outcome - chance) @ x) ** 2 / np.where(variance > ALIASED * len(x), variance, np.inf)
+    statistics[entered] = 0
+    best = int(np.argmax(statistics >= statistics.max() * (1 - 1e-9)))  # of two copies, the first
+    return best, float(chdtrc(1, statistics[best]))
 
 
 def bootstrap_p_values(matrix: Floats, outcome: Floats, weights: NDArray) -> Floats:
