@@ -1,5 +1,8 @@
 """ROC curves and calibration, with a panel for each stratum or group."""
 
+import math
+
+import numpy as np
 import pandas as pd
 
 from analysis.calibration import calibration
@@ -19,10 +22,7 @@ def add_roc(report: Report, validation: Validation) -> None:
     panels = {}
     for stratum in list(validation.fitted)[:MOST_PANELS]:
         rows = validation.judged[stratum]
-        pairs = {
-            name: {"score": rows[f"{role}_score"], "outcome": rows["outcome"]}
-            for role, name in validation.roles.items()
-        }
+        pairs = {role: {"score": rows[f"{role}_score"], "outcome": rows["outcome"]} for role in validation.roles}
         panels[stratum] = {
             f"{name} ({number(float(auc(**pair)), 3)})": roc_curve(**pair) for name, pair in pairs.items()
         }
@@ -53,16 +53,19 @@ def calibration_table(validation: Validation) -> pd.DataFrame:
     return pd.concat(parts)[["judge", "group", "cases", "probability", "observed", "low", "high", "stratum", "role"]]
 
 
-def add_calibration(report: Report, validation: Validation, bins: pd.DataFrame, *, panel: str) -> None:
+def add_calibration(report: Report, bins: pd.DataFrame, *, panel: str) -> None:
     """Draw rows of `calibration_table`, with a panel for each value of the column `panel`."""
     panels = {
         "Test rows" if title == ALL else str(title): {
-            validation.roles[str(role)]: line.rename(columns={"probability": "score"})
-            for role, line in lines.groupby("role", sort=False)
+            str(role): line.rename(columns={"probability": "score"}) for role, line in lines.groupby("role", sort=False)
         }
         for title, lines in list(bins.groupby(panel, sort=False))[:MOST_PANELS]
     }
     figure = calibration_figure(panels)
+    reach = min(1, math.ceil(bins[["probability", "high"]].max(axis=None) * 5) / 5)  # rare outcomes fill a corner
+    ticks = np.arange(0, reach + 0.01, 0.2 if reach > 0.4 else 0.1)
+    for axes in figure.axes:
+        axes.set(xticks=ticks, yticks=ticks, xlim=(-0.03 * reach, 1.05 * reach), ylim=(-0.03 * reach, 1.03 * reach))
     if len(panels) == 1:
         figure.set_size_inches(5.2, 4.6)
     report.figure(

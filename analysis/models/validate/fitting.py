@@ -12,6 +12,7 @@ from analysis.models.encoding import Encoding
 from analysis.models.logistic import fit_logistic
 from analysis.models.saved import LinearModel
 from analysis.models.splits import fold_masks
+from analysis.models.validate.measures import calibration_slope
 from analysis.models.validate.selection import bootstrap_rounds, forward
 
 PENALTIES = (1e-8, 1e-4, 0.01, 0.1, 1, 2, 5, 10, 20, 50, 100, 200, 500)
@@ -31,6 +32,7 @@ class Protocol:
 class Fitted:
     model: LinearModel
     candidates: int
+    shrinkage: float  # the calibration slope in the training rows, which is 1 without a penalty
     selection: pd.DataFrame  # term, entry_p, round, share, kept
     tuning: pd.DataFrame  # penalty, auc, brier, chosen
 
@@ -74,6 +76,7 @@ def fit_model(
             description=description,
         ),
         candidates=len(names),
+        shrinkage=calibration_slope(probability=final.probabilities(matrix[:, kept])[0], outcome=outcome),
         selection=pd.DataFrame(selection, columns=["term", "entry_p", "round", "share", "kept"]),
         tuning=tuning,
     )
@@ -84,7 +87,7 @@ def tune(matrix: np.ndarray, outcome: np.ndarray, person: np.ndarray, *, folds: 
     held = fold_masks(strata=outcome, person=person, folds=min(folds, len(np.unique(person))), seed=seed)
     rows = []
     for penalty in PENALTIES:
-        chances = fit_logistic(matrix, outcome, weights=~held, penalty=penalty).probabilities(matrix)
+        chances = fit_logistic(matrix, outcome, weights=~held, penalty=penalty, inference=False).probabilities(matrix)
         pairs = [{"score": chance[mask], "outcome": outcome[mask]} for chance, mask in zip(chances, held, strict=True)]
         rows.append((penalty, np.nanmean([auc(**pair) for pair in pairs]), np.mean([brier(**pair) for pair in pairs])))
     table = pd.DataFrame(rows, columns=["penalty", "auc", "brier"])

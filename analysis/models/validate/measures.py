@@ -39,18 +39,28 @@ def average_precision(*, score: ArrayLike, outcome: ArrayLike) -> float:
     return float(yes @ (yes.cumsum() / size.cumsum()) / yes.sum())
 
 
-def top_share(*, score: ArrayLike, outcome: ArrayLike, share: float) -> dict[str, float]:
-    """How the highest `share` of scores fares. Cases tied at the cut-off share the places left in proportion.
+def top_places(score: ArrayLike, share: float) -> Floats:
+    """How much of each case is in the highest `share` of scores. Those tied at the cut-off share the places left.
 
-    >>> top_share(score=[3, 2, 2, 1], outcome=[1, 1, 0, 0], share=0.5)
-    {'top_cases': 2.0, 'top_hits': 1.5, 'top_hit_rate': 0.75, 'top_capture_rate': 0.75, 'top_lift': 1.5}
+    >>> top_places([3, 2, 2, 1], 0.5).tolist()
+    [1.0, 0.5, 0.5, 0.0]
     """
-    yes, size = _by_score(score, outcome)
-    places = float(share * size.sum())
-    hits = float(np.interp(places, np.append(0, size.cumsum()), np.append(0, yes.cumsum())))
-    captured = hits / float(yes.sum())
-    rates = {"top_hit_rate": hits / places, "top_capture_rate": captured, "top_lift": captured / share}
-    return {"top_cases": places, "top_hits": hits, **rates}
+    _, ranks, size = np.unique(-np.asarray(score, dtype=float), return_inverse=True, return_counts=True)
+    return ((share * len(ranks) - size.cumsum() + size) / size).clip(0, 1)[ranks]
+
+
+def top_measures(*, top: Floats, outcome: Floats) -> dict[str, float]:
+    """How the cases from `top_places` fare. Give a group its part of everyone's, so that all meet one cut-off."""
+    places, hits = float(top.sum()), float(top @ outcome)
+    rate = hits / places if places else np.nan
+    return {
+        "top_share": places / len(top),
+        "top_cases": places,
+        "top_hits": hits,
+        "top_hit_rate": rate,
+        "top_capture_rate": hits / float(outcome.sum()),
+        "top_lift": rate / float(outcome.mean()),
+    }
 
 
 def calibration_slope(*, probability: Floats, outcome: Floats) -> float:
@@ -59,7 +69,7 @@ def calibration_slope(*, probability: Floats, outcome: Floats) -> float:
     return np.nan if np.isnan(fit.standard_errors[0, 0]) else float(fit.coefficients[0, 0])
 
 
-def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: float, top: float) -> dict[str, float]:
+def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: float, top: Floats) -> dict[str, float]:
     """All of them. Those of ranking read `score`, and the others `probability`."""
     area, right = (
         float(auc(score=score, outcome=outcome)),
@@ -79,7 +89,7 @@ def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: fl
         "base_rate": float(outcome.mean()),
         "mean_probability": float(probability.mean()),
         "calibration_slope": calibration_slope(probability=probability, outcome=outcome),
-        **top_share(score=score, outcome=outcome, share=top),
+        **top_measures(top=top, outcome=outcome),
     }
 
 

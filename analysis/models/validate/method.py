@@ -9,7 +9,9 @@ from analysis.export.format import ALL
 from analysis.models.validate.fitting import PENALTIES, Fitted
 from analysis.models.validate.summary import RESAMPLES, Validation
 from analysis.report import Report, Table
-from analysis.report.words import MISSING, count, p_value, percent
+from analysis.report.words import MISSING, count, p_value, percent, series
+
+SHRUNK = 1.5  # log odds that are narrower than the best fit's by this factor
 
 
 def add_models(report: Report, validation: Validation, files: Mapping[str, str]) -> None:
@@ -21,18 +23,21 @@ def add_models(report: Report, validation: Validation, files: Mapping[str, str])
         each = fitted[stratum.name]
         sizes = len(stratum.training), len(stratum.test), each.candidates, each.selection["term"].nunique()
         penalty = f"{each.penalty:g}" if each.model.terms else MISSING
-        rows.append([stratum.name, files[stratum.name], *(f"{n:,}" for n in (*sizes, len(each.model.terms))), penalty])
+        rows.append([stratum.name, *(f"{n:,}" for n in (*sizes, len(each.model.terms))), penalty])
     report.section("Models")
-    columns = ["Stratum", "File", "Training rows", "Test rows", "Terms", "Entered", "Kept", "Ridge"]
-    report.table(Table(title="Models", columns=columns, rows=rows, labels=2, headline=True))
+    columns = ["Stratum", "Training rows", "Test rows", "Terms", "Entered", "Kept", "Ridge"]
+    footnote = f"Saved for model score as {series(files.values())}."
+    report.table(Table(title="Models", columns=columns, rows=rows, footnote=footnote, headline=True))
     if empty := [name for name, each in fitted.items() if not each.model.terms]:
-        where = "" if empty == [ALL] else f" for {'; '.join(empty)}"
+        report.note(f"No predictor survived selection{_for(empty)}, so the model gives everyone the base rate.")
+    if shrunk := [name for name, each in fitted.items() if each.shrinkage > SHRUNK]:
         report.note(
-            f"No predictor survived selection{where}, so the model gives everyone the training rows' base rate."
+            f"The ridge with the best AUC{_for(shrunk)} pulls the probabilities well towards the base rate. They rank "
+            "the cases, but understate how much their risks differ."
         )
     for name, each in fitted.items():
         if len(each.selection):
-            report.table(_terms(each, "Terms" if name == ALL else f"Terms for {name}", validation.protocol.stay))
+            report.table(_terms(each, f"Terms{_for([name])}", validation.protocol.stay))
 
 
 def add_method(report: Report, validation: Validation) -> None:
@@ -52,6 +57,10 @@ def add_method(report: Report, validation: Validation) -> None:
         f"chosen on the same rows. Intervals and tests come from {RESAMPLES:,} resamples of the people in the test "
         "rows, and hold for these models as fitted. Other training rows would give other models."
     )
+
+
+def _for(strata: list[str]) -> str:
+    return "" if strata == [ALL] else f" for {'; '.join(strata)}"
 
 
 def _terms(fitted: Fitted, title: str, stay: float) -> Table:

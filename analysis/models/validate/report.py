@@ -44,9 +44,9 @@ CALIBRATION: Cells = {
 FAIRNESS: Cells = {
     "cases": ("Rows", WHOLE),
     "auc": ("AUC", THREE),
-    "accuracy": ("Accuracy", percent),
-    "false_positive_rate": ("False positives", percent),
-    "false_negative_rate": ("False negatives", percent),
+    "false_positive_rate": ("FPR", percent),
+    "false_negative_rate": ("FNR", percent),
+    "top_share": ("In top", percent),
     "base_rate": ("Observed", percent),
     "mean_probability": ("Predicted", percent),
 }
@@ -81,9 +81,7 @@ def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.Data
     report.section("Calibration")
     footnote = "A slope of 1 is ideal. Below 1 the probabilities are spread too widely, and above 1 too narrowly."
     report.table(_table(validation, overall, CALIBRATION, "Observed and predicted rates", footnote))
-    add_calibration(
-        report, validation, bins[(bins["group"] == ALL) & bins["stratum"].isin(validation.fitted)], panel="stratum"
-    )
+    add_calibration(report, bins[(bins["group"] == ALL) & bins["stratum"].isin(validation.fitted)], panel="stratum")
     if len(grouped := estimates[estimates["group"] != ALL]):
         _add_fairness(report, validation, grouped, bins)
     add_models(report, validation, model_files(validation))
@@ -111,14 +109,14 @@ def save_models(validation: Validation, folder: Path) -> None:
 def _table(
     validation: Validation, found: pd.DataFrame, cells: Cells, title: str, footnote: str, *, headline: bool = False
 ) -> Table:
-    shown = [list(validation.judged) != [ALL], bool((found["group"] != ALL).any()), True]
+    shown = [list(validation.judged) != [ALL], True, bool((found["group"] != ALL).any())]
     rows = []
     for stratum, within in found.groupby("stratum", sort=False):
         for (role, group), each in within.groupby(["role", "group"], sort=False):
             values = dict(zip(each["metric"], each["value"], strict=True))
-            labels = np.compress(shown, [stratum, group, validation.roles[role]]).tolist()
+            labels = np.compress(shown, [stratum, role, group]).tolist()
             rows.append([*labels, *(write(values.get(name, np.nan)) for name, (_, write) in cells.items())])
-    columns = [*np.compress(shown, ["Stratum", "Group", "Judge"]).tolist(), *(heading for heading, _ in cells.values())]
+    columns = [*np.compress(shown, ["Stratum", "Judge", "Group"]).tolist(), *(heading for heading, _ in cells.values())]
     return Table(title=title, columns=columns, rows=rows, labels=sum(shown), footnote=footnote, headline=headline)
 
 
@@ -131,7 +129,10 @@ def _footnote(validation: Validation) -> str:
         "probability above 0.5 as yes. SAR is the mean of AUC, accuracy and 1 − RMSE, and SHARP adds H and AP."
     ]
     if len(validation.roles) > 1:
-        sentences.append("The baseline's probability comes from a logistic regression on the training rows.")
+        baseline = validation.division.cases.columns.baseline
+        sentences.append(
+            f'The baseline is "{baseline}", made a probability by logistic regression on the training rows.'
+        )
     if len(validation.judged) > 1:
         sentences.append('In "all", each case has its own stratum\'s probability, and is ranked by it.')
     return " ".join(sentences)
@@ -153,14 +154,13 @@ def _against_baseline(validation: Validation, tests: pd.DataFrame) -> Table:
 def _add_fairness(report: Report, validation: Validation, grouped: pd.DataFrame, bins: pd.DataFrame) -> None:
     report.section("Fairness")
     footnote = (
-        "False positives are a share of those without the outcome, and false negatives of those with it. A dash stands "
-        "for too few cases. estimates.csv has intervals, and tests.csv tests each group against the largest."
+        "FPR and FNR are the false positive and false negative rates at a probability of 0.5. In top is the share of the "
+        f"group that is in everyone's top {validation.top * 100:g}%. A dash stands for too few cases. estimates.csv has "
+        "more measures and intervals, and tests.csv tests each group against the largest."
     )
     report.table(
         _table(validation, grouped, FAIRNESS, f"Test results by {validation.division.cases.columns.group}", footnote)
     )
     widest, rows = list(validation.judged.items())[-1]
     if large := [name for name, members in groups_of(rows) if name != ALL and len(members) >= BIN_CASES]:
-        add_calibration(
-            report, validation, bins[(bins["stratum"] == widest) & bins["group"].isin(large)], panel="group"
-        )
+        add_calibration(report, bins[(bins["stratum"] == widest) & bins["group"].isin(large)], panel="group")

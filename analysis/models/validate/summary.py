@@ -13,10 +13,10 @@ from analysis.metrics import METRICS
 from analysis.models.logistic import fit_logistic
 from analysis.models.results import ESTIMATE_COLUMNS, REPORTED
 from analysis.models.validate.fitting import Fitted, Protocol, fit_model
-from analysis.models.validate.measures import measure
+from analysis.models.validate.measures import measure, top_places
 from analysis.models.validate.testing import Division, Stratum
 from analysis.progress import progress, track
-from analysis.resampling import FEWEST_CASES, Draws, Resampler
+from analysis.resampling import Draws, Resampler
 
 MODEL, BASELINE = "model", "baseline"
 RESAMPLES = 1000
@@ -27,7 +27,7 @@ TEST_COLUMNS = ["test", "judge", "versus", "metric", "statistic", "df", "p", "p_
 class Validation:
     """`judged` has the test rows of each stratum and then, if there are several, of "all".
 
-    Its frames are indexed by person, with `outcome`, `group`, and each role's probability and `ROLE_score`.
+    Its frames are indexed by person, with `outcome`, `group`, and each role's probability, `ROLE_score` and `ROLE_top`.
     """
 
     division: Division
@@ -71,6 +71,11 @@ def validate(division: Division, protocol: Protocol, *, severity: float | None =
         together = pd.concat(judged.values())
         # The models know each stratum's base rate, so across strata the baseline is ranked with that knowledge too.
         judged[ALL] = together.assign(baseline_score=together[BASELINE]) if BASELINE in together else together
+    groups = list(judged.values())[-1]["group"].value_counts().index
+    for rows in judged.values():
+        rows["group"] = pd.Categorical(rows["group"], groups)
+        for role in filter(rows.__contains__, (MODEL, BASELINE)):
+            rows[f"{role}_top"] = top_places(rows[f"{role}_score"], top)
     return Validation(division=division, protocol=protocol, fitted=fitted, judged=judged, severity=severity, top=top)
 
 
@@ -84,14 +89,12 @@ def result_tables(validation: Validation) -> tuple[pd.DataFrame, pd.DataFrame]:
         for role, (group, members) in ((role, each) for role in roles for each in groups.items()):
             outcome, score, chance = (members[name].to_numpy() for name in ("outcome", f"{role}_score", role))
             cases = pd.DataFrame({"outcome": outcome, "score": score, "predicted": chance > 0.5}, members.index)
-            fewest = 1 if group == ALL else FEWEST_CASES
-            draws[role, group] = resampler.pooled([METRICS[name] for name in REPORTED], cases, fewest=fewest)
+            draws[role, group] = resampler.pooled([METRICS[name] for name in REPORTED], cases, of_group=group != ALL)
             found = {"cases": {"value": float(len(members))}}
-            if min(outcome.sum(), (1 - outcome).sum()) >= fewest:
+            if not np.isnan(draws[role, group]["auc"].value):
                 severity = validation.severity_in(stratum)
-                values = measure(
-                    score=score, probability=chance, outcome=outcome, severity=severity, top=validation.top
-                )
+                top = members[f"{role}_top"].to_numpy()
+                values = measure(score=score, probability=chance, outcome=outcome, severity=severity, top=top)
                 found |= {name: {"value": value} for name, value in values.items()}
             found |= {name: vars(each.estimate()) for name, each in draws[role, group].items()}
             place = {"judge": validation.judge(role, stratum), "group": group, "stratum": stratum, "role": role}
@@ -112,10 +115,9 @@ def result_tables(validation: Validation) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def groups_of(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
-    """All of the rows, and then each fairness group's, the largest first."""
+    """All of the rows, and then each fairness group's, the largest overall first."""
     yield ALL, rows
-    for name in rows["group"].value_counts().index:
-        yield name, rows[rows["group"] == name]
+    yield from ((str(name), members) for name, members in rows.groupby("group", observed=True))
 
 
 def _judge(stratum: Stratum, fitted: Fitted) -> pd.DataFrame:

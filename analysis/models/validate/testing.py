@@ -1,5 +1,6 @@
 """Divide the cases into strata, and each stratum into training and test rows that share no person."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -127,7 +128,7 @@ def _labels(cases: Cases, by: Sequence[str]) -> pd.Series:
     for index, name in enumerate(by):
         values = cases.table.values(name)
         values = values.map("{:.15g}".format, na_action="ignore").astype("str") if values.dtype == float else values
-        labels = (labels + ", " if index else "") + (f"{name} = " + cases.align(values))
+        labels = (labels + ", " if index else "") + (f"{name} " + cases.align(values))
     return labels
 
 
@@ -140,7 +141,7 @@ def _strata(training: Cases, test: Cases, by: Sequence[str], notes: list[str]) -
         raise InputError(f"--by makes {len(names):,} strata. Use columns that make from 1 to {MOST_STRATA}.")
     places = [labels.groupby(labels.str.casefold()).indices for labels in (ours, theirs)]
     strata, skipped, problems = [], [], []
-    for key in sorted(names, key=lambda key: [word.zfill(20) if word[0].isdigit() else word for word in key.split()]):
+    for key in sorted(names, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key)):
         rows = [each.get(key, np.array([], dtype=int)) for each in places]
         stratum = Stratum(names[key], training.take(rows[0]), test.take(rows[1]))
         try:
@@ -155,7 +156,7 @@ def _strata(training: Cases, test: Cases, by: Sequence[str], notes: list[str]) -
             problems.append(error)
             continue
         if by:
-            source = f"{training.table.name}, where {stratum.name},"
+            source = f"{training.table.name}, in the rows with {stratum.name},"
             refuse_leaks(stratum.training.predictors, stratum.training.outcomes.iloc[:, 0], source)
         strata.append(stratum)
     if not strata:

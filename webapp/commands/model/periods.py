@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from analysis.output import output_folder
+from webapp.commands.model.folders import results_folder
 from webapp.commands.model.options import date_order_option
 from webapp.commands.options import EXISTING_FILE, Decorator, encoding_option, out_option
 
@@ -69,7 +69,7 @@ def command(
 
     if not (convictions or convictions_women or segregations or assaults):
         raise click.UsageError("Every threshold is 0, so no period could have the outcome. Leave at least one on.")
-    with output_folder(out := out or OUT) as folder, progress("Counting events"):
+    with results_folder(out := out or OUT, events, people) as folder, progress("Counting events"):
         from analysis.models.dates import read_date
         from analysis.models.periods.counts import build_periods
         from analysis.models.periods.records import Rules, read_records

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from analysis.models.columns import Columns
-from analysis.output import output_folder
+from webapp.commands.model.folders import results_folder
 from webapp.commands.model.options import case_options, date_order_option
 from webapp.commands.options import EXISTING_FILE, Decorator, out_option, seed_option
 
@@ -70,7 +70,7 @@ def command(
         raise click.UsageError("--test-from needs --later, which names the column of dates.")
     if (second and later) or sum(map(bool, (second, test_from, test_share))) > 1:
         raise click.UsageError("Choose the test rows in one way: --test-share, --later with --test-from, or --test.")
-    with output_folder(out := out or OUT) as folder:
+    with results_folder(out := out or OUT, table, second) as folder:
         with progress("Reading"):
             from analysis.models.validate.fitting import Protocol
             from analysis.models.validate.report import build_report, save_models
