@@ -10,7 +10,8 @@ from flask import Flask
 
 def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     """Build the application. Nothing is read from or written to the database here."""
-    from webapp import clock, commands, dashboard, database, errors, headers, kinds, paths
+    from webapp import clock, commands, dashboard, errors, headers, hosting, kinds, paths
+    from webapp.database import engine
     from webapp.participants import entry_views, step_views
 
     app = Flask(
@@ -22,7 +23,7 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=256 * 1024, CLOCK=clock.system_ms, RANDOM=secrets.SystemRandom())
     app.config.update(config or {})
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    for part in (database, headers, errors, dashboard, commands):
+    for part in (engine, hosting, headers, errors, dashboard, commands):
         part.register(app)
     for blueprint in (entry_views.bp, step_views.bp, *kinds.BLUEPRINTS):
         app.register_blueprint(blueprint)

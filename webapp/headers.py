@@ -24,5 +24,7 @@ def _protect(response: Response) -> Response:
     headers.add("Content-Security-Policy", PARTICIPANT_POLICY if request.path.startswith(("/s/", "/p/")) else POLICY)
     headers.add("Referrer-Policy", "no-referrer")  # the address holds the participant's token
     headers.add("X-Content-Type-Options", "nosniff")
+    if request.is_secure:
+        headers.add("Strict-Transport-Security", "max-age=31536000")
     headers.setdefault("Cache-Control", "no-store")
     return response

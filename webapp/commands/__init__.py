@@ -7,8 +7,10 @@ from typing import Any
 import click
 from flask import Flask
 from flask.cli import FlaskGroup, with_appcontext
+from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from analysis.errors import InputError
+from webapp.database import UNAVAILABLE
 
 # Modules of this package, each with a list named `commands`.
 MODULES = [
@@ -18,6 +20,7 @@ MODULES = [
     "running",
     "watching",
     "paying",
+    "keeping",
     "exporting",
     "results",
     "imports",
@@ -50,6 +53,16 @@ def _prepare(command: click.Command) -> click.Command:
                 callback(**options)
             except InputError as error:
                 raise click.ClickException(str(error)) from error
+            except (*UNAVAILABLE, DatabaseError) as error:
+                if isinstance(error, IntegrityError | ProgrammingError):
+                    raise
+                cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+                remedy = "Check DATABASE_URL, the database server and the disk, then try again."
+                raise click.ClickException(f"The database cannot be used: {cause}. {remedy}") from error
+            except OSError as error:
+                if not error.filename:
+                    raise
+                raise click.ClickException(f"{error.filename} cannot be used: {error.strerror}.") from error
 
         command.callback = run
     return command

@@ -1,4 +1,4 @@
-"""The database: choosing it, and the three ways to use it (`read`, `snapshot` and `write`)."""
+"""The three ways to use the database: `read`, `snapshot` and `write`."""
 
 import fcntl
 import os
@@ -9,34 +9,18 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from flask import Flask
-from flask_sqlalchemy import SQLAlchemy
-from sqlalchemy import Connection, Engine, Executable, event, inspect
+from flask import has_request_context
+from sqlalchemy import Connection, Engine, Executable, exc, inspect
 
-from webapp.database.tables import metadata
+from webapp.database.engine import db, is_sqlite
 
-db = SQLAlchemy(metadata=metadata)
-
-
-def register(app: Flask) -> None:
-    default = f"sqlite:///{Path(app.instance_path) / 'laybench.sqlite'}"
-    app.config.setdefault("SQLALCHEMY_DATABASE_URI", os.environ.get("DATABASE_URL") or default)
-    app.config.setdefault("SQLALCHEMY_ENGINE_OPTIONS", {"hide_parameters": True})
-    db.init_app(app)
-    synchronous = "FULL" if app.config.get("DURABLE", True) else "OFF"
-
-    def configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-        connection.executescript(
-            f"PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = {synchronous}"
-        )
-
-    with app.app_context():
-        if is_sqlite(db.engine):
-            event.listen(db.engine, "connect", configure_sqlite)
-
-
-def is_sqlite(database: Engine | Connection) -> bool:
-    return database.dialect.name == "sqlite"
+# The database cannot do its work just now: it is down, locked or out of space.
+UNAVAILABLE = (exc.OperationalError, exc.InternalError, exc.TimeoutError, sqlite3.OperationalError)
+# A request gives up on a lock, and a server that vanishes gives up its own. A commit waits for the disk on any host.
+_REQUEST_SETTINGS = (
+    "SELECT set_config('lock_timeout', '10s', true), set_config('idle_in_transaction_session_timeout', '8s', true),"
+    " CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END"
+)
 
 
 def exists() -> bool:
@@ -80,6 +64,8 @@ def write() -> Iterator[Connection]:
             yield connection
     else:
         with engine.begin() as connection:
+            if has_request_context():
+                connection.exec_driver_sql(_REQUEST_SETTINGS)
             yield connection
 
 

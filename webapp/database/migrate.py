@@ -1,5 +1,6 @@
 """Bring the database up to date, safely when several commands start at once."""
 
+import os
 from pathlib import Path
 
 from flask import current_app
@@ -18,7 +19,14 @@ def migrate() -> None:
     """Migrations are numbered by file name, so an up-to-date database is known without loading Alembic."""
     revisions = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     if is_sqlite(db.engine):
+        if "DYNO" in os.environ and current_app.config.get("DURABLE", True):
+            raise InputError(
+                "Heroku wipes a dyno's disk at each restart, and SQLite with it. Add PostgreSQL, which sets "
+                "DATABASE_URL: heroku addons:create heroku-postgresql"
+            )
         Path(db.engine.url.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with writers_queue(db.engine), read() as connection:  # the mode is stored, but a backup comes without it
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with read() as connection:
         current = _revision(connection)
     if current == revisions[-1]:
@@ -39,9 +47,6 @@ def _upgrade() -> None:
     from flask_migrate import Migrate
 
     config = Migrate(current_app, db, directory=str(MIGRATIONS)).get_config()
-    if is_sqlite(db.engine):
-        with writers_queue(db.engine), read() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with write() as connection:
         if not is_sqlite(connection):
             connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, insert, select
 from werkzeug.exceptions import BadRequest, NotFound
 
 from webapp import clock
-from webapp.database import write
+from webapp.database.batches import write_with_others
 from webapp.judgments.bonus import Given, Tally
 from webapp.judgments.review import flags_for
 from webapp.judgments.spec import Trial
@@ -55,16 +55,19 @@ def sitting_of(connection: Connection, token: str, *, lock: bool = False) -> Sit
 
 def record_answer(token: str, submitted: Submitted) -> tuple[dict[str, Any], int]:
     """The reply and its status."""
-    with write() as connection:
-        sitting = sitting_of(connection, token, lock=True)
-        given, sent = submitted.given(sitting.rules), (submitted.position, submitted.stage)
-        due = (sitting.participant.answered + 1, sitting.stage)
-        if sent < due and submitted.stage <= sitting.rules.stages:
-            feedback = _repeat(connection, sitting, submitted)
-        elif sent == due and sitting.is_open:
-            feedback = _store(connection, sitting, submitted, given)
-        else:
-            return {"error": "That trial is not due.", "next": sitting.due()}, 409
+    return write_with_others(lambda connection: _record(connection, token, submitted))
+
+
+def _record(connection: Connection, token: str, submitted: Submitted) -> tuple[dict[str, Any], int]:
+    sitting = sitting_of(connection, token, lock=True)
+    given, sent = submitted.given(sitting.rules), (submitted.position, submitted.stage)
+    due = (sitting.participant.answered + 1, sitting.stage)
+    if sent < due and submitted.stage <= sitting.rules.stages:
+        feedback = _repeat(connection, sitting, submitted)
+    elif sent == due and sitting.is_open:
+        feedback = _store(connection, sitting, submitted, given)
+    else:
+        return {"error": "That trial is not due.", "next": sitting.due()}, 409
     return {"feedback": feedback, "next": sitting.due()}, 200
 
 

@@ -1,0 +1,55 @@
+"""Commands that keep the database safe."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from analysis.errors import InputError
+from webapp.commands.options import EXISTING_FILE
+from webapp.database import exists, read
+from webapp.database.migrate import migrate
+from webapp.studies.store import study_names
+
+
+@click.command()
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="A new file, or a folder to put one in.  [default: backups]"
+)
+def backup(out: Path | None) -> None:
+    """Copy the whole database to one file, also while studies run.
+
+    Example: flask backup --out /mnt/safe
+    """
+    from analysis.progress import progress
+    from webapp.database.backup import back_up
+
+    if not exists():
+        raise InputError("There is no database to back up. Check the current folder and DATABASE_URL.")
+    migrate()
+    out = out or Path("backups")
+    if out.is_dir() or not out.suffix:
+        out /= f"laybench-{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.sqlite"
+    with progress("Backing up"):
+        back_up(out)
+    click.echo(f"Wrote {out}. It holds worker ids and keys, so keep it private.")
+
+
+@click.command("restore")
+@click.argument("file", type=EXISTING_FILE)
+def restore_command(file: Path) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup.
+
+    Example: DATABASE_URL=postgresql://localhost/laybench flask restore backups/laybench.sqlite
+    """
+    from analysis.progress import progress
+    from webapp.database.backup import restore
+
+    migrate()
+    with progress("Restoring"):
+        restore(file)
+    with read() as connection:
+        click.echo(f"Restored {', '.join(study_names(connection)) or 'a database with no study'}.")
+
+
+commands: list[click.Command] = [backup, restore_command]
