@@ -91,7 +91,7 @@ def crossed_mean(values: ArrayLike, answers: pd.DataFrame, *, equal: str = "part
     weights = np.ones(scores.size) if equal == "answer" else 1 / np.bincount(person)[person]
     if equal == "block":
         weights = 1 / sittings[sitting] / np.bincount(block, 1 / sittings[sitting])[block]
-    value = float(np.vecdot(weights, scores) / weights.sum()) if scores.size else math.nan
+    value = float((weights * scores).sum() / weights.sum()) if scores.size else math.nan
     pulls = weights / weights.sum() * (scores - value)
 
     def level(unit: np.ndarray) -> np.ndarray:

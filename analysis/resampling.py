@@ -96,7 +96,8 @@ class Resampler:
         self, metrics: Sequence[Metric], cases: pd.DataFrame, *, of_group: bool = False
     ) -> dict[str, Draws]:
         """Each metric's mean over the values of a `block` column, in those where it is defined."""
-        rows, found = self.cases.get_indexer(cases.index), {}
+        rows = self.cases.get_indexer(cases.index)
+        found: dict[str, Values] = {}
         errors = [METRICS["false_negative_rate"], METRICS["false_positive_rate"]]
         for reads, alike in _by_column(dict.fromkeys([*errors, *(m for m in metrics if not m.from_rates)])):
             columns = {name: cases[name].to_numpy() for name in (reads, "outcome")}

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.crossed import crossed_mean
+from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence, beside
 from analysis.crowds.judges import Judge, score_name
 from analysis.crowds.rows import Row, estimate_row, tested
@@ -33,11 +33,22 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
-    """Final answers against first ones. The tests against the score and other conditions are every crowd's."""
+    """Advised answers against first ones. The tests against the score and other conditions are every crowd's."""
     for crowd, _ in advised(evidence):
         if len(answers := _revisable(evidence, crowd)):
             gains = answers["correct"].astype(float) - (answers["first_answer"] == answers["outcome"])
             yield tested(crossed_mean(gains, answers).test, "after_advice", crowd.name, family="advice")
+    for pair in evidence.between_conditions():
+        for crowd, other in (pair, pair[::-1]):
+            if [evidence.settings.conditions[each.name].advice for each in (crowd, other)] == ["before", "after"]:
+                ours, theirs = evidence.side_by_side(crowd, other)
+                theirs = theirs.dropna(subset="first_answer")
+                lead = crossed_mean(ours["correct"], ours) - _first_accuracy(theirs)
+                yield tested(lead.test, "advice_versus_first_answers", crowd.name, other.name, family="advice")
+
+
+def _first_accuracy(answers: pd.DataFrame) -> Mean:
+    return crossed_mean(answers["first_answer"] == answers["outcome"], answers)
 
 
 def _revisable(evidence: Evidence, crowd: Judge) -> pd.DataFrame:
@@ -47,7 +58,7 @@ def _revisable(evidence: Evidence, crowd: Judge) -> pd.DataFrame:
 
 def _movement(answers: pd.DataFrame) -> Iterator[tuple[str, Estimate]]:
     if len(answers):
-        yield "first_answer_accuracy", crossed_mean(answers["first_answer"] == answers["outcome"], answers).estimate()
+        yield "first_answer_accuracy", _first_accuracy(answers).estimate()
         yield "answers_changed", _mean(answers["answer"] != answers["first_answer"], answers)
         yield "probability_moved", _mean((answers["probability"] - answers["first_probability"]).abs(), answers)
 

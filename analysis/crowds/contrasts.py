@@ -1,7 +1,7 @@
 """Judges compared case by case: McNemar's and DeLong's tests, equivalence, and individuals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import pandas as pd
@@ -27,15 +27,14 @@ EQUIVALENCE_COLUMNS = ["judge", "versus", "difference", "low_90", "high_90", "sm
 
 
 def tests(evidence: Evidence, margin: float | None) -> Iterator[Row]:
-    for family, pairs, name, individuals in [
-        ("people against scores", evidence.against_scores(), "individuals_versus_algorithm", individuals_versus),
-        ("between conditions", evidence.between_conditions(), "individuals_between_conditions", _individuals_between),
-    ]:
-        for judge, other in pairs:
-            row = partial(tested, judge=judge.name, versus=other.name, family=family)
-            yield row(partial(between_judges, judge, other), "mcnemar")
-            yield row(partial(_aucs, judge, other), "delong", metric="auc")
-            yield row(partial(individuals, evidence, judge, other), name)
+    for crowd, score in evidence.against_scores():
+        row = partial(tested, judge=crowd.name, versus=score.name, family="people against scores")
+        yield from _case_by_case(row, crowd, score)
+        yield row(partial(individuals_versus, evidence, crowd, score), "individuals_versus_algorithm")
+    for crowd, other in evidence.between_conditions():
+        row = partial(tested, judge=crowd.name, versus=other.name, family="between conditions")
+        yield from _case_by_case(row, crowd, other)
+        yield row(partial(_individuals_between, evidence, crowd, other), "individuals_between_conditions")
     if margin:
         for crowd, score in evidence.against_scores():
             yield tested(
@@ -73,9 +72,15 @@ def individuals_versus(evidence: Evidence, crowd: Judge, score: Judge, alternati
 
 
 def _individuals_between(evidence: Evidence, crowd: Judge, other: Judge) -> Test:
-    _shared(crowd, other)
-    ours, theirs = evidence.answers_of(crowd, shared_with=other), evidence.answers_of(other, shared_with=crowd)
+    ours, theirs = evidence.side_by_side(crowd, other)
+    if ours.empty:
+        raise Untestable("the two have no block in common")
     return (crossed_mean(ours["correct"], ours) - crossed_mean(theirs["correct"], theirs)).test()
+
+
+def _case_by_case(row: Callable[..., Row], judge: Judge, other: Judge) -> Iterator[Row]:
+    yield row(partial(between_judges, judge, other), "mcnemar")
+    yield row(partial(_aucs, judge, other), "delong", metric="auc")
 
 
 def _aucs(judge: Judge, other: Judge) -> Test:

@@ -29,10 +29,12 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
         for method, equal in [("pooled", "participant"), ("blocks", "block")]:
             mean = crossed_mean(answers["correct"], answers, equal=equal)
             yield estimate_row(mean.estimate(), crowd.name, "individual_mean_accuracy", method=method)
-            yield estimate_row(_median(answers, mean, method), crowd.name, "individual_median_accuracy", method=method)
+            yield estimate_row(
+                median_accuracy(answers, mean, method), crowd.name, "individual_median_accuracy", method=method
+            )
 
 
-def _median(answers: pd.DataFrame, mean: Mean, method: str) -> Estimate:
+def median_accuracy(answers: pd.DataFrame, mean: Mean, method: str) -> Estimate:
     """Block medians get t over blocks. Otherwise the variance is the mean's, plus what a median of people adds."""
     each, medians = individual_accuracy(answers), individual_accuracy_per_block(answers, "median")
     value = float(each.median() if method == "pooled" else medians.mean())

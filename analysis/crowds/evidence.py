@@ -74,6 +74,12 @@ class Evidence:
             return answers
         return answers[answers["case"].isin(shared_with.cases.index)]
 
+    def side_by_side(self, crowd: Judge, other: Judge) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Two conditions' answers in the blocks that both have."""
+        blocks = list(set(crowd.cases["block"].unique()) & set(other.cases["block"].unique()))
+        ours, theirs = self.answers_of(crowd), self.answers_of(other)
+        return ours[ours["block"].isin(blocks)], theirs[theirs["block"].isin(blocks)]
+
     def measure(
         self, judge: Judge, metrics: Iterable[str], *, group: str = ALL, method: str = "pooled"
     ) -> dict[str, Draws]:

@@ -53,7 +53,8 @@ def calibrations(evidence: Evidence) -> pd.DataFrame:
     tables = []
     for judge, group in product(evidence.judges, evidence.settings.groups or [ALL]):
         cases = judge.within(group).cases
-        if (bins := min(10, len(cases) // SMALLEST_GROUP)) > 1:
+        if len(cases) >= SMALLEST_GROUP:
+            bins = int(np.clip(len(cases) // 25, 2, 10))
             table = calibration(score=cases["score"], outcome=cases["outcome"], bins=bins)
             tables.append(table[table["cases"] >= FEWEST_CASES].assign(judge=judge.name, group=group))
     return pd.concat(tables or [pd.DataFrame()], ignore_index=True).reindex(columns=CALIBRATION_COLUMNS)

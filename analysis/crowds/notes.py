@@ -14,10 +14,10 @@ from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, too_few
 
 
 def notes(evidence: Evidence) -> list[str]:
-    return [*_missing_people(evidence), *_missing_cases(evidence), *_small_groups(evidence)]
+    return [*missing_people(evidence), *_missing_cases(evidence), *_small_groups(evidence)]
 
 
-def _missing_people(evidence: Evidence) -> Iterator[str]:
+def missing_people(evidence: Evidence) -> Iterator[str]:
     export = evidence.export
     analysed, blocks = evidence.people[evidence.people["analysed"]], export.cases["block"].unique()
     for name, condition in export.settings.conditions.items():
@@ -55,7 +55,7 @@ def _missing_cases(evidence: Evidence) -> Iterator[str]:
     if any(not judge.cases.index.equals(judges[0].cases.index) for judge in judges):
         yield (
             "The judges cover different cases, so their estimates are not directly comparable. Each test between two "
-            "judges uses only the cases that both cover."
+            "judges uses only the cases that both cover, or for individuals in two conditions, the blocks."
         )
 
 

@@ -51,8 +51,7 @@ def tests(evidence: Evidence) -> Iterator[Row]:
         if min(size, others["participant"].nunique()) >= FEWEST_PEOPLE and level != UNSTATED:
             answers = evidence.answers[theirs]
             difference = crossed_mean(answers["correct"], answers) - crossed_mean(others["correct"], others)
-            groups = level, "other participants"
-            yield tested(difference.test, f"by_{trait}", "participants", family="participants' traits", groups=groups)
+            yield tested(difference.test, f"by_{trait}", level, "other participants", family="participants' traits")
 
 
 def by_trait(evidence: Evidence) -> pd.DataFrame:

@@ -20,8 +20,8 @@ CALIBRATION_COLUMNS = ["judge", "answers", "score", "observed", "low", "high"]
 def estimates(evidence: Evidence) -> Iterator[Row]:
     for crowd in _asked(evidence):
         answers = _stated(evidence, crowd)
-        yield estimate_row(_brier(answers).estimate(), crowd.name, "individual_mean_brier")
-        yield estimate_row(_auc(answers).estimate(), crowd.name, "individual_mean_auc")
+        yield estimate_row(mean_brier(answers).estimate(), crowd.name, "individual_mean_brier")
+        yield estimate_row(mean_auc(answers).estimate(), crowd.name, "individual_mean_auc")
         excess = crossed_mean(answers["probability"] - answers["outcome"], answers)
         yield estimate_row(excess.estimate(share=False), crowd.name, "individual_mean_overestimate")
         means = answers.groupby("case")[["probability", "outcome"]].mean().rename(columns={"probability": "score"})
@@ -38,10 +38,10 @@ def tests(evidence: Evidence) -> Iterator[Row]:
             yield row(run, "individuals_versus_algorithm", crowd.name, score.name, metric="auc")
     for crowd, other in evidence.between_conditions():
         if {crowd.name, other.name} <= asked:
-            ours, theirs = _stated(evidence, crowd, other), _stated(evidence, other, crowd)
-            for metric, mean in [("auc", _auc), ("brier", _brier)]:
-                run = (mean(ours) - mean(theirs)).test
-                yield row(run, "individuals_between_conditions", crowd.name, other.name, metric=metric)
+            ours, theirs = (each.dropna(subset="probability") for each in evidence.side_by_side(crowd, other))
+            for metric, mean in [("auc", mean_auc), ("brier", mean_brier)]:
+                difference = mean(ours) - mean(theirs)
+                yield row(difference.test, "individuals_between_conditions", crowd.name, other.name, metric=metric)
 
 
 def per_person(evidence: Evidence) -> pd.DataFrame:
@@ -78,12 +78,14 @@ def _stated(evidence: Evidence, crowd: Judge, shared_with: Judge | None = None) 
     return evidence.answers_of(crowd, shared_with).dropna(subset="probability")
 
 
-def _brier(answers: pd.DataFrame) -> Mean:
+def mean_brier(answers: pd.DataFrame) -> Mean:
+    """The mean of people's Brier scores, from the columns of `crossed_mean`, `probability` and `outcome`."""
     each = brier(score=answers[["probability"]], outcome=answers[["outcome"]])
     return crossed_mean(each, answers)
 
 
-def _auc(answers: pd.DataFrame) -> Mean:
+def mean_auc(answers: pd.DataFrame) -> Mean:
+    """The mean of people's AUCs, from the same columns. Someone who met only one outcome has none."""
     return _defined_mean(_auc_shares(answers, answers["probability"].to_numpy()), answers)
 
 

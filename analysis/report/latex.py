@@ -9,7 +9,7 @@ ESCAPES = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': r"\textquotedbl{}"},
-    **{"–": "--", "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$", "′": "$'$"},
+    **{"–": r"\textendash{}", "−": "$-$", "±": r"$\pm$", "×": r"$\times$", "≥": r"$\geq$", "≤": r"$\leq$", "′": "$'$"},
     **{"β": r"$\beta$", "α": r"$\alpha$", "χ": r"$\chi$", "Δ": r"$\Delta$", "²": "$^2$", "→": r"$\to$"},
     **{"†": r"\dag{}", "“": "``", "”": "''", "’": "'"},
     **dict.fromkeys(map(chr, [*range(32), 127]), " "),
@@ -23,7 +23,7 @@ def escape(text: str) -> str:
     >>> print(escape("50% of a_b < -1"))
     50\% of a\_b \textless{} $-$1
     """
-    return MINUS.sub("−", text).translate(str.maketrans(ESCAPES))
+    return MINUS.sub("−", text).translate(str.maketrans(ESCAPES)).replace("--", "-{}-")
 
 
 def file_stem(table: Table) -> str:

@@ -33,7 +33,7 @@ class Finding:
 
     kind: ClassVar[str] = "finding"
     topic: str
-    text: str
+    sentences: Sequence[str]
     headline: bool = False  # also printed in the terminal
 
 

@@ -26,7 +26,7 @@ def print_report(report: Report) -> None:
             print_table(part)
     for part in report.parts:
         if isinstance(part, Finding) and part.headline:
-            console.print(_text(part.text), soft_wrap=not console.is_terminal)
+            console.print(*map(_text, part.sentences), sep="\n")
         elif isinstance(part, Note):
             console.print(_text(f"Note: {part.text}"), soft_wrap=True)
 

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
+from analysis.crowds import analyze
+from analysis.crowds.report.findings import findings
 from analysis.export.format import ANSWER_COLUMNS, PARTICIPANT_COLUMNS, Condition, Score, Settings
+from analysis.export.reader import read_export
 from analysis.export.writer import DataTable, write_export
 
 
@@ -35,6 +40,20 @@ class Study:
             tables.append(DataTable(name, dict.fromkeys(frame.columns, "A column."), rows))
         write_export(folder, settings=self.settings, description="Invented.", tables=tables)
         return folder
+
+
+def exported(study):
+    with TemporaryDirectory() as folder:
+        return read_export(study.write(Path(folder, "export")))
+
+
+def analysed(study, **options):
+    return analyze(exported(study), **{"resamples": 200} | options)
+
+
+def said(results):
+    """The findings, as one text."""
+    return " ".join(sentence for part in findings(results) for sentence in getattr(part, "sentences", []))
 
 
 def invent(*, conditions=("plain", "told"), groups=("North", "South"), blocks=4, size=24, people=4, target=4):

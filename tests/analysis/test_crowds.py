@@ -1,4 +1,4 @@
-from itertools import count
+import re
 
 import numpy as np
 import pandas as pd
@@ -6,24 +6,17 @@ import pytest
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate
 from scipy import stats
 from sklearn.metrics import accuracy_score, roc_auc_score
+from statsmodels.stats import contingency_tables, multitest, weightstats
 
-from analysis.crowds import analyze
-from analysis.crowds.ttests import Untestable, paired_t, unpaired_t
-from analysis.export.format import Score
-from analysis.export.reader import read_export
-from tests.analysis.exports import invent
+from analysis.crowds.sample import select_participants
+from analysis.export.format import Condition, Score
+from tests.analysis.exports import analysed, exported, invent, said
 
 RATES = {
     "accuracy": accuracy_score,
     "false_positive_rate": false_positive_rate,
     "false_negative_rate": false_negative_rate,
 }
-
-
-@pytest.fixture
-def run(tmp_path):
-    numbers = count()
-    return lambda study, **options: analyze(read_export(study.write(tmp_path / str(next(numbers)))), **options)
 
 
 def votes(study, condition):
@@ -46,27 +39,9 @@ def figures(test):
     return test.statistic, test.df, test.pvalue
 
 
-@pytest.mark.parametrize("alternative", ["two-sided", "less", "greater"])
-def test_t_tests_match_scipy(alternative):
-    a, b = np.random.default_rng(3).normal(size=(2, 9))
-    for ours, theirs in [
-        (paired_t(first=a, second=b, alternative=alternative), stats.ttest_rel(a, b, alternative=alternative)),
-        (
-            unpaired_t(first=a, second=b[:5], alternative=alternative),
-            stats.ttest_ind(a, b[:5], alternative=alternative),
-        ),
-    ]:
-        assert (ours.statistic, ours.df, ours.p) == pytest.approx(figures(theirs))
-
-
-def test_rounding_error_is_not_taken_for_variation():
-    with pytest.raises(Untestable, match="no variation"):
-        paired_t(first=[0.62, 0.64, 0.7], second=[0.6, 0.62, 0.68])
-
-
-def test_rates_and_tests_by_group_match_fairlearn_and_scipy(run):
+def test_rates_and_tests_by_group_match_fairlearn_and_scipy():
     study = invent(groups=["North", "South", "West"], size=60)
-    results, cases = run(study), votes(study, "told")
+    results, cases = analysed(study), votes(study, "told")
     data = {"metrics": RATES, "y_true": cases["outcome"], "y_pred": cases["crowd"]}
     pooled = MetricFrame(**data, sensitive_features=cases["group"]).by_group
     blocks = MetricFrame(**data, sensitive_features=cases[["group", "block"]]).by_group
@@ -76,12 +51,86 @@ def test_rates_and_tests_by_group_match_fairlearn_and_scipy(run):
             assert results.value(**which, method="pooled") == pytest.approx(pooled.loc[group, metric])
             assert results.value(**which, method="blocks") == pytest.approx(blocks.loc[group, metric].mean())
         expected = stats.ttest_ind(blocks.loc["South", metric], blocks.loc["West", metric])
-        assert figures(expected) == found(results, f"judge == 'told' and metric == '{metric}' and group == 'South'")
+        which = f"judge == 'told' and metric == '{metric}' and group == 'South'"
+        assert figures(expected) == found(results, f"test == 'between_groups' and {which}")
+        (gap,) = results.found("gap", judge="told", metric=metric, group="South")
+        assert gap.difference == pytest.approx(pooled.loc["South", metric] - pooled.loc["West", metric])
+    first, second = (results.found("gap", judge=name, metric="false_positive_rate")[0] for name in ("plain", "told"))
+    change = results.found("gap_change", judge="plain", versus="told", metric="false_positive_rate")[0]
+    assert change.difference == pytest.approx(first.difference - second.difference)
+
+    strata = cases[cases["group"].isin(["South", "West"])].groupby("decile")
+    weights, gaps = zip(*(stratum(those) for _, those in strata if those["group"].nunique() == 2), strict=True)
+    (gap,) = results.found("gap", judge="Tool", metric="calibration", group="South")
+    assert gap.difference == pytest.approx(np.average(gaps, weights=weights))
 
 
-def test_overall_figures_match_a_plain_count(run):
+def stratum(cases):
+    """Its Mantel-Haenszel weight, and its difference in outcome rates."""
+    rates = cases.groupby("group")["outcome"].agg(["mean", "size"])
+    return rates["size"].prod() / len(cases), rates.loc["South", "mean"] - rates.loc["West", "mean"]
+
+
+@pytest.fixture(scope="module")
+def whole():
+    study = invent(size=40).set(margin=0.2)
+    return study, analysed(study)
+
+
+def test_case_by_case_tests_match_statsmodels(whole):
+    study, results = whole
+    cases = votes(study, "plain")
+    crowd, tool = ((cases[judge] == cases["outcome"]) * 1 for judge in ("crowd", "tool"))
+    (exact,), (equivalent,) = (results.found(test, judge="plain", versus="Tool") for test in ("mcnemar", "equivalence"))
+    assert exact.p == pytest.approx(contingency_tables.mcnemar(pd.crosstab(crowd, tool)).pvalue)
+    assert equivalent.p == pytest.approx(weightstats.ttost_paired(crowd, tool, -0.2, 0.2)[0])
+    for _, family in results.tests.groupby("family"):
+        assert family["p_holm"].tolist() == pytest.approx(multitest.multipletests(family["p"], method="holm")[1])
+    differ = cases[cases["crowd"] != cases["tool"]]
+    assert results.tables["disagreements"].query("judge == 'plain'")["case"].tolist() == differ["case"].tolist()
+    right = results.value(judge="plain", metric="accuracy_when_disagreeing", versus="Tool")
+    assert right == pytest.approx((differ["crowd"] == differ["outcome"]).mean())
+
+
+def test_every_estimate_and_difference_lies_in_its_interval(whole):
+    _, results = whole
+    assert results.estimates.eval("low <= value <= high and low < high").all()
+    assert results.tests.eval("low <= difference <= high").all()
+
+
+def test_equivalence_is_claimed_only_where_its_own_test_shows_it(whole):
+    study, results = whole
+    assert "Equivalence to Tool within the margin of ±20.0 points is shown" in said(results)
+    narrow = said(analysed(study, margin=0.01))
+    assert "do not settle whether the plain crowd" in narrow and "±1.0 points is not shown" in narrow
+    assert not any(words in narrow for words in ("is shown", "as accurate", "no difference", "were the same"))
+
+
+def test_a_clear_result_is_worded_in_its_direction():
     study = invent()
-    results, cases = run(study), votes(study, "plain")
+    study.answers["answer"] = study.answers["outcome"] ^ (study.answers["condition"] == "told")
+    text = said(analysed(study))
+    assert re.search(
+        r"The plain crowd \(\+[^)]*\) did better than Tool\. The told crowd \(−[^)]*\) did worse than", text
+    )
+
+
+def test_a_score_is_judged_on_the_outcome_that_each_crowd_predicts():
+    study = invent().set(conditions={"plain": Condition(), "told": Condition(outcome="later")})
+    study.cases["later"] = 1 - study.cases["outcome"]
+    study.answers["outcome"] ^= study.answers["condition"] == "told"
+    results, cases = analysed(study), votes(study, "told")
+    assert {(test.judge, test.versus) for test in results.found("mcnemar")} == {
+        ("plain", "Tool"),
+        ("told", "Tool (later)"),
+    }
+    for judge, column in [("told", "crowd"), ("Tool (later)", "tool")]:
+        assert results.value(judge=judge, metric="accuracy") == pytest.approx((cases[column] == cases["later"]).mean())
+
+
+def test_overall_figures_match_a_plain_count(whole):
+    study, results = whole
+    cases = votes(study, "plain")
     each = study.participants.query("condition == 'plain'")
     hit, false_alarm = stats.norm.ppf(cases.pivot_table("crowd", "block", "outcome").mean()[[1, 0]])
     expected = {
@@ -99,10 +148,10 @@ def test_overall_figures_match_a_plain_count(run):
     )
 
 
-def test_a_half_finished_study_compares_judges_on_the_cases_that_they_share(run):
+def test_a_half_finished_study_compares_judges_on_the_cases_that_they_share():
     study = invent(blocks=5).keep("block != 5 and (condition == 'plain' or block != 1)")
     study.cases.loc[study.cases.index % 7 == 0, "decile"] = None
-    results, plain, told = run(study), votes(study, "plain"), votes(study, "told")
+    results, plain, told = analysed(study), votes(study, "plain"), votes(study, "told")
     scored = told.dropna(subset="decile")
     answers = study.answers.query("condition == 'told' and case in @scored.case")
     medians = answers.groupby(["block", "participant"])["correct"].mean().groupby("block").median()
@@ -121,23 +170,27 @@ def test_a_half_finished_study_compares_judges_on_the_cases_that_they_share(run)
         assert words in " ".join(results.notes)
 
 
-def test_the_excluded_and_unfinished_change_nothing(run):
+def test_the_excluded_and_unfinished_count_only_when_they_are_put_back():
     study = invent(people=7)
     number = study.participants["participant"].str[-1]
     study.participants.loc[number == "4", "exclusion"] = "failed_catch"
     study.participants.loc[number == "5", "status"] = "started"
     study.participants.loc[number == "6", "status"] = "withdrawn"
-    results = run(study)
+    results = analysed(study)
     counts = results.participants["reason"].value_counts().to_dict()
     assert counts == {"": 32, "failed_catch": 8, "unfinished": 8, "withdrawn": 8}
-    pd.testing.assert_frame_equal(
-        results.estimates, run(study.keep("status == 'finished' and exclusion == ''")).estimates
+    cases = votes(study.keep("status != 'withdrawn'"), "plain")
+    (back,) = (
+        results.tables["robustness"].query("variant == 'excluded_put_back' and question == 'crowd'")[:1].itertuples()
     )
+    assert back.difference == pytest.approx((block_accuracy(cases, "crowd") - block_accuracy(cases, "tool")).mean())
+    valid = analysed(study.keep("status == 'finished' and exclusion == ''")).estimates
+    pd.testing.assert_frame_equal(results.estimates[: len(valid)], valid)
 
 
-def test_a_surplus_is_trimmed_by_the_seed_whatever_the_order_of_rows(run):
+def test_a_surplus_is_trimmed_by_the_seed_whatever_the_order_of_rows():
     def kept(study, seed):
-        people = run(study, seed=seed).participants.query("analysed")
+        people = select_participants(exported(study), seed=seed).query("analysed")
         assert set(people.groupby(["condition", "block"]).size()) == {3}
         return set(people["participant"])
 
@@ -147,42 +200,50 @@ def test_a_surplus_is_trimmed_by_the_seed_whatever_the_order_of_rows(run):
     assert kept(study, 1) == first != kept(study, 2)
 
 
-def test_without_a_target_everyone_is_kept(run):
-    assert run(invent(target=None, size=4)).participants["analysed"].all()
+def test_without_a_target_everyone_is_kept():
+    assert select_participants(exported(invent(target=None, size=4)), seed=1)["analysed"].all()
 
 
-def test_a_revised_answer_replaces_the_first(run):
+def test_a_revised_answer_replaces_the_first():
     study = invent()
     study.answers = pd.concat([study.answers.assign(stage=2, answer=study.answers["outcome"]), study.answers])
-    results = run(study)
+    results = analysed(study)
     assert results.value(judge="plain", metric="individual_mean_accuracy", method="pooled") == 1
     assert np.isfinite(results.value(judge="plain", metric="d_prime", method="blocks"))
 
 
-def test_an_empty_answer_is_not_a_no(run):
+def test_an_empty_answer_is_not_a_no():
     study = invent()
     study.answers["answer"] = study.answers["answer"].where(study.answers["correct"] == 1)
-    results = run(study)
+    results = analysed(study)
     assert results.value(judge="plain", metric="accuracy", method="pooled") == 1
     assert "empty answers" in " ".join(results.notes)
 
 
-def test_every_condition_meets_every_score(run):
+def test_every_condition_meets_every_score():
     study = invent(conditions=["a", "b", "c"])
     study.set(scores={"Low": Score(column="decile", cutoff=5), "High": Score(column="decile", cutoff=8)})
-    assert run(study).tests["test"].value_counts().to_dict() == {
-        "individuals_below_algorithm": 6,
-        "crowd_below_algorithm": 6,
-        "between_conditions": 3,
-        "between_groups": 15,
-    }
+    assert (
+        analysed(study).tests["test"].value_counts().to_dict().items()
+        >= {
+            "individuals_below_algorithm": 6,
+            "crowd_below_algorithm": 6,
+            "between_conditions": 3,
+            "between_groups": 15,
+            "mcnemar": 9,
+        }.items()
+    )
 
 
-def test_undefined_rates_are_explained_and_not_reported_as_zero(run):
-    study = invent().set(groups=["North", "South", "Absent"])
+def test_undefined_rates_are_explained_and_not_reported_as_zero():
+    study = invent().set(groups=["North", "South", "Absent", "Few"])
+    study.cases.loc[:6, "group"] = "Few"
     study.cases.loc[study.cases["group"] == "South", "outcome"] = 1
     study.answers["outcome"] = None
-    results = run(study)
-    assert set(results.estimates.query("group == 'South'")["metric"]) == {"accuracy", "false_negative_rate"}
+    results = analysed(study)
+    south = set(results.estimates.query("group == 'South'")["metric"])
+    assert "false_negative_rate" in south and not south & {"false_positive_rate", "auc", "d_prime"}
+    assert "Few" not in {*results.estimates["group"], *results.tests["versus_group"]}
+    assert "The Few group is too small to estimate" in " ".join(results.notes)
     assert "no Absent cases" in " ".join(results.notes)
-    assert 'every South case has the outcome "yes"' in " ".join(results.notes)
+    assert 'Every South case has the outcome "yes"' in " ".join(results.notes)

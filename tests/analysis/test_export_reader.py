@@ -80,6 +80,9 @@ def test_an_export_with_nobody_in_it_can_be_read(study, tmp_path):
         ({"scores": {"plain": {"column": "decile", "cutoff": 5}}}, "same name"),
         ({"scores": {"Tool": {"column": "decil", "cutoff": 5}}}, 'Did you mean "decile"'),
         ({"groups": ["all"]}, "groups"),
+        ({"margin": 5}, "margin is 5"),
+        ({"conditions": {"plain": {"advice_score": "Tol"}}}, 'Did you mean "Tool"'),
+        ({"conditions": {"plain": {"outcome": "later"}}}, 'no column "later"'),
     ],
 )
 def test_bad_settings_are_named(folder, change, cause):
@@ -116,6 +119,7 @@ def test_another_encoding_gets_a_remedy_that_exists(folder):
         ("answers", "case", "c999", "is not in"),
         ("answers", "case", "c0", "earlier row"),
         ("answers", "answer", "maybe", "not yes or no"),
+        ("answers", "probability", 35, "from 0 to 1"),
         ("answers", "is_catch", None, "catch trial"),
         ("answers", "outcome", 0, "Make the two agree"),
     ],

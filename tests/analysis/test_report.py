@@ -6,11 +6,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from analysis import progress
-from analysis.crowds import analyze
 from analysis.crowds.report import build_report
-from analysis.export.reader import read_export
 from analysis.report import Report, Table, new_figure, print_report
-from tests.analysis.exports import invent
+from tests.analysis.exports import analysed, invent
 
 AWKWARD = r"=<b>[/red] $\frac$ & 東京"
 
@@ -35,6 +33,9 @@ def test_users_text_stays_text_in_every_file(report, tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "<b>" not in page and "=&lt;b&gt;" in page
     assert r"$\frac$ &amp; 東京" in (tmp_path / "figures/plot.svg").read_text()
+    latex = (tmp_path / "tables/b-red-frac.tex").read_text()
+    assert latex.count(r"=\textless{}b\textgreater{}{[}/red{]} \$\textbackslash{}frac\$ \& 東京") == 6
+    assert [(tmp_path / f"figures/plot.{kind}").read_bytes()[1:4] for kind in ("png", "pdf")] == [b"PNG", b"PDF"]
     rows = list(csv.reader((tmp_path / "values.csv").read_text().splitlines()))
     assert rows == [["name", "value"], [f"'{AWKWARD}", repr(-1e-7 / 3)], ["", ""]]
     assert matplotlib.rcParams["text.parse_math"], "the caller's own settings should be left alone"
@@ -49,7 +50,7 @@ def test_users_text_stays_text_in_the_terminal(report, capsys):
 
 def test_the_page_is_self_contained_accessible_and_fits_a_phone(browser, tmp_path):
     study = invent().set(simulated=True).keep("condition == 'plain' or block == 1")
-    build_report(analyze(read_export(study.write(tmp_path / "export")))).write(tmp_path / "results")
+    build_report(analysed(study)).write(tmp_path / "results")
     with browser.new_context(viewport={"width": 360, "height": 700}, offline=True) as context:
         page = context.new_page()
         page.set_content((tmp_path / "results/report.html").read_text())

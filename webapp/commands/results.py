@@ -20,11 +20,15 @@ if TYPE_CHECKING:
 
 
 def _judgments(folder: Path, **options: Any) -> "Report":
-    from analysis.crowds import analyze
-    from analysis.crowds.report import build_report
-    from analysis.export.reader import read_export
+    from analysis.progress import progress
 
-    return build_report(analyze(read_export(folder), **options))
+    with progress("Reading the answers"):
+        from analysis.crowds import analyze
+        from analysis.crowds.report import build_report
+        from analysis.export.reader import read_export
+
+        export = read_export(folder)
+    return build_report(analyze(export, **options))
 
 
 def _battery(folder: Path, **options: Any) -> "Report":
@@ -61,12 +65,10 @@ def analyze_command(source: str | None, out: Path | None, **options: Any) -> Non
     Example:
       flask analyze recidivism --margin 0.05 --out results/pilot
     """
-    from analysis.progress import progress
+    from analysis.export.reader import read_settings
+    from analysis.report import print_report
 
-    with progress("Making the report"), _export(source) as export:
-        from analysis.export.reader import read_settings
-        from analysis.report import print_report
-
+    with _export(source) as export:
         settings = read_settings(export)
         if settings.kind not in REPORTS:
             remedy = suggest(settings.kind, REPORTS)
@@ -93,10 +95,12 @@ def _export(source: str | None) -> Iterator[Path]:
         yield Path(source)
         return
 
+    from analysis.progress import progress
     from webapp.export import export_study
 
     with TemporaryDirectory() as folder:
-        export_study(source, Path(folder))
+        with progress("Exporting the study"):
+            export_study(source, Path(folder))
         yield Path(folder)
 
 

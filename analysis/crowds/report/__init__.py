@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import replace
 
+from analysis.crowds.notes import missing_people
 from analysis.crowds.report import accuracy, answers, fairness, method, paper, participants, robustness
 from analysis.crowds.report.findings import findings
 from analysis.crowds.report.paper import table_1
 from analysis.crowds.results import Results
 from analysis.report import Report, Table
-from analysis.report.parts import Picture
+from analysis.report.parts import Note, Picture
 from analysis.report.words import count
 
 __all__ = ["build_report", "table_1"]
@@ -43,9 +44,9 @@ def build_report(results: Results) -> Report:
             report.data(name, table.astype(dict.fromkeys(table.select_dtypes(bool), int)))
 
     report.section("Findings")
-    report.parts += findings(results)
-    for note in results.notes:
-        report.note(note)
+    provisional = list(missing_people(results.evidence))
+    report.parts += [*map(Note, provisional), *findings(results)]
+    report.parts += [Note(note) for note in results.notes if note not in provisional]
     if len(results.participants):
         report.section("Participant flow")
         report.add(participants.flow(results))

@@ -11,6 +11,7 @@ from analysis.crowds.report.cells import (
     cell,
     cells,
     comparison,
+    estimated_groups,
     measure,
     named,
     signed,
@@ -123,7 +124,7 @@ def _disagreement(results: Results) -> Table:
     }
     rows = []
     for crowd, score in results.evidence.against_scores():
-        for group in (ALL, *results.settings.groups):
+        for group in (ALL, *estimated_groups(results)):
             which = {"judge": crowd.name, "group": group, "versus": score.name}
             shares = (cell(results.estimate(metric=metric, **which)) for metric in measures)
             rows.append([f"{named(results, crowd.name)} and {score.name}", "All" if group == ALL else group, *shares])

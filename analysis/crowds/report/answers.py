@@ -71,6 +71,7 @@ def advice_tests(results: Results, name: str) -> list[tuple[str, Any, int]]:
     """What the people in a condition with advice are compared with, the test, and -1 if they are its second side."""
     alone = [other for other, condition in results.settings.conditions.items() if condition.advice == "none"]
     tests = [("their own first answers", test, 1) for test in results.found("after_advice", judge=name)]
+    tests += [(f"first answers in {t.versus}", t, 1) for t in results.found("advice_versus_first_answers", judge=name)]
     for test in results.found("individuals_between_conditions", metric="accuracy"):
         for ours, theirs, side in [(test.judge, test.versus, 1), (test.versus, test.judge, -1)]:
             if ours == name and theirs in alone:

@@ -26,6 +26,11 @@ def named(results: Results, judge: str, article: str = "") -> str:
     return f"{article} {judge} crowd".lstrip() if judge in results.settings.conditions else judge
 
 
+def estimated_groups(results: Results) -> list[str]:
+    """The groups that are large enough to have any estimate."""
+    return [group for group in results.settings.groups if group in set(results.estimates["group"])]
+
+
 def digits(metric: str) -> int | None:
     """The decimal places of a metric that is not a percentage."""
     if metric in METRICS:
@@ -124,4 +129,4 @@ def comparison(results: Results, test: Any) -> str:
     """Who is compared with whom, as "first − second"."""
     if not test.test.startswith("individuals"):
         return f"{named(results, test.judge)} − {named(results, test.versus)}"
-    return f"{test.judge} individuals − {test.versus}{' individuals' * (test.versus in results.settings.conditions)}"
+    return f"Individuals in {test.judge} − {'in ' * (test.versus in results.settings.conditions)}{test.versus}"

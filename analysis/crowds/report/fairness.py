@@ -5,7 +5,17 @@ from functools import partial
 from itertools import product
 
 from analysis.crowds.estimates import reported
-from analysis.crowds.report.cells import brackets, cells, comparison, label, measure, named, tests_table, two_groups
+from analysis.crowds.report.cells import (
+    brackets,
+    cells,
+    comparison,
+    estimated_groups,
+    label,
+    measure,
+    named,
+    tests_table,
+    two_groups,
+)
 from analysis.crowds.results import Results
 from analysis.export.format import ALL
 from analysis.metrics import METRICS
@@ -14,7 +24,7 @@ from analysis.report.parts import Paragraph, Part, Picture
 
 
 def section(results: Results) -> Iterator[Part]:
-    groups, judges = results.settings.groups, [judge for judge in results.judges if len(judge.cases)]
+    groups, judges = estimated_groups(results), [judge for judge in results.judges if len(judge.cases)]
     names = [judge.name for judge in judges]
     if groups and judges:
         yield Paragraph(
@@ -63,6 +73,6 @@ def section(results: Results) -> Iterator[Part]:
             title="Calibration.",
             caption='The share of cases with the outcome "yes" at each level of the votes or the score, with Wilson\'s '
             "95% intervals. Where the groups' lines coincide, a level means the same in each. Levels with fewer than "
-            "five cases are not drawn.",
+            "five cases are not drawn. On the dotted line, the share of votes equals the outcome rate.",
             alt="For each judge, a line per group of the outcome rate by score. calibration.csv has the values.",
         )

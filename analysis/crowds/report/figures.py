@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from analysis.crowds.comparisons import BY_GROUP
-from analysis.crowds.report.cells import label, named
+from analysis.crowds.report.cells import estimated_groups, label, named
 from analysis.crowds.results import Results
 from analysis.export.format import ALL
 from analysis.report import bar_styles, line_styles, new_figure
@@ -21,7 +21,7 @@ from analysis.report.words import percent
 
 def rates_by_group(results: Results) -> Figure:
     """The paper's Figure 1, with every condition and score: accuracy and the two error rates in each group."""
-    groups = results.settings.groups or [ALL]
+    groups = estimated_groups(results) or [ALL]
     judges = [judge.name for judge in results.judges if len(judge.cases)]
     styles, thickness = bar_styles(len(groups)), 0.76 / len(groups)
     with new_figure(height=1.1 + len(judges) * max(0.6, 0.2 + 0.24 * len(groups))) as figure:
@@ -40,7 +40,7 @@ def rates_by_group(results: Results) -> Figure:
         panels[0].set(xlim=(0, 1), xticks=[0, 0.5, 1], ylim=(len(judges) - 0.45, -0.55))
         panels[0].xaxis.set_major_formatter(PercentFormatter(1))
         panels[0].set_yticks(range(len(judges)), [wrap(named(results, judge)) for judge in judges])
-        if results.settings.groups:
+        if groups != [ALL]:
             handles = [Patch(**style) for style in styles]
             columns = min(len(groups), 6 if max(map(len, groups)) <= 9 else 3)
             figure.legend(handles, list(map(wrap, groups)), loc="outside upper right", ncols=columns)
@@ -82,7 +82,7 @@ def accuracy_curves(table: pd.DataFrame, x: pd.Series, *, xlabel: str, levels: M
         axes.set(xlabel=xlabel, ylabel="Accuracy")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
         axes.grid(axis="y")
         legend(figure, styles)
     return figure

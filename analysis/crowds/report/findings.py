@@ -9,9 +9,9 @@ from analysis.crowds.report.accuracy import margin_text
 from analysis.crowds.report.answers import advice_tests, turned, with_probabilities
 from analysis.crowds.report.cells import amount, label, named
 from analysis.crowds.report.robustness import changes
-from analysis.crowds.report.wording import direction, say
+from analysis.crowds.report.wording import FIRM, UNSETTLED, WEAK, direction, say
 from analysis.crowds.results import Results
-from analysis.crowds.robustness import KEYS
+from analysis.crowds.robustness import KEYS, over_blocks
 from analysis.inference import ALPHA
 from analysis.report.parts import Finding, Paragraph, Part
 from analysis.report.words import count, percent, series
@@ -42,8 +42,8 @@ def findings(results: Results) -> Iterator[Part]:
         "Robustness": _robustness(results),
     }
     for topic, sentences in topics.items():
-        if text := " ".join(sentences):
-            yield Finding(topic, text, headline=topic == "Crowds")
+        if said := list(sentences):
+            yield Finding(topic, said, headline=topic == "Crowds")
     if len(results.tests):
         yield Paragraph(
             "Parentheses hold a difference and its 95% interval. Weak evidence is p < 0.05 before Holm's adjustment "
@@ -56,7 +56,9 @@ def _crowds(results: Results) -> Iterator[str]:
     if results.evidence.answered:
         accuracies = {judge.name: results.value(judge=judge.name, metric="accuracy") for judge in results.judges}
         shares = (f"{percent(v)} for {named(results, name, 'the')}" for name, v in accuracies.items() if v >= 0)
-        yield f"Accuracy was {series(shares)}."
+        votes = sorted({crowd.cases["votes"].median() for crowd in results.evidence.answered})
+        size = count(round(votes[0]), "vote") if len(votes) == 1 else f"{votes[0]:g} to {votes[-1]:g} votes"
+        yield f"Accuracy was {series(shares)}. A crowd is the majority of typically {size} per case."
     for score in results.scores:
         tests = results.found("mcnemar", versus=score.name)
         yield from say(tests, lambda test: f"the {test.judge} crowd", f"WHO did WAY than {score.name}", BETTER)
@@ -82,7 +84,8 @@ def _equivalence(results: Results, score: str) -> Iterator[str]:
 def _individuals(results: Results) -> Iterator[str]:
     means = {c.name: results.value(judge=c.name, metric="individual_mean_accuracy") for c in results.evidence.answered}
     if means:
-        yield f"Alone, people averaged {series(f'{percent(mean)} in {name}' for name, mean in means.items())}."
+        shares = (f"{percent(mean)} in the {name} condition" for name, mean in means.items())
+        yield f"Alone, people averaged {series(shares)}."
     for score in results.scores:
         tests = results.found("individuals_versus_algorithm", versus=score.name, metric="accuracy")
         yield from say(tests, _judge, f"individuals did WAY than {score.name} in WHO", BETTER)
@@ -99,7 +102,7 @@ def _advice(results: Results) -> Iterator[str]:
     for crowd, score in advised(results.evidence):
         name = crowd.name
         tests = [turned(test, side)._replace(versus=rival) for rival, test, side in advice_tests(results, name)]
-        yield from say(tests, lambda test: test.versus, f"people in {name} did WAY than WHO", BETTER)
+        yield from say(tests, lambda test: test.versus, f"people in the {name} condition did WAY than WHO", BETTER)
         alone = [test for test in tests if test.test != "individuals_versus_algorithm"]
         if score and 0 < len(alone) < len(tests):
             both = all(direction(test) > 0 for test in tests)
@@ -119,7 +122,7 @@ def _probabilities(results: Results) -> Iterator[str]:
         ("auc", "The mean AUC"),
     ]:
         values = {name: results.value(judge=name, metric=f"individual_mean_{metric}") for name in names}
-        if shown := [f"{value:.3f} in {name}" for name, value in values.items() if value >= 0]:
+        if shown := [f"{value:.3f} in the {name} condition" for name, value in values.items() if value >= 0]:
             yield f"{text} was {series(shown)}."
     for score in results.scores:
         tests = results.found("individuals_versus_algorithm", versus=score.name, metric="auc")
@@ -128,32 +131,38 @@ def _probabilities(results: Results) -> Iterator[str]:
 
 def _gaps(results: Results, metrics: list[str]) -> Iterator[str]:
     pairs = results.evidence.group_pairs
+    many = len(pairs) > 1
     for metric in metrics:
         for pair in pairs:
             tests = results.found("gap", metric=metric, group=pair[0], versus_group=pair[1])
             claim = GAPS[metric].format(*pair)
-            yield from say(tests, lambda t: named(results, t.judge, "the"), claim, HIGHER, unsettled=len(pairs) == 1)
-    if len(pairs) > 1:
-        yield from _unsettled([test for metric in metrics for test in results.found("gap", metric=metric)], "gap")
+            yield from say(
+                tests, lambda t: named(results, t.judge, "the"), claim, HIGHER, only=FIRM if many else UNSETTLED
+            )
+    if many:
+        yield from _the_rest([test for metric in metrics for test in results.found("gap", metric=metric)], "gaps")
 
 
 def _gap_changes(results: Results) -> Iterator[str]:
     tests = results.found("gap_change")
     for test in tests:
         claim = (
-            f"the {label(test.metric).lower()} of {test.group} less that of {test.versus_group} cases was WAY under "
+            f"the gap in {label(test.metric).lower()}s, {test.group} less {test.versus_group}, was WAY under "
             f"{named(results, test.judge, 'the')} than under WHO"
         )
-        yield from say([test], lambda test: named(results, test.versus, "the"), claim, HIGHER, unsettled=False)
-    yield from _unsettled(tests, "comparison", " of one judge's gap with another's")
+        yield from say([test], lambda test: named(results, test.versus, "the"), claim, HIGHER, only=FIRM)
+    yield from _the_rest(tests, "comparisons of one judge's gap with another's")
 
 
-def _unsettled(tests: list[Any], noun: str, rest: str = "") -> Iterator[str]:
-    if unsettled := [test for test in tests if test.p >= ALPHA]:
-        reach = amount(max(max(-test.low, test.high) for test in unsettled))
-        share = f"{len(unsettled):,} of" if len(unsettled) < len(tests) else "any of" if len(tests) > 1 else ""
-        those = f"{share} the {count(len(tests), noun)}".lstrip()
-        yield f"The data do not settle {those}{rest}: the intervals reach as far as {reach} points."
+def _the_rest(tests: list[Any], what: str) -> Iterator[str]:
+    """Sum up the tests that are not firm."""
+    if rest := [test for test in tests if not direction(test)]:
+        weak, reach = sum(test.p < ALPHA for test in rest), amount(max(max(-test.low, test.high) for test in rest))
+        share = f"{len(rest):,} of" if len(rest) < len(tests) else "any of"
+        yield (
+            f"The data do not settle {share} the {len(tests):,} {what}"
+            f"{f', though there is weak evidence for {weak:,}' * bool(weak)}. The intervals reach {reach} points."
+        )
 
 
 def _participants(results: Results) -> Iterator[str]:
@@ -162,31 +171,34 @@ def _participants(results: Results) -> Iterator[str]:
     )
     for metric in ("dropout_rate", "exclusion_rate"):
         tests = results.found("attrition", metric=metric)
-        yield from say(tests, _in_one_than_another, f"{label(metric).lower()} was WAY WHO", HIGHER, unsettled=False)
+        yield from say(tests, _in_one_than_another, f"{label(metric).lower()} was WAY WHO", HIGHER, only=WEAK)
         if any(map(direction, tests)):
             yield "That may bias the comparison of those conditions."
     for trait in TRAITS:
         claim = f"participants whose {trait} is WHO did WAY than the rest"
-        yield from say(results.found(f"by_{trait}"), lambda test: f"“{test.group}”", claim, BETTER, unsettled=False)
+        yield from say(results.found(f"by_{trait}"), lambda test: f"“{test.judge}”", claim, BETTER, only=WEAK)
 
 
 def _robustness(results: Results) -> Iterator[str]:
     table = results.tables["robustness"]
     choices, cutoffs = table[~table["variant"].isin(["main", "cutoff"])], table[table["variant"] == "cutoff"]
     total = count((table["variant"] == "main").sum(), "headline conclusion")
+    main = "the tests over blocks" if over_blocks(results.evidence) else "the tests over cases"
     if said := list(changes(results, choices[choices["changed"]])):
         rest = [f"{len(said) - MOST_CHANGES} more are marked under Robustness"] * (len(said) > MOST_CHANGES)
         number = len(choices[choices["changed"]].drop_duplicates(KEYS))
-        yield f"Other choices in the analysis change {number} of {total}: {'; '.join(said[:MOST_CHANGES] + rest)}."
+        yield f"Other choices in the analysis change {number} of the {total} of {main}."
+        yield from (f"{change[0].upper()}{change[1:]}." for change in said[:MOST_CHANGES] + rest)
     elif len(choices):
-        yield f"The other choices tried change none of the {total}."
+        yield f"The other choices tried change none of the {total} of {main}."
     if len(cutoffs):
-        yield f"Other cut-offs of a score change {len(cutoffs[cutoffs['changed']].drop_duplicates(KEYS)) or 'none'}."
+        number = len(cutoffs[cutoffs["changed"]].drop_duplicates(KEYS))
+        yield f"Moving a score's cut-off over its whole range changes {number or 'none'} of the {total}."
 
 
 def _judge(test: Any) -> str:
-    return test.judge
+    return f"the {test.judge} condition"
 
 
 def _in_one_than_another(test: Any) -> str:
-    return f"in {test.judge} than in {test.versus}"
+    return f"in the {test.judge} than in the {test.versus} condition"

@@ -5,7 +5,17 @@ from itertools import product
 from typing import Any
 
 from analysis.crowds.comparisons import BLOCK_TESTS, BY_GROUP
-from analysis.crowds.report.cells import brackets, cells, comparison, label, measure, named, tests_table, two_groups
+from analysis.crowds.report.cells import (
+    brackets,
+    cells,
+    comparison,
+    estimated_groups,
+    label,
+    measure,
+    named,
+    tests_table,
+    two_groups,
+)
 from analysis.crowds.report.figures import rates_by_group
 from analysis.crowds.results import Results
 from analysis.crowds.ttests import TOO_FEW_BLOCKS
@@ -48,7 +58,7 @@ def section(results: Results) -> Iterator[Part]:
 
 def table_1(results: Results) -> Table:
     """The paper's Table 1, with a column for each condition and score."""
-    judges, groups = [judge.name for judge in results.judges], results.settings.groups
+    judges, groups = [judge.name for judge in results.judges], estimated_groups(results)
     wanted = [(metric, ALL, method) for metric, method in OVERALL.items()]
     wanted += [(metric, group, "blocks") for metric, group in product(BY_GROUP, groups)]
     if not groups:

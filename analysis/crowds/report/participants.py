@@ -15,6 +15,7 @@ from analysis.report.words import MISSING, p_value
 
 REASONS = {
     "screened_out": "Screened out",
+    "failed_comprehension": "Failed comprehension",
     "unfinished": "Did not finish",
     "withdrawn": "Withdrew",
     "failed_catch": "Failed a catch trial",
@@ -79,7 +80,7 @@ def _traits(results: Results) -> Table:
     rows, traits = [], results.tables["traits"]
     for level in traits.itertuples() if traits["value"].notna().any() else ():
         against = [MISSING] * 3
-        for test in results.found(f"by_{level.trait}", group=level.level):
+        for test in results.found(f"by_{level.trait}", judge=level.level):
             difference = f"{signed(test.difference)}\n[{signed(test.low)}, {signed(test.high)}]"
             against = [difference, p_value(test.p), p_value(test.p_holm)]
         rows.append([level.trait.capitalize(), level.level, f"{level.participants:,}", cell(level), *against])

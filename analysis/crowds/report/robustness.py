@@ -96,14 +96,14 @@ def _heading(results: Results, row: Any) -> str:
     judge = named(results, row.judge)
     if row.question == "gap":
         return f"{judge}, {label(row.metric).lower()}: {two_groups(row)}"
-    first = f"{row.judge} individuals" if row.question == "individuals" else judge
+    first = f"Individuals in {row.judge}" if row.question == "individuals" else judge
     return f"{first} − {named(results, row.versus)}{', test of equivalence' * (row.question == 'equivalence')}"
 
 
 def _subject(results: Results, row: Any) -> str:
     judge, versus = named(results, row.judge, "the"), named(results, row.versus, "the")
     if row.question == "gap":
-        return f"{judge}'s {row.group}–{row.versus_group} gap in {label(row.metric).lower()}s"
+        return f"the {row.group}–{row.versus_group} gap in {label(row.metric).lower()}s under {judge}"
     if row.question == "individuals":
-        return f"the shortfall of {row.judge} individuals against {versus}"
+        return f"the shortfall of individuals in {row.judge} against {versus}"
     return f"the {'equivalence of' if row.question == 'equivalence' else 'difference between'} {judge} and {versus}"

@@ -7,6 +7,7 @@ from analysis.crowds.report.cells import digits, signed
 from analysis.inference import ALPHA
 from analysis.report.words import series
 
+FIRM, WEAK, UNSETTLED = range(3)
 MOST_UNSETTLED = 4  # named in one sentence
 
 
@@ -22,24 +23,27 @@ def figures(test: Any) -> str:
 
 
 def say(
-    tests: Sequence[Any], who: Callable[[Any], str], claim: str, words: tuple[str, str], *, unsettled: bool = True
+    tests: Sequence[Any], who: Callable[[Any], str], claim: str, words: tuple[str, str], *, only: int = UNSETTLED
 ) -> Iterator[str]:
     """Make `claim` of the tests that end alike. In it, WHO stands for them and WAY for one of `words`: up, then down.
 
-    The claim's first word is made a capital, so it should not be a name.
+    The claim's first word is made a capital, so it should not be a name. Nothing weaker than `only` is said.
     """
     alike: dict[tuple[int, int], list[Any]] = {}
     for test in tests:
-        strength = 0 if direction(test) else 1 if test.p < ALPHA else 2
-        alike.setdefault((strength, 0 if strength == 2 else int(test.difference < 0)), []).append(test)
+        strength = FIRM if direction(test) else WEAK if test.p < ALPHA else UNSETTLED
+        if strength <= only:
+            alike.setdefault((strength, int(strength != UNSETTLED and test.difference < 0)), []).append(test)
     for (strength, way), those in sorted(alike.items()):
         names = [f"{who(test)} ({figures(test)})".lstrip() for test in those]
-        if strength == 2 and len(names) > MOST_UNSETTLED:
+        if strength == UNSETTLED and len(names) > MOST_UNSETTLED:
             names[MOST_UNSETTLED - 1 :] = [f"{len(names) - MOST_UNSETTLED + 1} more"]
-        text = claim.replace("WAY", " or ".join(words) if strength == 2 else words[way]).replace("WHO", series(names))
-        if strength == 0:
+        text = claim.replace("WAY", " or ".join(words) if strength == UNSETTLED else words[way]).replace(
+            "WHO", series(names)
+        )
+        if strength == FIRM:
             yield f"{text[0].upper()}{text[1:]}."
-        elif strength == 1:
+        elif strength == WEAK:
             yield f"There is weak evidence that {text}."
-        elif unsettled:
+        else:
             yield f"The data do not settle whether {text}."
