@@ -121,15 +121,15 @@ def _best_point(hessians: Floats, slopes: Floats, start: Floats, lasso: Floats, 
         goal[:, used] = np.linalg.solve(system, ((targets - lasso * signs) * active)[:, used, None])[..., 0]
         crossing = (goal * signs < 0) & (lasso > 0)
         reach = np.divide(point, point - goal, out=np.ones_like(point), where=crossing)
-        length, stopped = reach.min(axis=1, keepdims=True), crossing.any(axis=1)
+        length, stopped = reach.min(axis=1, keepdims=True), crossing.any(axis=1, keepdims=True)
         point += length * (goal - point)
         leaving = crossing & (reach <= length)
         point[leaving] = signs[leaving] = 0
         slopes = targets - _times(hessians, point)
-        entering = ~active & ~stopped[:, None] & (np.abs(slopes) > bars)
+        entering = ~active & ~stopped & (np.abs(slopes) > bars)
         signs[entering] = np.sign(slopes[entering])
         found[live] = point
-        if not (going := stopped | entering.any(axis=1)).any():
+        if not (going := (stopped | entering).any(axis=1)).any():
             break
         live, hessians, targets, lasso, bars, signs, point = (
             each[going] for each in (live, hessians, targets, lasso, bars, signs, point)

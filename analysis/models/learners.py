@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
@@ -14,7 +15,7 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.linear_model import Ridge
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
@@ -23,6 +24,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from analysis.errors import InputError, suggest
+from analysis.models.elastic_net import follow_path
 from analysis.models.logistic import fit_logistic
 
 
@@ -38,11 +40,23 @@ class Logistic(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, matrix: ArrayLike) -> NDArray[np.float64]:
-        chance = self.fits_.probabilities(matrix)[0]
+        chance = expit(np.asarray(matrix, dtype=float) @ self.coef_[0] + self.intercept_[0])
         return np.column_stack([1 - chance, chance])
 
     def predict(self, matrix: ArrayLike) -> NDArray[np.intp]:
         return self.predict_proba(matrix).argmax(axis=1)
+
+
+class ElasticNet(Logistic):
+    """One point of `follow_path` as a scikit-learn classifier."""
+
+    def __init__(self, penalty: float = 0.01, l1_ratio: float = 0.5) -> None:
+        self.penalty, self.l1_ratio = penalty, l1_ratio
+
+    def fit(self, matrix: ArrayLike, outcome: ArrayLike, sample_weight: ArrayLike | None = None) -> "ElasticNet":
+        path = follow_path(matrix, outcome, [self.penalty], l1_ratio=self.l1_ratio, weights=sample_weight)
+        self.classes_, (self.intercept_, self.coef_) = np.array([0, 1]), next(path)
+        return self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,9 +119,8 @@ LEARNERS = {
         Learner(
             name="elastic-net",
             label="Elastic net",
-            classifier=lambda: LogisticRegression(solver="saga", l1_ratio=0.5, tol=1e-3, max_iter=1000),
-            grid={"C": [0.01, 0.1, 1], "l1_ratio": [0.1, 0.55, 1]},
-            scaled=True,
+            classifier=ElasticNet,
+            grid={"penalty": [0.001, 0.01, 0.1], "l1_ratio": [0.1, 0.55, 1]},
             linear=True,
         ),
         Learner(

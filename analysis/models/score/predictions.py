@@ -63,9 +63,9 @@ def final_model(cases: Cases, learner: Learner, *, seed: int) -> tuple[LinearMod
 
 def _oddities(model: Any, names: NDArray[np.str_]) -> list[str]:
     notes = []
-    if isinstance(model, Logistic) and model.fits_.aliased.any():
+    if type(model) is Logistic and model.fits_.aliased.any():
         notes.append(f"Left out of the model, as they repeat other terms: {series(names[model.fits_.aliased[0]])}.")
-    if isinstance(model, Logistic) and model.fits_.separated.any():
+    if type(model) is Logistic and model.fits_.separated.any():
         notes.append(
             f"These terms separate some cases perfectly, so their coefficients are arbitrarily large and those cases "
             f"score 0 or 1: {series(names[model.fits_.separated[0]])}. Use --learner elastic-net to temper them."

@@ -8,6 +8,7 @@ import click
 MEMBERS: list[str] = [
     "compare",
     "score",
+    "shorten",
     "validate",
     "periods",
     # one to a line

@@ -1,0 +1,141 @@
+"""The results folder of a shortening."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.export.format import ALL
+from analysis.models.results import add_data_section, group_table, roc_curve, roc_figure
+from analysis.models.shorten import summary, wording
+from analysis.models.shorten.figures import MOST_ROWS, path_figure, stability_figure
+from analysis.models.shorten.run import METHODS, SHEET, Shortening
+from analysis.models.shorten.sheet import Sheet, plain, write_sheet
+from analysis.report import Report, Table
+from analysis.report.words import MISSING, count, number, p_value, percent
+
+
+def write_results(found: Shortening, folder: Path) -> Report:
+    """Write the report with its tables and figures, the saved models and the scoring sheet."""
+    cases, estimates, tests = found.cases, summary.estimate_table(found), summary.comparison_table(found)
+    outcome, judges = cases.columns.outcomes[0], [*found.short, *found.references]
+    aucs = estimates[(estimates["metric"] == "auc") & (estimates["group"] == ALL)].set_index("judge")
+    report = Report(
+        title=f"A brief instrument for {outcome}",
+        subtitle=f"Chosen from {count(len(found.items.names), 'item')} on {len(found.items.outcome):,} training rows, "
+        f"and tested on {len(found.test):,} others",
+    )
+    report.data("estimates", estimates)
+    report.data("tests", tests)
+    report.data("coefficients", coefficients := summary.coefficient_table(found))
+    report.data("stability", summary.stability_table(found))
+    report.data("paths", summary.path_table(found))
+    report.data("predictions", summary.prediction_table(found))
+
+    report.section("How much is lost")
+    for finding in wording.findings(found, tests):
+        report.add(finding)
+    for note in wording.notes(found):
+        report.note(note)
+    for index in range(len(found.references)):
+        report.table(_comparison(found, index, aucs, tests))
+    curves = {
+        f"{each.label} ({number(aucs['value'][each.name], 3)})": roc_curve(score=each.score, outcome=found.test.outcome)
+        for each in judges
+    }
+    alt = "A ROC curve for each score. The table above has the area under each."
+    report.figure(roc_figure(curves), name="roc", title="ROC curves on the test rows.", alt=alt, caption=wording.ROC)
+    if found.sheet:
+        report.section("Scoring sheet")
+        report.paragraph(wording.sheet_origin(found))
+        report.table(_sheet_table(found, found.sheet))
+        report.data("sheet", found.sheet.lookup())
+    report.section("The chosen items")
+    if len(chosen := coefficients[coefficients[list(METHODS)].any(axis="columns")]):
+        report.table(_coefficient_table(chosen))
+    _add_figures(report, found)
+    report.section("Accuracy and fairness" if cases.columns.group else "Accuracy")
+    labels = {each.name: each.label for each in judges}
+    report.table(group_table(estimates, labels, title="Test results", footnote=wording.rates(found)))
+    add_data_section(report, cases)
+    report.section("Method")
+    for paragraph in wording.method(found):
+        report.paragraph(paragraph)
+
+    report.write(folder)
+    for name, model in found.models.items():
+        model.write(folder / f"{name}.json")
+    if sheet := found.sheet:
+        write_sheet(
+            folder / "sheet.html",
+            outcome=outcome,
+            lines=sheet.lines(cases.kinds),
+            lookup=[(plain(total), percent(chance)) for total, chance in sheet.lookup().to_numpy()],
+            provenance=f"Built from {len(found.items.outcome):,} rows of {Path(cases.table.name).name}. On "
+            f"{len(found.test):,} others, its AUC was {number(aucs['value'][SHEET], 3)}.",
+        )
+    return report
+
+
+def _comparison(found: Shortening, index: int, aucs: pd.DataFrame, tests: pd.DataFrame) -> Table:
+    reference, margin = found.references[index], found.protocol.margin
+    against = tests[tests["versus"] == reference.name].set_index("judge")
+    columns = ["Score", "Items", "AUC", "Difference", "95% interval", "p", *([f"Within {margin:g}"] if margin else [])]
+    rows = []
+    for judge in [*found.short, reference]:
+        area = aucs.loc[judge.name]
+        cells = [judge.label, MISSING if judge.items is None else str(judge.items)]
+        cells += [number(area["value"], 3) + ("" if pd.isna(area["low"]) else f"\n{wording.interval(area)}")]
+        if judge is not reference:
+            test = against.loc[judge.name]
+            cells += [number(test["difference"], 3), wording.interval(test), p_value(test["p"]), test["verdict"]]
+        rows.append([*cells, *[""] * 4][: len(columns)])
+    title = f"Test AUC against {wording.called(found, reference)}"
+    return Table(title=title, columns=columns, rows=rows, footnote=wording.comparison(found), headline=True)
+
+
+def _sheet_table(found: Shortening, sheet: Sheet) -> Table:
+    rows = []
+    for line in sheet.lines(found.cases.kinds):
+        answers = [f"{answer} → {points}" for answer, points in line.answers.items()]
+        cells = [line.rule] if line.rule else answers if len(answers) > 3 else [", ".join(answers)]
+        rows += [[line.item, cell, "" if place else line.unknown] for place, cell in enumerate(cells)]
+    footnote = "sheet.html is this sheet as a form to print, with the chance of the outcome at each total."
+    columns = ["Item", "Points", "If unknown"]
+    return Table(title="Scoring sheet", columns=columns, labels=2, rows=rows, footnote=footnote, headline=True)
+
+
+def _coefficient_table(chosen: pd.DataFrame) -> Table:
+    def cell(value: float) -> str:
+        return MISSING if not value else number(value, 3) if abs(value) >= 0.001 else f"{value:.1e}"
+
+    return Table(
+        title="Coefficients",
+        columns=["Term", *METHODS.values()],
+        rows=[[row["term"], *(cell(row[name]) for name in METHODS)] for _, row in chosen.iterrows()],
+        footnote="Log odds per unit of the term. A dash marks one that the method left out.",
+    )
+
+
+def _add_figures(report: Report, found: Shortening) -> None:
+    for name, choice in found.choices.items():
+        if path := choice.path:
+            mix = f"α = {path.l1_ratio:g} and " if path.l1_ratio < 1 else ""
+            report.figure(
+                path_figure(found.items, choice),
+                name=f"path-{name}",
+                title=f"{METHODS[name]} path.",
+                alt="Coefficients leave zero one by one as the penalty falls. paths.csv has the values.",
+                caption=f"The dotted line is the model, at {mix}λ = {path.penalties[choice.at]:.3g}. Its weightiest "
+                "terms are in colour. The band is one standard error over folds.",
+            )
+    if found.stability.any(axis=None):
+        report.section("Stability")
+        report.paragraph(wording.stability(found))
+        shown = f" These are the {MOST_ROWS} most often chosen." if len(found.stability) > MOST_ROWS else ""
+        report.figure(
+            stability_figure(found),
+            name="stability",
+            title="How often each item is chosen.",
+            alt="For each item and method, the share of bootstrap samples that chose it. stability.csv has the values.",
+            caption=f"A filled mark is an item in that method's model.{shown}",
+        )

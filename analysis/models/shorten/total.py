@@ -1,0 +1,54 @@
+"""The full instrument's total, where its items can be added up."""
+
+import numpy as np
+
+from analysis.errors import InputError
+from analysis.models.cases import Cases
+from analysis.models.design import Floats
+from analysis.models.shorten.items import Items
+from analysis.report.words import series
+
+WIDEST_RATING = 10
+RATED_SHARE = 0.75  # of the items. With fewer ratings than this, their sum is not the instrument.
+REVERSED = -0.2  # an item's correlation with the sum of the rest
+
+
+def total_weights(items: Items) -> tuple[Floats | None, list[str]]:
+    """Each term's weight in the total, and notes. Years and counts do not add up, so there may be no total."""
+    matrix, sources = items.matrix, np.array(items.encoding.sources)
+    numbers = np.array([term.test == "value" for term in items.encoding.terms])
+    rated = numbers & (np.ptp(matrix, axis=0) <= WIDEST_RATING) & (matrix * 2 % 1 == 0).all(axis=0)
+    if rated.sum() < RATED_SHARE * len(items.names):
+        return None, []
+    weights, notes = rated.astype(float), []
+    if others := [name for name in items.names if name not in sources[rated]]:
+        notes.append(f"Left out of the full total, because they are not ratings: {series(others)}.")
+    ratings, signs = matrix[:, rated] - matrix[:, rated].mean(axis=0), np.ones(rated.sum())
+    for _ in signs:
+        rest = (ratings @ signs)[:, None] - ratings * signs
+        scale = np.maximum(ratings.std(axis=0) * rest.std(axis=0), 1e-12)
+        correlations = signs * (ratings * rest).mean(axis=0) / scale
+        if correlations.min() > min(REVERSED, -4 / np.sqrt(len(matrix))):
+            break
+        signs[correlations.argmin()] *= -1
+    if (signs < 0).any():
+        weights[rated] = signs * (1 if (ratings @ signs) @ items.outcome >= 0 else -1)
+        notes.append(
+            f"Subtracted in the full total, because they run against the other items: {series(sources[weights < 0])}."
+        )
+    return weights, notes
+
+
+def refuse_total_as_item(cases: Cases) -> None:
+    """A column that adds up the others would be chosen as one item, and save no work."""
+    numbers = cases.predictors.select_dtypes("number").fillna(0)
+    small = numbers.loc[:, numbers.max() - numbers.min() <= WIDEST_RATING]
+    for parts in (numbers, small):
+        whole = parts.sum(axis="columns")
+        for name, values in numbers.items():
+            rest = whole - values if name in parts else whole
+            if parts.shape[1] > 2 and np.isclose(values, rest)[rest != 0].sum() > 0.8 * max((rest != 0).sum(), 10):
+                raise InputError(
+                    f'{cases.table.name}: "{name}" is the sum of other items, so it is not an item itself. '
+                    "Name it with --baseline or --exclude."
+                )
