@@ -16,6 +16,7 @@ from analysis.report.words import count, series
 from analysis.tables import Table
 
 MOST_GROUPS = 30
+MOST_PREDICTORS = 2_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +83,8 @@ def load_cases(
     names, remarks = _choose(table, columns, [table.find(name) for name in reserved])
     if also:
         names = _choose(table, replace(columns, predictors=[*names, *also], exclude=()), reserved)[0]
+    if len(names) > MOST_PREDICTORS:
+        raise InputError(f"{table.name} has over {MOST_PREDICTORS:,} predictors. Name fewer with --predictors.")
     kinds = {name: kind_of(table, name) for name in names}
     cases = _read(table, columns, kinds, continuous)
     if constant := [name for name in names if cases.predictors[name].nunique(dropna=False) < 2]:

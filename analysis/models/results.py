@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from pathlib import Path
 from textwrap import fill
 
 import numpy as np
@@ -63,7 +64,7 @@ def roc_curve(*, score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
 
 def roc_figure(curves: Mapping[str, NDArray[np.float64]]) -> Figure:
     """Draw curves from `roc_curve`, each under its label."""
-    with new_figure(width=5.2, height=5) as figure:
+    with new_figure(height=4.6) as figure:
         draw_roc(figure.subplots(), curves)
     return figure
 
@@ -82,10 +83,10 @@ def draw_roc(panel: Axes, curves: Mapping[str, NDArray[np.float64]]) -> None:
 def add_data_section(report: Report, cases: Cases) -> None:
     """Say which rows and predictors were used, and what was left out."""
     report.section("Data")
-    people = len(np.unique(cases.person))
-    sentences = [f"{count(len(cases), 'row')} of {cases.table.name} were used, from {people:,} people."]
+    people, source = len(np.unique(cases.person)), Path(cases.table.name).name
+    sentences = [f"{count(len(cases), 'row')} of {source} were used, from {people:,} people."]
     if not cases.columns.id:
-        sentences = [f"{count(len(cases), 'row')} of {cases.table.name} were used, each taken to be one person."]
+        sentences = [f"{count(len(cases), 'row')} of {source} were used, each taken to be one person."]
     window = f' by {cases.columns.horizon:g} on "{cases.columns.time}"' if cases.columns.time else ""
     for name, values in cases.outcomes.items():
         if values.dropna().isin((0, 1)).all():

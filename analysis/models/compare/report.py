@@ -61,8 +61,10 @@ def _members(candidates: tuple[str, ...], fixed: tuple[str, ...], select: bool) 
 
 
 def _auc_table(comparison: Comparison, aucs: pd.DataFrame) -> Table:
+    roomy = len(comparison.sets) <= 2
+
     def cell(judge: Judge) -> str:
-        return "{} ({} to {})".format(*(number(value, 3) for value in spread(aucs[judge.name])))
+        return ("{} ({} to {})" if roomy else "{}").format(*(number(value, 3) for value in spread(aucs[judge.name])))
 
     rows: dict[str, list[str]] = {}
     for model in comparison.models:
@@ -73,8 +75,8 @@ def _auc_table(comparison: Comparison, aucs: pd.DataFrame) -> Table:
         title="Mean test AUC",
         columns=["Learner", *([each.name for each in comparison.sets] if len(comparison.sets) > 1 else ["AUC"])],
         rows=[[label, *cells] for label, cells in rows.items()],
-        footnote="In brackets are the 2.5th and 97.5th percentiles over splits: a spread, not a confidence interval. "
-        "Chance is 0.5.",
+        footnote=f"Chance is 0.5. {'In brackets' if roomy else 'In estimates.csv'} are the 2.5th and 97.5th "
+        "percentiles over splits: a spread, not a confidence interval.",
         headline=True,
     )
 
@@ -143,8 +145,8 @@ def _add_method(report: Report, comparison: Comparison) -> None:
     )
     report.section("Method")
     report.paragraph(
-        "The method is that of Haarsma et al. (2020), Assessing risk among correctional community probation "
-        f"populations. People were split 80/20 at random {count(protocol.splits, 'time')} (seed {protocol.seed}), "
+        "The method is that of Haarsma et al. (2020). "
+        f"People were split 80/20 at random {count(protocol.splits, 'time')} (seed {protocol.seed}), "
         "keeping the share of each outcome. Encoding, imputation and every choice were made afresh in each split, from "
         f"its training rows. Settings were tuned for AUC by {tuning.repeats} × {tuning.folds}-fold cross-validation in "
         f"those rows{sampled}; tuning.csv has the choices."

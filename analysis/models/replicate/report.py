@@ -40,7 +40,8 @@ def build_report(replication: Replication) -> Report:
     report.section("People against COMPAS")
     report.table(_table_1(beside[beside["table"] == 1]))
     alt = "Bar charts of each judge's accuracy and error rates by race. Table 1 has the values."
-    report.figure(rates_by_group(crowds), name="figure-1", title="Figure 1. Accuracy and error rates.", alt=alt)
+    title, caption = "Figure 1. Accuracy and error rates.", "Means over blocks, with 95% intervals."
+    report.figure(rates_by_group(crowds), name="figure-1", title=title, alt=alt, caption=caption)
     report.table(_tests(crowds.tests))
     report.section("Simple models against COMPAS")
     report.table(_table_2(beside[beside["table"] == 2], replication.splits))
@@ -80,11 +81,11 @@ def side_by_side(replication: Replication) -> pd.DataFrame:
 
 
 def _label(metric: str, group: str) -> str:
-    return f"{METRICS[metric].label} ({'overall' if group == ALL else group})"
+    return f"{METRICS[metric].label.removesuffix(' rate')} ({'overall' if group == ALL else group})"
 
 
 def _bracketed(value: float, low: float, high: float) -> str:
-    return f"{percent(value)} [{number(100 * low, 1)}, {number(100 * high, 1)}]"
+    return f"{number(100 * value, 1)} [{number(100 * low, 1)}, {number(100 * high, 1)}]"
 
 
 def _table_1(beside: pd.DataFrame) -> Table:
@@ -110,8 +111,8 @@ def _table_2(beside: pd.DataFrame, splits: int) -> Table:
         rows.append([_label(metric, group), "Here", *(_bracketed(*row) for row in ours.to_numpy())])
         rows.append(["", "Paper", *(_bracketed(*row) for row in theirs.to_numpy())])
     return Table(
-        title="Table 2. Models versus COMPAS",
-        columns=["Measure", "Source", *published.TABLE_2_JUDGES],
+        title="Table 2. Models versus COMPAS, in percent",
+        columns=["Measure", "", *published.TABLE_2_JUDGES],
         labels=2,
         rows=rows,
         footnote=f"The models' figures are means over {count(splits, 'random 80/20 split')}, with the 2.5th and 97.5th "
@@ -137,10 +138,10 @@ def _add_samples(report: Report, replication: Replication) -> None:
     report.section(f"Are the study's {SAMPLE_SIZE:,} defendants typical?")
     report.table(
         Table(
-            title=f"COMPAS on {len(samples):,} random samples of {SAMPLE_SIZE:,}",
+            title=f"COMPAS on {len(samples):,} random samples of {SAMPLE_SIZE:,}, in percent",
             columns=["Measure", "The study's sample", "Random samples", "Paper"],
             rows=[
-                [METRICS[name].label, percent(value), _bracketed(*spread(samples[name])), paper.get(name, "")]
+                [METRICS[name].label, number(100 * value, 1), _bracketed(*spread(samples[name])), paper.get(name, "")]
                 for name, value in study.items()
             ],
             footnote="The mean over samples, with the range that holds 95% of them.",

@@ -37,4 +37,6 @@ def svm_margins(
         return (duals @ kernel + intercepts)[:, codes]
 
     tasks = [(tested[at : at + SPLITS_PER_TASK],) for at in range(0, len(tested), SPLITS_PER_TASK)]
-    return np.concatenate(run_all(fit, tasks, "Fitting SVMs", jobs=jobs, threads=True))
+    return np.concatenate(
+        run_all(fit, tasks, f"Fitting SVMs, in batches of {SPLITS_PER_TASK}", jobs=jobs, threads=True)
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 import pandas as pd
 
@@ -17,7 +18,7 @@ from analysis.tables import ROW_NAMES, Table
 
 
 def build_report(table: Table, chances: Floats, *, column: str, method: str) -> Report:
-    report = Report(title=f"Scores for {table.name}", subtitle=count(len(table), "row"))
+    report = Report(title=f"Scores for {Path(table.name).name}", subtitle=count(len(table), "row"))
     names = [ROW_NAMES, *table.columns] if ROW_NAMES in table and ROW_NAMES not in table.columns else table.columns
     report.data("scored", pd.DataFrame({name: _cells(table, name) for name in names} | {column: chances}))
     report.section("Scores")
