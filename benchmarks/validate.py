@@ -11,11 +11,13 @@ import os
 import sys
 import time
 import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from scipy.stats import chi2
 from threadpoolctl import threadpool_limits
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -40,24 +42,31 @@ def race(name: str, training: Cases, samples: int) -> None:
     start = time.process_time()
     ours = bootstrap_p_values(matrix, outcome, weights)
     middle = time.process_time()
-    theirs, design = np.full_like(ours, np.nan), sm.add_constant(matrix)
-    for row, counts in zip(theirs, weights, strict=True):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                fit = sm.Logit(outcome.repeat(counts), design.repeat(counts, axis=0)).fit(disp=False)
-                row[:] = fit.pvalues[1:] if fit.mle_retvals["converged"] else np.nan
-        except np.linalg.LinAlgError:
-            continue
+    with warnings.catch_warnings(action="ignore"):
+        design = sm.add_constant(matrix)
+        theirs = np.array([peer_p_values(design.repeat(each, axis=0), outcome.repeat(each)) for each in weights])
     mine, peer = middle - start, time.process_time() - middle
-    both = ~np.isnan(theirs).any(axis=1)
-    gap = np.abs(ours - theirs)[both].max(initial=0)
-    differing = ((ours < 0.05) != (theirs < 0.05))[both].sum()
+    both = ~np.isnan(theirs)
+    gap, differing = np.abs(ours - theirs)[both].max(), ((ours < 0.05) != (theirs < 0.05))[both].sum()
     print(
         f"{name}, {len(outcome):,} rows × {matrix.shape[1]} terms: {mine:.2f} s against {peer:.2f} s, "
-        f"{peer / mine:.1f}x. In the {both.sum():,} samples where statsmodels converges, p differs by at most "
+        f"{peer / mine:.1f}x. Of {ours.size:,} p-values statsmodels gives {both.sum():,}. They differ by at most "
         f"{gap:.0e}, and {differing} verdicts differ.",
         flush=True,
     )
+
+
+def peer_p_values(design: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    """Wald's tests, and the likelihood ratio for a term whose standard error runs away because it separates."""
+    p = np.full(design.shape[1], np.nan)
+    with suppress(np.linalg.LinAlgError):
+        fit = sm.Logit(outcome, design).fit(disp=False)
+        finite = fit.bse * design.std(axis=0) < 10
+        p[finite] = fit.pvalues[finite]
+        for column in np.flatnonzero(~finite[1:]) + 1:
+            without = sm.Logit(outcome, np.delete(design, column, axis=1)).fit(disp=False)
+            p[column] = chi2.sf(2 * (fit.llf - without.llf), 1)
+    return p[1:]
 
 
 def georgia(path: Path, seed: int) -> Division:

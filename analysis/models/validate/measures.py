@@ -96,4 +96,4 @@ def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: fl
 def _by_score(score: ArrayLike, outcome: ArrayLike) -> tuple[Floats, Floats]:
     """The "yes" cases and all cases at each distinct score, from the highest down."""
     ranks = np.unique(-np.asarray(score, dtype=float), return_inverse=True)[1]
-    return np.bincount(ranks, np.asarray(outcome, dtype=float)), np.bincount(ranks).astype(float)
+    return np.bincount(ranks, np.asarray(outcome, dtype=float)).astype(float), np.bincount(ranks).astype(float)

@@ -46,7 +46,7 @@ def add_method(report: Report, validation: Validation) -> None:
     report.paragraph(
         "The method is the one that Duwe used to predict prison misconduct in Minnesota. Each model was built from its "
         "own training rows. A number is one term, and a category has a term for each value but its commonest. Terms "
-        f"entered a logistic regression one at a time, while a score test gave p < {protocol.enter:g}. People were then "
+        f"entered a logistic regression one at a time, while a score test gave p < {protocol.enter:g}. People were "
         f"drawn with replacement {count(protocol.samples, 'time')} (seed {protocol.seed}), and a term stayed if it had "
         f"p < {protocol.stay:g} in at least {protocol.keep * 100:g}% of the samples: by Wald's test or, where it "
         "separated the outcomes, by the likelihood ratio. The bootstrap was repeated until it dropped no term."

@@ -154,9 +154,9 @@ def _against_baseline(validation: Validation, tests: pd.DataFrame) -> Table:
 def _add_fairness(report: Report, validation: Validation, grouped: pd.DataFrame, bins: pd.DataFrame) -> None:
     report.section("Fairness")
     footnote = (
-        "FPR and FNR are the false positive and false negative rates at a probability of 0.5. In top is the share of the "
-        f"group that is in everyone's top {validation.top * 100:g}%. A dash stands for too few cases. estimates.csv has "
-        "more measures and intervals, and tests.csv tests each group against the largest."
+        "FPR and FNR are the false positive and false negative rates at a probability of 0.5. In top is the share "
+        f"of the group that is in everyone's top {validation.top * 100:g}%. A dash stands for too few cases. "
+        "estimates.csv has more measures and intervals, and tests.csv tests each group against the largest."
     )
     report.table(
         _table(validation, grouped, FAIRNESS, f"Test results by {validation.division.cases.columns.group}", footnote)

@@ -1,17 +1,20 @@
 """Choose columns by forward entry, and keep those that stay significant in bootstrap samples."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import null_space
 from scipy.special import chdtrc
 
 from analysis.models.design import Floats
-from analysis.models.logistic import fit_logistic
+from analysis.models.logistic import LogisticFits, fit_logistic
 from analysis.models.newton import ALIASED
 from analysis.models.splits import bootstrap_weights
 
 BATCH_CELLS = 2**23  # samples × rows whose weights are held at once
+CERTAIN = 1e-6  # how near its outcome a separated row's probability comes
 
 
 def forward(matrix: Floats, outcome: Floats, *, enter: float) -> dict[int, float]:
@@ -52,13 +55,12 @@ def bootstrap_p_values(matrix: Floats, outcome: Floats, weights: NDArray) -> Flo
     Wald's test fails for a column that separates the outcomes, so that one gets the likelihood ratio test.
     """
     p = np.full((len(weights), matrix.shape[1]), np.nan)
-    usable = weights[:, outcome == 1].any(axis=1) & weights[:, outcome == 0].any(axis=1)
-    if usable.any():
-        fits = fit_logistic(matrix, outcome, weights=(weights := weights[usable]))
+    if (usable := _has_both(outcome, weights)).any():
+        fits = _fit_at_limit(matrix, outcome, weights := weights[usable])
         found = fits.p_values
         for column in np.flatnonzero(fits.separated.any(axis=0)):
             at = fits.separated[:, column]
-            without = fit_logistic(np.delete(matrix, column, axis=1), outcome, weights=weights[at])
+            without = _fit_at_limit(np.delete(matrix, column, axis=1), outcome, weights[at])
             found[at, column] = chdtrc(1, np.maximum(without.deviances - fits.deviances[at], 0))
         p[usable] = found
     return p
@@ -94,3 +96,29 @@ def bootstrap_rounds(
         if len(kept) == len(rounds[-1]):
             break
     return kept, rounds
+
+
+def _fit_at_limit(matrix: Floats, outcome: Floats, weights: NDArray) -> LogisticFits:
+    """Fit the samples without the rows whose outcome is told for certain in all of them. Read only the tests.
+
+    Such rows add nothing to any test, but slow every fit, whose coefficients would creep towards infinity.
+    """
+    drawn = weights.any(axis=0)
+    whole = fit_logistic(matrix, outcome, weights=drawn, inference=False)
+    if whole.separated.any():
+        rest = drawn & (np.abs(whole.probabilities(matrix)[0] - outcome) > CERTAIN)
+        if _has_both(outcome[rest], weights[:, rest]).all():
+            x = np.column_stack([np.ones(len(matrix)), _standardise(matrix)])
+            unfixed = null_space(x[rest].T @ x[rest], rcond=ALIASED)
+            rest = np.linalg.norm(x @ unfixed, axis=1) < 1e-6  # a row that is merely extreme comes back
+            fits = fit_logistic(matrix[rest], outcome[rest], weights=weights[:, rest])
+            return replace(fits, separated=fits.separated | whole.separated)
+    return fit_logistic(matrix, outcome, weights=weights)
+
+
+def _has_both(outcome: Floats, weights: NDArray) -> NDArray[np.bool_]:
+    return ((present := weights > 0) & (outcome == 1)).any(axis=1) & (present & (outcome == 0)).any(axis=1)
+
+
+def _standardise(matrix: Floats) -> Floats:
+    return (matrix - matrix.mean(axis=0)) / np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)

@@ -114,7 +114,23 @@ def test_a_missing_column_is_refused_unless_its_rule_is_off():
 
 @pytest.mark.parametrize(
     "spelling",
-    ["%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%d/%m/%y", "%d-%b-%y", "%d%b%Y", "%B %d, %Y", "%a, %d %b %Y", "%Y-%m-%dT23:30:00-05:00", "%m/%d/%Y 1:05 PM", "%d%b%Y:00:00:00"],
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%Y%m%d",
+        "%d/%m/%Y",
+        "%m/%d/%Y",
+        "%d.%m.%Y",
+        "%m/%d/%y",
+        "%d/%m/%y",
+        "%d-%b-%y",
+        "%d%b%Y",
+        "%B %d, %Y",
+        "%a, %d %b %Y",
+        "%Y-%m-%dT23:30:00-05:00",
+        "%m/%d/%Y 1:05 PM",
+        "%d%b%Y:00:00:00",
+    ],
 )
 def test_dates_are_read_as_people_spell_them(spelling):
     days = pd.Series(pd.to_datetime(["2024-02-01", "2024-01-31", None, "2008-09-10"]))

@@ -51,7 +51,8 @@ def test_the_command_writes_models_that_score_applies(laybench, tmp_path):
     out = tmp_path / "results/validate"
     estimates, rows = pd.read_csv(out / "estimates.csv"), pd.read_csv(out / "predictions.csv")
     assert list(estimates)[:7] == ["judge", "group", "metric", "method", "value", "low", "high"]
-    found = estimates.set_index(["judge", "group", "metric"], verify_integrity=True)["value"]
+    found = estimates.set_index(["judge", "group", "metric"])["value"]
+    assert found.index.is_unique
     men, some = rows.query("stratum == 'sex M'"), rows.query("stratum == 'sex M' and group == 'A'")
     assert found["model (sex M)", "A", "auc"] == pytest.approx(roc_auc_score(some["outcome"], some["model"]))
     assert found["tool (sex M)", "all", "auc"] == pytest.approx(roc_auc_score(men["outcome"], men["baseline_score"]))

@@ -108,3 +108,16 @@ def test_ridge_tuning_is_that_of_scikit_learn():
 def test_a_lone_predictor_is_not_shrunk_merely_because_every_ridge_ranks_alike():
     x, y, _ = draw(7)
     assert tune(x[:, :1], y, np.arange(400), folds=10, seed=1).query("chosen")["penalty"].item() <= 10
+
+
+def test_rows_that_two_terms_settle_between_them_change_no_other_test():
+    x, y, _ = draw(8, slopes=(1, 0.2))
+    wide, narrow = np.arange(400) < 120, np.arange(400) < 100
+    y[wide & ~narrow] = 0
+    x[200, 0], y[200] = 40, 1  # extreme, but not separated
+    weights, rest = bootstrap_weights(person=np.arange(400), samples=10, seed=1), narrow | ~wide
+    found = bootstrap_p_values(np.column_stack([x, wide, narrow]), y, weights)
+    for p, w in zip(found, weights, strict=True):
+        design = sm.add_constant(np.column_stack([x, narrow]))
+        limit, without = (sm.Logit(y.repeat(n), design.repeat(n, axis=0)).fit(disp=False) for n in (w * rest, w))
+        assert p[:3] == pytest.approx([*limit.pvalues[1:3], chi2.sf(2 * (limit.llf - without.llf), 1)], abs=1e-5)
