@@ -31,7 +31,8 @@ class ScriptedStage extends Stage {
     if (!value) return null;
     this.allow(only);
     const [box, frame] = [this.button(value), part("stage")].map((node) => node.getBoundingClientRect());
-    styled(this.hand, { left: `${(100 * (box.x + box.width * 0.8 - frame.x)) / frame.width}%`, bottom: "-0.9rem" });
+    const left = `${(100 * (box.x + box.width * 0.8 - frame.x)) / frame.width}%`;
+    styled(this.hand, { left, bottom: `calc(${frame.bottom - box.bottom}px - 1.1rem)` });
     await this.pause(value === this.presses.at(-1) ? REPEAT_MS : AIM_MS);
     this.presses.push(value);
     this.blink(value);

@@ -44,7 +44,7 @@ SMILE = "M478 176l22-8M480 188l22 4M362 208q56-20 108 4"
 FURROW = "M314 108q-5 22 3 40"
 WORRY = "M300 52q30 0 62 10M300 68q16 0 30 5"
 EXPRESSIONS = {
-    "happy": Expression(Eye(38, 8, brow=(66, 88, 62)), gaze=(0, -19), iris=21, creases=SMILE),
+    "happy": Expression(Eye(35, 7, brow=(64, 86, 60)), gaze=(0, -15), iris=25, creases=SMILE),
     "sad": Expression(Eye(19, -21, 13, (80, 56, 36)), gaze=(0, 8), creases="M372 220q36 10 74-2"),
     "angry": Expression(Eye(20, -17, -14, (16, 44, 66)), iris=20, creases=FURROW),
     "scared": Expression(Eye(43, -27, 7, (96, 76, 62)), iris=14, gaze=(0, -4), creases=WORRY),

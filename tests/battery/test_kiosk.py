@@ -78,6 +78,13 @@ class TestOnOneDatabase:
         assert link in tablet.client.post(consent, data={"consent": "no"}).text
         assert site.export()["participants"].empty and setup_of(tablet.start("K1"))
 
+    def test_a_person_who_has_handed_the_tablet_back_can_be_erased_by_their_code(self, site, link):
+        tablet = Kiosk(link, site)
+        play(tablet.start("k1"))
+        assert tablet.opens(link) and not site.export()["trials"].empty
+        site.run("erase", "k1", "--yes")
+        assert site.export()["trials"].empty
+
     def test_the_open_links_key_does_not_open_the_kiosk(self, site, link):
         tablet = Kiosk(link, site)
         assert not tablet.opens(f"/s/battery/kiosk/next?key={site.study.link_key}")

@@ -129,7 +129,7 @@ class TestOnOneDatabase:
     def test_a_live_battery_may_raise_its_target_but_not_change_a_task(self, short):
         play(short.enter(), 1)
         short.launch(write_battery(short.folder, target=300))
-        assert "tasks" in short.launch(write_battery(short.folder, tasks={"flanker": {"trials": 8}}), ok=False)
+        assert "tasks.flanker" in short.launch(write_battery(short.folder, tasks={"flanker": {"trials": 8}}), ok=False)
 
     def test_serving_a_battery_loads_no_numerical_library(self, short):
         person = short.enter()

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.battery.studies import solve
 from webapp.battery.bot import minutes_of_play
+from webapp.battery.export import SCORED
 from webapp.battery.player import Player
 from webapp.battery.task import Impossible
 from webapp.battery.tasks import TASKS, tower
@@ -32,7 +33,7 @@ def test_a_schedule_of_any_length_can_be_played_and_scored_in_the_declared_colum
     assert len(trials) == count and trials == task.draw(count, Random(seed), practice=False)
     for trial in trials:
         previous = task.score(trial, task.simulate(trial, previous, player).presses, previous)
-        assert set(previous) <= {"trial_type", "stimulus", "response", "correct", *task.columns}
+        assert set(previous) <= {*SCORED, *task.columns}
         assert "{" not in task.feedback(bundled.say, previous)
 
 

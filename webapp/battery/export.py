@@ -41,6 +41,7 @@ SCORED = {
     "trial_type": "The kind of trial within its task, such as incongruent, no_go, drug or after_theft.",
     "stimulus": "What was shown.",
     "response": "What the player chose. Empty if they pressed nothing.",
+    "expected": "The right response, in tasks where it is one of several words.",
     "correct": "1 if the response was right, otherwise 0. Empty in tasks that have no right response.",
 }
 RECEIVED = {"answered_at": "When the server stored the trial."}

@@ -33,7 +33,7 @@ class Schedule:
         for name, task in spec.played.items():
             for practice, count in ((True, task.practice), (False, task.trials)):
                 self._phases += [Phase(name, task, practice, count, len(self._phases) + 1)] * count
-        self.trials = lru_cache(maxsize=256)(self._draw)
+        self.trials = lru_cache(maxsize=512)(self._draw)
 
     def __len__(self) -> int:
         return len(self._phases)

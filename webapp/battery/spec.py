@@ -44,4 +44,5 @@ class BatterySpec(StudySpec):
 
     @property
     def played(self) -> dict[str, Task]:
-        return {name: getattr(self.tasks, name) for name in self.order}
+        """A table is absent only while a file with problems is being checked."""
+        return {name: task for name in self.order if (task := getattr(self.tasks, name))}

@@ -72,7 +72,8 @@ class BatteryStudy(FrozenStudy):
         return [*lines, UNVALIDATED]
 
     def promised(self, joined: Self) -> dict[str, object]:
-        return super().promised(joined) | {"images": self.digests}
+        shared = {place: value for place, value in super().promised(joined).items() if place != "tasks"}
+        return shared | {f"tasks.{name}": task.model_dump(mode="json") for name, task in self.spec.played.items()}
 
     def export(self, connection: Connection, study_id: int) -> ExportParts:
         return export_parts(self, connection, study_id)

@@ -13,7 +13,7 @@ from webapp.studies.section import Section
 from webapp.words import Words
 
 Trial = dict[str, Any]  # one entry of a schedule, which stays on the server
-Result = dict[str, Any]  # trial_type, stimulus, response, correct, and the task's own columns
+Result = dict[str, Any]  # trial_type, stimulus, response, expected, correct, and the task's own columns
 Item = TypeVar("Item")
 
 Count = Annotated[int, Field(ge=1, le=1000)]

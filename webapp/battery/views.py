@@ -1,11 +1,11 @@
 """The routes that take a battery's trials and give its images."""
 
-from flask import Blueprint, abort, jsonify, request
+from flask import Blueprint, abort, jsonify
 from flask.typing import ResponseReturnValue
-from pydantic import ValidationError
 
 from webapp.battery.recording import Submitted, open_sitting, record_trials
 from webapp.database import read
+from webapp.participants.bodies import json_body
 from webapp.studies.images import image_reply
 
 bp = Blueprint("battery", __name__, url_prefix="/p/<token>/battery")
@@ -13,12 +13,7 @@ bp = Blueprint("battery", __name__, url_prefix="/p/<token>/battery")
 
 @bp.post("/trials")
 def record(token: str) -> ResponseReturnValue:
-    try:
-        submitted = Submitted.model_validate_json(request.get_data())
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        return jsonify(error=f"{'.'.join(map(str, error['loc'])) or 'The body'}: {error['msg']}."), 400
-    reply, status = record_trials(token, submitted)
+    reply, status = record_trials(token, json_body(Submitted))
     return jsonify(reply), status
 
 

@@ -1,11 +1,11 @@
 """The routes that take answers and give images."""
 
-from flask import Blueprint, abort, jsonify, request
+from flask import Blueprint, abort, jsonify
 from flask.typing import ResponseReturnValue
-from pydantic import ValidationError
 
 from webapp.database import read
 from webapp.judgments.answering import Submitted, record_answer, sitting_of
+from webapp.participants.bodies import json_body
 from webapp.studies.images import image_reply
 
 bp = Blueprint("judgments", __name__, url_prefix="/p/<token>")
@@ -13,12 +13,7 @@ bp = Blueprint("judgments", __name__, url_prefix="/p/<token>")
 
 @bp.post("/answers")
 def answer(token: str) -> ResponseReturnValue:
-    try:
-        submitted = Submitted.model_validate_json(request.get_data())
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        return jsonify(error=f"{'.'.join(map(str, error['loc'])) or 'The body'}: {error['msg']}."), 400
-    reply, status = record_answer(token, submitted)
+    reply, status = record_answer(token, json_body(Submitted))
     return jsonify(reply), status
 
 

@@ -22,7 +22,7 @@ def find_worker(connection: Connection, worker_id: str, study: Study | None) -> 
     """Each participant who is this worker, with their study's name. The hash finds them if ids are erased."""
     query = select(workers.c.participant_id, studies.c.name).join(studies).order_by(workers.c.participant_id)
     query = query.where(studies.c.id == study.id) if study else query
-    for spelling in (worker_id.strip(), worker_id.strip().lower()):
+    for spelling in (worker_id.strip(), worker_id.strip().lower(), worker_id.strip().upper()):
         keys = [worker_key(connection, recruiter, spelling) for recruiter in RECRUITERS]
         if rows := connection.execute(query.where(workers.c.worker_key.in_(keys))).all():
             return {row.participant_id: row.name for row in rows}

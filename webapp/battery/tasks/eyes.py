@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from random import Random
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -28,8 +28,6 @@ class Face(Section):
 
 
 class Eyes(Task):
-    columns: ClassVar[dict[str, str]] = {"expected": "Eyes and Stroop: the right response."}
-
     trials: Count = 30
     practice: PracticeCount = 2
     folder: Line | None = None

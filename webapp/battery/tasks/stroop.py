@@ -1,7 +1,7 @@
 """The emotional Stroop task: name the colour of colour words, and of neutral, positive and drug-related ones."""
 
 from random import Random
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -18,7 +18,6 @@ from webapp.battery.task import (
     only_press,
     verdict,
 )
-from webapp.battery.tasks.eyes import Eyes
 from webapp.studies.section import Section
 from webapp.words import Words
 
@@ -41,8 +40,6 @@ class Colour(Section):
 
 
 class Stroop(SpeededTask):
-    columns: ClassVar[dict[str, str]] = Eyes.columns
-
     trials: Count = 120
     practice: PracticeCount = 9
     deadline_ms: Deadline = 3000
