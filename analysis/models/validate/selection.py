@@ -33,17 +33,17 @@ def standardised(matrix: Floats) -> Floats:
     return (matrix - matrix.mean(axis=0)) / np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)
 
 
-def best_entry(x: Floats, outcome: Floats, entered: list[int]) -> tuple[int, float]:
+def best_entry(x: Floats, outcome: Floats, entered: list[int], counts: NDArray | None = None) -> tuple[int, float]:
     """The `standardised` column that adds most to those `entered`, and its p, which is 1 if none adds anything.
 
     The test is Rao's score test, which needs no fit for a candidate and holds even for one that separates.
     """
-    inside = x[:, entered]
-    chance = fit_logistic(inside, outcome, inference=False).probabilities(inside)[0]
-    root = np.sqrt(chance * (1 - chance))[:, None]
+    inside, weights = x[:, entered], np.ones(len(x)) if counts is None else counts
+    chance = fit_logistic(inside, outcome, weights=weights, inference=False).probabilities(inside)[0]
+    root = np.sqrt(weights * chance * (1 - chance))[:, None]
     basis, weighted = np.linalg.qr(np.column_stack([root, inside * root]))[0], x * root
     variance = np.einsum("ij,ij->j", weighted, weighted) - ((basis.T @ weighted) ** 2).sum(axis=0)
-    statistics = ((outcome - chance) @ x) ** 2 / np.where(variance > ALIASED * len(x), variance, np.inf)
+    statistics = ((weights * (outcome - chance)) @ x) ** 2 / np.where(variance > ALIASED * len(x), variance, np.inf)
     statistics[entered] = 0
     best = int(np.argmax(statistics >= statistics.max() * (1 - 1e-9)))  # of two copies, the first
     return best, float(chdtrc(1, statistics[best]))
