@@ -35,6 +35,20 @@ export function send(address, content, notice) {
   }, notice);
 }
 
+/** Resolves once the server and its database answer. */
+export function reachServer(notice) {
+  return persist(async () => {
+    const reply = await fetch(new URL("../health", import.meta.url), { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (!reply.ok && !isRefusal(reply)) throw new Error(reply.statusText);
+  }, notice);
+}
+
+/** A participant's address always shows the step that is due. */
+export async function goOnward(notice) {
+  await reachServer(notice);
+  location.reload();
+}
+
 /** Resolves to an image that is ready to paint, or to null if the server refused. */
 export function loadImage(address, notice) {
   return persist(async () => {

@@ -1,6 +1,6 @@
 // Show one trial at a time. The server decides what is due and what is right.
 import { Scale } from "./scale.js";
-import { loadImage, send } from "./send.js";
+import { goOnward, loadImage, send } from "./send.js";
 
 const SETTLE_MS = 300; // a new trial ignores input for this long, so that a bounce cannot answer it
 const part = (id) => document.getElementById(id);
@@ -34,7 +34,7 @@ async function prepare(due) {
 }
 
 function show(due) {
-  if (!due) return location.reload(); // this address always shows the step that is due
+  if (!due) return goOnward(part("connection"));
   const revising = due.position === trial?.position;
   trial = due;
   part("progress-text").textContent = trial.progress;
@@ -89,7 +89,7 @@ async function submit(answer, event) {
   };
   hiddenMs = 0;
   const reply = await send(`${root.dataset.address}/answers`, content, part("connection"));
-  if (!reply) return location.reload();
+  if (!reply) return goOnward(part("connection"));
   const prepared = prepare(reply.next);
   if (!reply.feedback) return show(await prepared);
   upcoming = prepared;

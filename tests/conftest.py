@@ -20,6 +20,14 @@ def missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
+@pytest.fixture(autouse=True)
+def _no_real_services(monkeypatch):
+    """A developer's own token or database must never be used by a test."""
+    for name in list(os.environ):
+        if name.startswith("PROLIFIC_") or name in ("DATABASE_URL", "PUBLIC_URL", "DASHBOARD_SECRET", "DYNO"):
+            monkeypatch.delenv(name)
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     if not os.environ.get("REFERENCE_DATA"):
@@ -46,7 +54,6 @@ def laybench(tmp_path, monkeypatch):
     from webapp import create_app
 
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("DATABASE_URL", raising=False)
 
     def run(*arguments, ok=True, input=None):
         result = (

@@ -1,21 +1,29 @@
 """What a browser gets when a request cannot be served."""
 
-from flask import Flask, jsonify, request
+from flask import Flask, current_app, jsonify, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
 from webapp import logs
-from webapp.participants.pages import Refusal, notice
+from webapp.database import UNAVAILABLE
+from webapp.participants.pages import Refusal, notice, page
 
 
 def register(app: Flask) -> None:
     logs.register(app)
     app.register_error_handler(Refusal, _refused)
     app.register_error_handler(HTTPException, _failed)
+    for kind in (*UNAVAILABLE, OSError):
+        app.register_error_handler(kind, _unavailable)
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
     return notice(refusal.topic, refusal.study, refusal.way_out), refusal.status
+
+
+def _unavailable(error: Exception) -> ResponseReturnValue:
+    current_app.logger.error("A request could not be served: %s", getattr(error, "orig", error))
+    return _failed(ServiceUnavailable("The database cannot be used just now. Try again.", retry_after=2))
 
 
 def _failed(error: HTTPException) -> ResponseReturnValue:
@@ -23,5 +31,6 @@ def _failed(error: HTTPException) -> ResponseReturnValue:
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
     if request.is_json:
         return jsonify(error=error.description), status, headers
-    topic = "not_found" if status == 404 else "unavailable" if status >= 500 else "bad_request"
-    return notice(topic), status, headers
+    if status >= 500:  # a participant's request is safe to repeat
+        return page("unavailable.html", None, repeats=request.path.startswith(("/s/", "/p/"))), status, headers
+    return notice("not_found" if status == 404 else "bad_request"), status, headers

@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from urllib.parse import parse_qs
 
 from playwright.sync_api import expect
@@ -68,7 +70,7 @@ def test_the_waiting_page_gets_in_by_itself(small, server, page):
     page.clock.install()
     page.goto(server.url + small.prolific_link())
     press(page, "I agree to take part")
-    expect(page.get_by_role("heading")).to_have_text("Please wait a moment")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Please wait a moment")
     check_page(page, "waiting")
     people[0].answer_all(lambda _: "no")
     page.clock.fast_forward(15_000)
@@ -97,3 +99,28 @@ def test_a_browser_with_no_cookies_finishes_in_mturks_frame(small, server, page)
     assert posted[-1][0] == "https://www.mturk.com/mturk/externalSubmit"
     assert parse_qs(posted[-1][1]) == {"assignmentId": ["3ASSIGNMENT"], "code": [small.study.completion_code]}
     assert page.context.cookies() == []
+
+
+def test_forms_and_the_last_step_wait_for_a_server_that_is_down_or_unwell(small, server, page):
+    down = True
+    page.route("**/health", lambda route: route.abort() if down else route.fallback())
+    page.goto(server.url + small.prolific_link())
+    press(page, "I agree to take part")
+    expect(page.get_by_role("alert")).to_contain_text("cannot reach the server")
+    down = False
+    expect(page.get_by_role("heading", name="How it works")).to_be_visible()
+    for position in range(1, 5):
+        press(page, "Start") if position == 1 else None
+        answer(page, position)
+    down = True
+    answer(page, 5)
+    expect(page.get_by_role("alert")).to_contain_text("cannot reach the server")
+    down = False
+    page.get_by_label("Woman").check()
+    with closing(sqlite3.connect(small.folder / "instance/laybench.sqlite")) as other:
+        other.execute("ALTER TABLE survey_answers RENAME TO away")
+        press(page, "Continue")
+        expect(page.get_by_role("heading", name="Something went wrong on our side")).to_be_visible()
+        other.execute("ALTER TABLE away RENAME TO survey_answers")
+    expect(page.get_by_text(small.study.completion_code)).to_be_visible()
+    assert small.export()["participants"]["survey_gender"].tolist() == ["Woman"]

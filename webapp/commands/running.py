@@ -1,6 +1,5 @@
 """Commands that start a study."""
 
-import os
 from typing import TYPE_CHECKING
 
 import click
@@ -8,7 +7,8 @@ import click
 from webapp.dashboard.login import way_in
 from webapp.database import read
 from webapp.database.migrate import migrate
-from webapp.recruiters import RECRUITERS
+from webapp.hosting import public_url
+from webapp.participants.entry import entry_links
 from webapp.server import become_gunicorn, listen
 from webapp.studies.store import choose_study, find_study, study_names
 
@@ -21,7 +21,10 @@ DEFAULT_PORT = 8000
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=DEFAULT_PORT, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
-def serve(port: int, host: str) -> None:
+@click.option(
+    "--workers", type=click.IntRange(1, 64), default=2, envvar="WEB_CONCURRENCY", show_default=True, show_envvar=True
+)
+def serve(port: int, host: str, workers: int) -> None:
     """Serve the launched studies. An empty database gets the bundled study, recidivism."""
     from webapp.studies.file import DEFAULT_STUDY, bundled_studies, freeze_file
     from webapp.studies.launch import launch
@@ -31,12 +34,13 @@ def serve(port: int, host: str) -> None:
     with read() as connection:
         studies = [choose_study(connection, name) for name in study_names(connection)]
     local_url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
-    dashboard = way_in(os.environ.get("PUBLIC_URL") or local_url)
+    base_url = public_url() or local_url
+    dashboard = way_in(base_url)
     for study in studies or [launch(freeze_file(bundled_studies()[DEFAULT_STUDY]))]:
-        _show_links(study, local_url)
+        _show_links(study, base_url)
     click.echo(dashboard)
     click.echo("Press Ctrl+C to stop.")
-    become_gunicorn(listener)
+    become_gunicorn(listener, workers)
 
 
 @click.command("launch")
@@ -51,6 +55,7 @@ def launch_command(file: str) -> None:
     from webapp.studies.file import find_study_file, freeze_file
     from webapp.studies.launch import check_earlier_studies, launch
 
+    base_url = public_url() or f"http://127.0.0.1:{DEFAULT_PORT}"
     frozen = freeze_file(find_study_file(file))
     migrate()
     with read() as connection:
@@ -63,15 +68,15 @@ def launch_command(file: str) -> None:
     click.echo(
         f"{done} {study.name}: {sum(cell.target for cell in frozen.cells()):,} seats in {', '.join(conditions)}."
     )
-    _show_links(study, f"http://127.0.0.1:{DEFAULT_PORT}")
+    _show_links(study, base_url)
 
 
-def _show_links(study: "Study", local_url: str) -> None:
-    base_url = os.environ.get("PUBLIC_URL") or local_url
-    click.echo(f"Take the study {study.name}: {RECRUITERS['link'].link(study, base_url)}")
-    for name, recruiter in RECRUITERS.items():
-        if name != "link":
-            click.echo(f"  Link for {name}: {recruiter.link(study, base_url)}")
+def _show_links(study: "Study", base_url: str) -> None:
+    with read() as connection:
+        links = entry_links(connection, study, base_url)
+    click.echo(f"Take the study {study.name}: {links.pop('link')}")
+    for name, link in links.items():
+        click.echo(f"  Link for {name}: {link}")
 
 
 commands: list[click.Command] = [serve, launch_command]

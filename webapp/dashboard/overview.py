@@ -7,10 +7,9 @@ from sqlalchemy import Connection
 
 from webapp import clock
 from webapp.dashboard.funnel import Funnel, funnels
+from webapp.participants.entry import entry_links
 from webapp.participants.seats import CellCount, cell_counts
-from webapp.pay.listings import is_listed
 from webapp.pay.totals import totals
-from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study
 
 
@@ -91,13 +90,6 @@ def overview(connection: Connection, study: Study, base_url: str) -> Overview:
         money=_money(connection, study),
         links=entry_links(connection, study, base_url),
     )
-
-
-def entry_links(connection: Connection, study: Study, base_url: str) -> dict[str, str]:
-    """The link of each recruiter by which the study lets newcomers in."""
-    is_checked = any(recruiter.token for recruiter in RECRUITERS.values()) or is_listed(connection, study.id)
-    usable = (recruiter for recruiter in RECRUITERS.values() if recruiter.admits(study, ids_are_checked=is_checked))
-    return {recruiter.name: recruiter.link(study, base_url) for recruiter in usable}
 
 
 def _money(connection: Connection, study: Study) -> Money:

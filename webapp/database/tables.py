@@ -50,6 +50,7 @@ studies = Table(
     Column("link_key", Text, nullable=False),
     Column("completion_code", Text, nullable=False),
     Column("created_at", BigInteger, nullable=False),
+    Column("entries", BigInteger, nullable=False, server_default="0"),
 )
 
 # Each launch adds a frozen study, which never changes. The newest is the one that newcomers get.
@@ -102,7 +103,16 @@ participants = Table(
     Column("finished_at", BigInteger),
     Column("base_cents", Integer),
     Column("bonus_cents", Integer),
+    Column("network", Integer),  # see `participants.floods`
     Index(None, "study_id", "is_test"),
+    Index(
+        "ix_participants_network",
+        "study_id",
+        "network",
+        "started_at",
+        sqlite_where=text("network IS NOT NULL"),
+        postgresql_where=text("network IS NOT NULL"),
+    ),
     Index(
         "ix_participants_seated",
         "study_id",

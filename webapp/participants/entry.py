@@ -11,7 +11,7 @@ from webapp import clock
 from webapp.database import write
 from webapp.database.keys import key
 from webapp.database.tables import participants, studies, workers
-from webapp.participants import seats
+from webapp.participants import floods, seats
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
 from webapp.pay.listings import is_listed
@@ -38,6 +38,16 @@ def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: st
     return worker_key(connection, recruiter, arrival.worker_id)
 
 
+def open_recruiters(connection: Connection, study: Study) -> list[str]:
+    """The recruiters by whose links the study lets newcomers in."""
+    is_checked = any(other.token for other in RECRUITERS.values()) or is_listed(connection, study.id)
+    return [name for name, recruiter in RECRUITERS.items() if recruiter.admits(study, ids_are_checked=is_checked)]
+
+
+def entry_links(connection: Connection, study: Study, base_url: str) -> dict[str, str]:
+    return {name: RECRUITERS[name].link(study, base_url) for name in open_recruiters(connection, study)}
+
+
 def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str) -> str | None:
     """The token of someone who is returning, None for a welcome newcomer, or else a `Refusal`."""
     if known := connection.execute(_KNOWN, {"study": study.id, "key": identity}).first():
@@ -47,8 +57,7 @@ def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival
         return known.token
     if arrival.is_test:
         return None
-    is_checked = any(other.token for other in RECRUITERS.values()) or is_listed(connection, study.id)
-    if not RECRUITERS[recruiter].admits(study, ids_are_checked=is_checked):
+    if recruiter not in open_recruiters(connection, study):
         raise Refusal("not_here", study, 403)
     if study.state != "open":
         raise Refusal(study.state, study)
@@ -65,10 +74,10 @@ def start_preview(study: Study, condition: str) -> str:
     """The token of a test run in a condition of the researcher's choosing."""
     block = secrets.choice([cell.block for cell in study.frozen.cells() if cell.condition == condition])
     with write() as connection:
-        return _enrol(connection, study, "link", Arrival(is_test=True), secrets.token_hex(32), condition, block)
+        return _enrol(connection, study, "link", Arrival(is_test=True), secrets.token_hex(32), (condition, block))
 
 
-def enter(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
+def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> str | None:
     """The token of someone who has consented, or None if they must wait for a seat."""
     random = current_app.config["RANDOM"]
     with write() as connection:
@@ -76,17 +85,27 @@ def enter(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | N
         identity = identify(connection, recruiter, arrival, visit)
         if token := admit(connection, study, recruiter, arrival, identity):
             return token
-        cell = (
-            random.choice(study.frozen.cells())[:2]
-            if arrival.is_test
-            else seats.take_seat(connection, study.id, random)
-        )
-        return _enrol(connection, study, recruiter, arrival, identity, *cell) if cell else None
+        if arrival.is_test:
+            return _enrol(connection, study, recruiter, arrival, identity, random.choice(study.frozen.cells())[:2])
+        network = floods.network_of(connection, study, address)
+        if (cell := seats.take_seat(connection, study.id, network, random)) is None:
+            return None
+        floods.count_entry(connection, study, network)
+        return _enrol(connection, study, recruiter, arrival, identity, cell, network)
 
 
 def _enrol(
-    connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str, condition: str, block: str
+    connection: Connection,
+    study: Study,
+    recruiter: str,
+    arrival: Arrival,
+    identity: str,
+    cell: tuple[str, str],
+    network: int | None = None,
 ) -> str:
+    if arrival.is_test:
+        floods.drop_old_test_runs(connection, study.id)
+    condition, block = cell
     token, now = secrets.token_urlsafe(TOKEN_BYTES), clock.now()
     row = {
         "token": token,
@@ -109,6 +128,7 @@ def _enrol(
         "flags": "",
         "started_at": now,
         "last_seen_at": now,
+        "network": network,
     }
     participant_id = connection.execute(insert(participants).returning(participants.c.id), row).scalar_one()
     worker = {

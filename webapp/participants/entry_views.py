@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from webapp.database import read
 from webapp.participants import entry
+from webapp.participants.floods import address_of
 from webapp.participants.pages import Refusal, page
 from webapp.participants.vouching import is_invented
 from webapp.recruiters import RECRUITERS
@@ -44,7 +45,7 @@ def agree(name: str, recruiter: str) -> ResponseReturnValue:
             raise Refusal("declined", study)
         if not token and is_invented(study, recruiter, arrival):
             raise Refusal("unknown_ids", study, 403)
-        token = token or entry.enter(study, recruiter, arrival, visit)
+        token = token or entry.enter(study, recruiter, arrival, visit, address_of(request))
     if token:
         return redirect(url_for("steps.due", token=token), 303)
     way_out = RECRUITERS[recruiter].way_out(study, arrival, "full")

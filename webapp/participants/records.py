@@ -89,6 +89,8 @@ def change(connection: Connection, before: Participant, **changes: Any) -> Parti
     after = before._replace(**changes)
     after = after._replace(seated=after.seated and after.may_hold_seat)
     changed = {name: new for name, old, new in zip(Participant._fields, before, after, strict=True) if old != new}
+    if after.is_valid and not before.is_valid:
+        changed["network"] = None
     if changed:
         connection.execute(_UPDATE, {"participant": before.id, **changed})
     if gained := after.is_valid - before.is_valid:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, bindparam, func, select, true, tuple_, update
 
 from webapp import clock
 from webapp.database.tables import cells, participants
+from webapp.participants.floods import crowding_networks
 
 SILENCE_FREES_SEAT = 10 * clock.MINUTE
 SILENCE_YIELDS_SEAT = 2 * clock.MINUTE
@@ -49,7 +50,7 @@ def is_full(connection: Connection, study_id: int) -> bool:
     return connection.scalar(unfilled) is None
 
 
-def take_seat(connection: Connection, study_id: int, random: Random) -> tuple[str, str] | None:
+def take_seat(connection: Connection, study_id: int, network: int, random: Random) -> tuple[str, str] | None:
     """The condition and block for a newcomer, or None if there is no seat. The caller has locked the study."""
     now = clock.now()
     connection.execute(_FREE_SILENT_SEATS, {"study": study_id, "since": now - SILENCE_FREES_SEAT})
@@ -58,9 +59,11 @@ def take_seat(connection: Connection, study_id: int, random: Random) -> tuple[st
     if most > 0:
         return random.choice([(cell.condition, cell.block) for cell in counts if cell.free == most])
     exactly_full = [(cell.condition, cell.block) for cell in counts if cell.free == 0]
+    crowding = participants.c.network.in_(crowding_networks(connection, study_id, network))
+    yields = _silent | (crowding & (participants.c.answered == 0))
     longest_silent = connection.execute(
         select(participants.c.id, participants.c.condition, participants.c.block)
-        .where(*_holders, _silent, tuple_(participants.c.condition, participants.c.block).in_(exactly_full))
+        .where(*_holders, yields, tuple_(participants.c.condition, participants.c.block).in_(exactly_full))
         .order_by(participants.c.last_seen_at)
         .limit(1),
         {"study": study_id, "since": now - SILENCE_YIELDS_SEAT},

@@ -23,6 +23,7 @@ class Study:
     link_key: str
     completion_code: str
     created_at: int
+    entries: int
     launch_id: int
     frozen: FrozenStudy
 

@@ -6,7 +6,7 @@ from tests.support.site import prolific_id
 from webapp.recruiters import RECRUITERS
 
 # These may answer anyone, and are still searched for leaks. Think twice before adding one.
-PUBLIC = {"/dashboard/login", "/static/<path:filename>", "/health", "/healthz"}
+PUBLIC = {"/dashboard/login", "/static/<path:filename>", "/health"}
 WORKER = prolific_id(0xABCDEF)
 
 

@@ -1,0 +1,78 @@
+"""Keep a flood of invented ids from filling a study or the disk, and still let a classroom in.
+
+No address is stored. An entry carries 16 bits of a keyed hash of its network, which 65,000 IPv4 addresses share, until
+it becomes a valid finisher.
+"""
+
+import hmac
+from ipaddress import IPv4Address, IPv6Address, ip_address
+
+from flask import Request
+from sqlalchemy import Connection, bindparam, delete, func, select, true, update
+
+from webapp import clock
+from webapp.database.keys import key
+from webapp.database.tables import cells, participants, studies
+from webapp.participants.pages import Refusal
+from webapp.studies.store import Study
+
+DAY = 24 * 60 * clock.MINUTE
+CROWD = 20  # this many entries from one network with no answer among them, and others may take their seats
+KEPT_TEST_RUNS = 200
+
+p = participants.c
+_recent = (p.study_id == bindparam("study"), p.network.is_not(None), p.started_at > bindparam("since"))
+_FROM_NETWORK = select(func.count()).where(*_recent, p.network == bindparam("network"))
+_SEATS = select(func.sum(cells.c.target)).where(cells.c.study_id == bindparam("study"))
+_COUNT_ENTRY = (
+    update(studies)
+    .where(studies.c.id == bindparam("study"))
+    .values(entries=studies.c.entries + 1)
+    .returning(studies.c.entries)
+)
+
+
+def address_of(request: Request) -> str:
+    """A proxy on this machine or its private network is believed. Anyone else could invent the header."""
+    peer = _parsed(request.remote_addr or "")
+    forwarded = _parsed(request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip())
+    address = forwarded if forwarded and not (peer and peer.is_global) else peer
+    return address.packed[:8].hex() if address else ""  # an IPv6 customer has a whole /64
+
+
+def _parsed(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+def network_of(connection: Connection, study: Study, address: str) -> int:
+    return int.from_bytes(
+        hmac.digest(key(connection, "workers"), f"network {study.id} {address}".encode(), "sha256")[:2]
+    )
+
+
+def count_entry(connection: Connection, study: Study, network: int) -> None:
+    """Refuse an entry past the limits, which undoes the caller's transaction."""
+    values = {"study": study.id, "network": network, "since": clock.now() - DAY}
+    seats = connection.execute(_SEATS, values).scalar_one()
+    from_network = connection.execute(_FROM_NETWORK, values).scalar_one()
+    entries = connection.execute(_COUNT_ENTRY, {"study": study.id}).scalar_one()
+    if from_network >= 2 * seats + 500 or entries > 20 * seats + 100_000:
+        raise Refusal("busy", study, 429)
+
+
+def crowding_networks(connection: Connection, study_id: int, newcomer: int) -> list[int]:
+    """The networks whose idle entries must make way for this newcomer."""
+    idle = select(p.network).where(*_recent, p.answered == 0).group_by(p.network).having(func.count() >= CROWD)
+    found = list(connection.scalars(idle, {"study": study_id, "since": clock.now() - 60 * clock.MINUTE}))
+    return [] if newcomer in found else found
+
+
+def drop_old_test_runs(connection: Connection, study_id: int) -> None:
+    """Anyone can start a test run, so only the newest are kept."""
+    tests = select(p.id).where(p.study_id == study_id, p.is_test == true())
+    if last := connection.scalar(tests.order_by(p.id.desc()).offset(KEPT_TEST_RUNS).limit(1)):
+        connection.execute(delete(participants).where(p.study_id == study_id, p.is_test == true(), p.id <= last))
