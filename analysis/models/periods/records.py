@@ -128,7 +128,7 @@ def read_records(
     if not people and not dated.all():
         unsteady += [name for name in facts if name not in unsteady and facts[name][~dated].isna().all()]
     if unsteady:
-        notes.append(f"Not carried over, because they describe events and not a whole stay: {series(unsteady)}.")
+        notes.append(f"Not carried over, because they vary within a stay or describe its events: {series(unsteady)}.")
     return Records(
         events=happened[dated].sort_values(["person", "date"], ignore_index=True),
         stays=stays.reset_index(drop=True),
@@ -157,7 +157,7 @@ def _refuse(table: Table, name: str, wrong: ArrayLike, problem: str) -> None:
 
 
 def _ids(table: Table, name: str) -> pd.Series:
-    ids = table.categories(name)
+    ids = table.categories(name).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     _refuse(table, name, ids.isna(), "is not an id. Give every row one, or delete the row.")
     return ids
 

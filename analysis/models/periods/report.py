@@ -14,7 +14,7 @@ def build_report(periods: Periods) -> Report:
     cases, months = periods.cases, periods.rules.months
     report = Report(
         title="Misconduct by period",
-        subtitle=f"{count(len(cases), 'period')} of up to {count(months, 'month')}; people: {cases['id'].nunique():,}",
+        subtitle=f"{count(len(cases), 'period')} in {count(int((cases['period'] == 1).sum()), 'stay')}",
     )
     whole = [name for name in cases.select_dtypes(float) if (cases[name].dropna() % 1 == 0).all()]
     report.data("periods", cases.astype({name: "Int64" for name in whole if cases[name].abs().max() < 2**53}))

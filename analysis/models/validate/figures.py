@@ -15,6 +15,7 @@ from analysis.report.figures import panel_grid, wrap
 from analysis.report.words import number
 
 MOST_PANELS = 18
+TITLE_WIDTH = 26  # letters
 BIN_CASES = 40  # a bin has about this many cases or more
 
 
@@ -30,10 +31,10 @@ def add_roc(report: Report, validation: Validation) -> None:
         figure = roc_figure(*panels.values())
     else:
         with new_figure() as figure:
-            grid = panel_grid(figure, len(panels), row_height=3.4 if len(panels) in (2, 4) else 2.6)
+            grid = panel_grid(figure, len(panels), row_height=3.4 if len(panels) in (2, 4) else 2.85)
             for panel, (stratum, curves) in zip(grid, panels.items(), strict=True):
                 draw_roc(panel, curves)
-                panel.set_title(wrap(stratum, 28))
+                panel.set_title(wrap(stratum, TITLE_WIDTH))
                 if not panel.get_subplotspec().is_first_col():  # type: ignore[union-attr]
                     panel.set_ylabel("")
     caption = "The AUC is in brackets." + _cut(len(validation.fitted))
@@ -64,10 +65,12 @@ def add_calibration(report: Report, bins: pd.DataFrame, *, panel: str) -> None:
     figure = calibration_figure(panels)
     reach = min(1, math.ceil(bins[["probability", "high"]].max(axis=None) * 5) / 5)  # rare outcomes fill a corner
     ticks = np.arange(0, reach + 0.01, 0.2 if reach > 0.4 else 0.1)
-    for axes in figure.axes:
+    for axes, title in zip(figure.axes, panels, strict=True):
+        axes.set_title(wrap(title, TITLE_WIDTH), loc="left", fontsize=10, fontweight="bold")
         axes.set(xticks=ticks, yticks=ticks, xlim=(-0.03 * reach, 1.05 * reach), ylim=(-0.03 * reach, 1.03 * reach))
     if len(panels) == 1:
-        figure.set_size_inches(5.2, 4.6)
+        figure.set_figheight(4.4)
+        figure.axes[0].set_box_aspect(1)
     report.figure(
         figure,
         name="calibration" if panel == "stratum" else "calibration-groups",

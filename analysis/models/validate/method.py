@@ -7,6 +7,7 @@ import pandas as pd
 
 from analysis.export.format import ALL
 from analysis.models.validate.fitting import PENALTIES, Fitted
+from analysis.models.validate.selection import CASES_PER_TERM, most_terms
 from analysis.models.validate.summary import RESAMPLES, Validation
 from analysis.report import Report, Table
 from analysis.report.words import MISSING, count, p_value, percent, series
@@ -30,6 +31,12 @@ def add_models(report: Report, validation: Validation, files: Mapping[str, str])
     report.table(Table(title="Models", columns=columns, rows=rows, footnote=footnote, headline=True))
     if empty := [name for name, each in fitted.items() if not each.model.terms]:
         report.note(f"No predictor survived selection{_for(empty)}, so the model gives everyone the base rate.")
+    limits = {stratum.name: most_terms(stratum.training.outcome) for stratum in validation.division.strata}
+    if full := [name for name, each in fitted.items() if each.selection["term"].nunique() == limits[name]]:
+        report.note(
+            f"Entry stopped{_for(full)} at one term for every {CASES_PER_TERM} training cases of the rarer outcome. "
+            "Use more cases or fewer predictors."
+        )
     if shrunk := [name for name, each in fitted.items() if each.shrinkage > SHRUNK]:
         report.note(
             f"The ridge with the best AUC{_for(shrunk)} pulls the probabilities well towards the base rate. They rank "

@@ -14,14 +14,20 @@ from analysis.models.newton import ALIASED
 from analysis.models.splits import bootstrap_weights
 
 BATCH_CELLS = 2**23  # samples × rows whose weights are held at once
+CASES_PER_TERM = 4  # of the rarer outcome
 CERTAIN = 1e-6  # how near its outcome a separated row's probability comes
+
+
+def most_terms(outcome: Floats) -> int:
+    """Where entry must stop. With more terms, noise alone separates the outcomes and no test means anything."""
+    return max(1, int(min(outcome.sum(), (1 - outcome).sum())) // CASES_PER_TERM)
 
 
 def forward(matrix: Floats, outcome: Floats, *, enter: float) -> dict[int, float]:
     """Add the most significant column until none has p < `enter`. Gives each one's p at entry, in order of entry."""
     x = standardised(matrix)
     entered: dict[int, float] = {}
-    while len(entered) < x.shape[1]:
+    while len(entered) < min(x.shape[1], most_terms(outcome)):
         best, p = best_entry(x, outcome, list(entered))
         if p >= enter or best in entered:
             break

@@ -121,3 +121,8 @@ def test_rows_that_two_terms_settle_between_them_change_no_other_test():
         design = sm.add_constant(np.column_stack([x, narrow]))
         limit, without = (sm.Logit(y.repeat(n), design.repeat(n, axis=0)).fit(disp=False) for n in (w * rest, w))
         assert p[:3] == pytest.approx([*limit.pvalues[1:3], chi2.sf(2 * (limit.llf - without.llf), 1)], abs=1e-5)
+
+
+def test_entry_stops_before_noise_separates_the_outcomes():
+    x, y = np.random.default_rng(0).normal(size=(120, 80)), np.repeat([1.0, 0], [12, 108])
+    assert len(forward(x, y, enter=0.1)) == 3
