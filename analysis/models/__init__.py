@@ -9,10 +9,10 @@ splits      test splits, folds and bootstrap samples that keep a person's rows t
 learners    `LEARNERS`: scikit-learn's models, with their tuning grids
 training    oversampling, tuning and fitting one of them
 logistic    `fit_logistic`: many logistic regressions at once, by way of `design`, `newton` and `nearby`
+elastic_net `follow_path`: the same with the LASSO or elastic-net penalty
 subsets     the search of every subset of the predictors
 joining     outcomes that arrive in a later file
 parallel    `run_all`: tasks on every core, with progress
-elastic_net `follow_path`: the same with the LASSO or elastic-net penalty
 saved       `LinearModel`: a fitted model as readable JSON
 results     rows of estimates.csv, the ROC figure and the report's section on the data
 

@@ -20,7 +20,7 @@ def write_results(found: Shortening, folder: Path) -> Report:
     outcome, judges = cases.columns.outcomes[0], [*found.short, *found.references]
     aucs = estimates[(estimates["metric"] == "auc") & (estimates["group"] == ALL)].set_index("judge")
     report = Report(
-        title=f"A brief instrument for {outcome}",
+        title=f'A brief instrument for "{outcome}"',
         subtitle=f"Chosen from {count(len(found.items.names), 'item')} on {len(found.items.outcome):,} training rows, "
         f"and tested on {len(found.test):,} others",
     )
@@ -106,7 +106,7 @@ def _sheet_table(found: Shortening, sheet: Sheet) -> Table:
 
 def _coefficient_table(chosen: pd.DataFrame) -> Table:
     def cell(value: float) -> str:
-        return MISSING if not value else number(value, 3) if abs(value) >= 0.001 else f"{value:.1e}"
+        return MISSING if not value else number(value, 3) if abs(value) >= 0.0005 else f"{value:.1e}"
 
     return Table(
         title="Coefficients",

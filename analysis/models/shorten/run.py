@@ -184,6 +184,8 @@ def _stability(
 
     def pick(choice: Choice, batch: NDArray) -> Flags:
         size = items.kept(choice.coefficients).sum()
+        if size in (0, len(items.names)):
+            return np.full((len(batch), len(items.names)), size > 0)
         if choice.path:
             return first_to_enter(items, batch, choice.path.l1_ratio, size)
         return first_forward(items, batch, size)

@@ -29,14 +29,15 @@ def first_forward(items: Items, weights: NDArray, size: int) -> Flags:
     """For each row of `weights`, the first `size` items to enter."""
     x, used = standardised(items.matrix), np.zeros((len(weights), items.matrix.shape[1]))
     for marks, counts in zip(used, weights, strict=True):
-        marks[_forward(items, x.repeat(counts, axis=0), items.outcome.repeat(counts), size)] = 1
+        drawn = counts > 0
+        marks[_forward(items, np.asfortranarray(x[drawn]), items.outcome[drawn], size, counts[drawn])] = 1
     return items.kept(used)
 
 
-def _forward(items: Items, x: Floats, outcome: Floats, size: int) -> list[int]:
+def _forward(items: Items, x: Floats, outcome: Floats, size: int, counts: NDArray | None = None) -> list[int]:
     entered: list[int] = []
     while items.members[:, entered].any(axis=1).sum() < size:
-        best, p = best_entry(x, outcome, entered)
+        best, p = best_entry(x, outcome, entered, counts)
         if p == 1:
             break
         entered.append(best)
