@@ -11,7 +11,15 @@ from analysis.errors import InputError
 from analysis.export.format import ALL
 from analysis.models.columns import Columns
 from analysis.models.leaks import one_sided, refuse_leaks
-from analysis.models.predictors import Kind, find_all, kind_of, looks_like_id, person_column, read_predictors
+from analysis.models.predictors import (
+    Kind,
+    find_all,
+    kind_of,
+    looks_like_id,
+    near_twins,
+    person_column,
+    read_predictors,
+)
 from analysis.report.words import count, series
 from analysis.tables import Table
 
@@ -92,6 +100,7 @@ def load_cases(
     if not (kinds := {name: kind for name, kind in kinds.items() if name not in constant}):
         raise InputError(f"{table.name} has no column left to predict from. Name some that vary with --predictors.")
     predictors = cases.predictors[list(kinds)]
+    remarks += near_twins(predictors)
     for name, outcome in cases.outcomes.items():
         if outcome.nunique() < 2:
             raise InputError(f'{table.name}: the outcome "{name}" never varies, so there is nothing to predict.')

@@ -1,5 +1,6 @@
 """Predictors as a matrix of numbers, by rules learnt from training rows."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -72,7 +73,7 @@ class Encoding:
         matrix = np.empty((len(predictors), len(self.terms)), order="F")
         columns = {name: predictors[name].array for name in set(self.sources)}
         keys = {
-            name: [level.casefold() for level in values.categories.tolist()]
+            name: [match_key(level) for level in values.categories.tolist()]
             for name, values in columns.items()
             if isinstance(values, pd.Categorical)
         }
@@ -83,10 +84,15 @@ class Encoding:
             elif term.test == "value":
                 matrix[:, index] = np.where(values.isna(), term.fill or 0.0, values.to_numpy())
             else:
-                levels = {level.casefold() for level in term.levels}
+                levels = {match_key(level) for level in term.levels}
                 matches = [(key in levels) == (term.test == "is") for key in keys[term.predictor]]
                 matrix[:, index] = np.array([*matches, False])[values.codes]
         return matrix
+
+
+def match_key(label: str) -> str:
+    """The same for two spellings of a category that differ in letter case, or in how their accents are stored."""
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def _terms(name: str, values: pd.Series) -> list[Term]:

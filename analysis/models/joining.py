@@ -98,6 +98,6 @@ def join(first: Table, later: Table, columns: Columns) -> tuple[Table, Columns, 
 
 def _keys(*sides: pd.Series) -> list[pd.Series]:
     """Ids in any letter case. A spreadsheet turns 007 into 7 or 7.0, so those match too, unless that merges two ids."""
-    folded = [side.str.casefold() for side in sides]
+    folded = [side.str.normalize("NFKC").str.casefold() for side in sides]
     plain = [side.str.replace(r"^0*(\d+?)(?:[.,]0)?$", r"\1", regex=True) for side in folded]
     return plain if all(a.nunique() == b.nunique() for a, b in zip(plain, folded, strict=True)) else folded

@@ -1,7 +1,7 @@
 """Which columns are predictors, and how each is read."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -74,6 +74,14 @@ def read_predictors(table: Table, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     """Floats, or pandas categories, with NaN where a value is missing."""
     columns = {name: _read(table, name, kind) for name, kind in kinds.items()}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(table)))
+
+
+def near_twins(predictors: pd.DataFrame) -> Iterator[str]:
+    """Point out categories that differ only by a stop or a comma at the end."""
+    for name, values in predictors.select_dtypes("category").items():
+        labels = values.cat.categories
+        if len(twins := labels[labels.str.rstrip(".,;").str.casefold().duplicated(keep=False)]):
+            yield f'In "{name}", "{twins[0]}" and "{twins[1]}" are two categories. If one is meant, respell it.'
 
 
 def _read(table: Table, name: str, kind: Kind) -> pd.Series:

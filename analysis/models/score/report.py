@@ -9,6 +9,7 @@ import pandas as pd
 from analysis.errors import InputError
 from analysis.models.cases import Cases
 from analysis.models.design import Floats
+from analysis.models.encoding import match_key
 from analysis.models.results import add_data_section, estimates, group_table, roc_curve, roc_figure
 from analysis.models.saved import LinearModel
 from analysis.report import Report
@@ -71,10 +72,10 @@ def surprises(table: Table, predictors: pd.DataFrame, model: LinearModel) -> Ite
         if (gaps := int(values.isna().sum())) and not any(term.test == "missing" for term in terms):
             stand_in = "the commonest category" if category else f"{terms[0].fill:g}"
             yield f'"{name}" is missing in {count(gaps, "row")}, and counts there as {stand_in}.'
-        if not (known := {level.casefold() for level in model.categories.get(str(name), ())}):
+        if not (known := {match_key(level) for level in model.categories.get(str(name), ())}):
             continue
         labels = values.dropna().astype(str)
-        if len(new := labels[~labels.str.casefold().isin(known)]):
+        if len(new := labels[~labels.map(match_key).isin(known)]):
             rare = any(term.test == "other" for term in terms)
             if not rare and len(new) > max(1, len(labels) / 2):
                 shown = series(model.categories[str(name)][:10])
