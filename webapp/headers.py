@@ -21,7 +21,8 @@ def register(app: Flask) -> None:
 
 def _protect(response: Response) -> Response:
     headers = response.headers
-    headers.add("Content-Security-Policy", PARTICIPANT_POLICY if request.path.startswith(("/s/", "/p/")) else POLICY)
+    policy = PARTICIPANT_POLICY if request.path.startswith(("/s/", "/p/")) else POLICY
+    headers.setdefault("Content-Security-Policy", policy)  # a study's image has its own
     headers.add("Referrer-Policy", "no-referrer")  # the address holds the participant's token
     headers.add("X-Content-Type-Options", "nosniff")
     if request.is_secure:

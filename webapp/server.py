@@ -20,9 +20,11 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
 
 
-def become_gunicorn(listener: socket.socket) -> NoReturn:
+def become_gunicorn(listener: socket.socket, workers: int) -> NoReturn:
     """Replace this process, so that the workers carry nothing that launching a study had to import."""
     listener.set_inheritable(True)
     sys.stdout.flush()
+    os.environ["WEB_CONCURRENCY"] = str(workers)
+    os.environ.pop("GUNICORN_CMD_ARGS", None)  # with which Heroku turns on an access log
     options = ["--config", "python:webapp.gunicorn_settings", "--bind", f"fd://{listener.fileno()}"]
     os.execv(sys.executable, [sys.executable, "-m", "gunicorn", *options, "webapp:create_app()"])

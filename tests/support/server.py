@@ -15,7 +15,7 @@ LAYBENCH = [sys.executable, "-c", "from webapp.commands import main; main()"]
 
 
 class Server:
-    def __init__(self, folder, database_url=None, *, port=0, command=None, **environment):
+    def __init__(self, folder, database_url=None, *, port=0, command=None, url=None, **environment):
         inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         own = {"DATABASE_URL": database_url} if database_url else {}
         self.log = folder / f"server-{id(self)}.log"
@@ -34,7 +34,7 @@ class Server:
             line = self.process.stdout.readline()
             assert line, self.printed + self.log.read_text()
             self.printed += line
-        self.url = re.search(r"http://127\.0\.0\.1:\d+", self.printed)[0]
+        self.url = url or re.search(r"http://127\.0\.0\.1:\d+", self.printed)[0]
         self.link = re.search(r"\S+/link\?\S+", self.printed)[0]
         httpx.get(f"{self.url}/static/icon.svg", timeout=60, trust_env=False).raise_for_status()
 

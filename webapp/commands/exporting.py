@@ -8,6 +8,7 @@ from analysis.output import output_folder
 from webapp.commands.options import out_option
 from webapp.database import read
 from webapp.database.migrate import migrate
+from webapp.hosting import is_dyno, vanishing_disk
 from webapp.studies.store import choose_study
 
 
@@ -38,6 +39,8 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
                 if "features" in counts:
                     write_identified_features(connection, chosen, folder, for_joining)
     click.echo(f"Wrote {describe(counts)} to {out}")
+    if is_dyno():
+        click.echo(vanishing_disk(f"export {chosen.name}"), err=True)
     if identifiers:
         click.echo(f"Wrote worker ids to {beside}. Do not share that file.")
         if "features" in counts:

@@ -9,6 +9,7 @@ from analysis.errors import InputError
 from webapp.commands.options import EXISTING_FILE
 from webapp.database import exists, read
 from webapp.database.migrate import migrate
+from webapp.hosting import is_dyno, vanishing_disk
 from webapp.studies.store import study_names
 
 
@@ -24,6 +25,8 @@ def backup(out: Path | None) -> None:
     from analysis.progress import progress
     from webapp.database.backup import back_up
 
+    if is_dyno():
+        raise InputError(vanishing_disk("backup"))
     if not exists():
         raise InputError("There is no database to back up. Check the current folder and DATABASE_URL.")
     migrate()

@@ -7,6 +7,7 @@ import click
 from webapp.commands.options import out_option
 from webapp.database import read
 from webapp.database.migrate import migrate
+from webapp.hosting import public_url
 from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study, choose_study
 
@@ -23,7 +24,7 @@ def _study(name: str | None) -> Study:
 @click.command()
 @click.argument("study", required=False)
 @click.option("--on", "recruiter", type=click.Choice(WITH_API), default=WITH_API[0], show_default=True)
-@click.option("--url", envvar="PUBLIC_URL", help="Address at which participants reach the server.  [env: PUBLIC_URL]")
+@click.option("--url", help="Address at which participants reach the server.  [default: PUBLIC_URL]")
 @click.option("--places", "limit", type=click.IntRange(min=1), help="Open at most this many places, as for a pilot.")
 @click.option("--attach", metavar="ID", help="Count a study that you made on the recruiter's own pages as this one's.")
 @click.option("--detach", metavar="ID", help="Forget a study at the recruiter, such as a draft that you deleted.")
@@ -48,7 +49,7 @@ def recruit(
     if attach or detach:
         recruit_dialogue.relink(_study(study), RECRUITERS[recruiter], attach=attach, detach=detach)
     else:
-        recruit_dialogue.recruit(_study(study), RECRUITERS[recruiter], url=url, limit=limit, yes=yes)
+        recruit_dialogue.recruit(_study(study), RECRUITERS[recruiter], url=public_url(url), limit=limit, yes=yes)
 
 
 @click.command()

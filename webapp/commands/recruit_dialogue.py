@@ -1,6 +1,5 @@
 """What `recruit` says and asks."""
 
-import re
 from dataclasses import replace
 from decimal import Decimal
 from math import ceil
@@ -86,7 +85,7 @@ def _service(study: Study, recruiter: Recruiter, url: str | None) -> Service:
 def _draft(
     study: Study, recruiter: Recruiter, service: Service, draft: Listing | None, url: str | None, count: int
 ) -> Listing:
-    if not (url and re.fullmatch(r"https?://[^\s/?#]+(/[^\s?#]*)?", url)):
+    if not url:
         raise InputError("Set PUBLIC_URL, or --url, to the server's public address, such as https://study.example.edu")
     if not service.is_rehearsal and (not url.startswith("https:") or urlsplit(url).hostname in LOOPBACK):
         raise InputError(f"Participants need a public https:// address, which {url} is not. Deploy the server first.")

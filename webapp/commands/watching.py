@@ -1,7 +1,6 @@
 """Commands for watching a study, and for stopping it."""
 
 import json
-import os
 from dataclasses import asdict
 
 import click
@@ -13,6 +12,7 @@ from webapp.dashboard.state import set_state
 from webapp.dashboard.terminal import as_text
 from webapp.database import exists, read, snapshot
 from webapp.database.migrate import migrate
+from webapp.hosting import public_url
 from webapp.studies.store import choose_study, study_names
 
 NO_NEWCOMERS = "No newcomer gets in, and people in progress may finish."
@@ -92,7 +92,7 @@ def _set(name: str, state: str) -> None:
 
 
 def _base_url(port: int) -> str:
-    return os.environ.get("PUBLIC_URL") or f"http://127.0.0.1:{port}"
+    return public_url() or f"http://127.0.0.1:{port}"
 
 
 commands: list[click.Command] = [status, login, pause, resume, close]

@@ -14,6 +14,7 @@ from webapp.dashboard.people import MAX_SEARCH, Search, find_people
 from webapp.dashboard.standing import STANDINGS
 from webapp.dashboard.state import STATES, set_state
 from webapp.database import read, snapshot
+from webapp.hosting import public_url
 from webapp.participants.entry import start_preview
 from webapp.participants.flags import MEANINGS
 from webapp.participants.records import code
@@ -51,7 +52,7 @@ def studies() -> ResponseReturnValue:
 def study(name: str) -> ResponseReturnValue:
     with snapshot() as connection:
         chosen = _study(connection, name)
-        view = overview(connection, chosen, os.environ.get("PUBLIC_URL") or request.url_root)
+        view = overview(connection, chosen, public_url() or request.url_root)
     return render_template("dashboard/study.html", study=chosen, view=view)
 
 
