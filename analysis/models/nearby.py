@@ -56,7 +56,7 @@ def _expected(design: Design, weights: Floats, beta: Floats, live: NDArray[np.in
     return total
 
 
-def _update(inverses: Floats, step: Floats, fall: Floats) -> None:
+def _update(inverses: NDArray[np.floating], step: Floats, fall: Floats) -> None:
     """The BFGS update of each inverse Hessian, in place, from a step and the fall in the gradient along it."""
     curvature = np.vecdot(step, fall)[:, None]
     unit = np.divide(step, curvature, out=np.zeros_like(step), where=curvature > 0)
