@@ -21,7 +21,7 @@ from sqlalchemy import Connection, RowMapping, Table, insert, select, text, upda
 
 from tests.support.load import percentile
 from tests.support.postgres import Postgres
-from tests.support.server import Server
+from tests.support.server import LAYBENCH, ROOT, Server
 from tests.support.site import Site, prolific_id
 from webapp.database import write
 from webapp.database.tables import cells, participants, survey_answers, workers
@@ -92,6 +92,14 @@ def _copy(connection: Connection, table: Table, person: RowMapping, last_id: int
     columns = ({**table.c, "participant_id": participants.c.id, **varied}).values()
     copies = select(*columns).select_from(participants).join(table, table.c.participant_id == person["id"])
     connection.execute(insert(table).from_select(table.c, copies.where(participants.c.id.between(2, last_id))))
+
+
+def command(site: Site, *arguments: str) -> list[str]:
+    return ["env", f"DATABASE_URL={site.database_url}", f"PYTHONPATH={ROOT}", *LAYBENCH, *arguments]
+
+
+def export_command(site: Site) -> list[str]:
+    return command(site, "export", "--out", str(site.folder / "export"))
 
 
 def login_link(server: Server) -> str:

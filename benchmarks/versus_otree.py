@@ -96,7 +96,7 @@ def main() -> None:
     parser.add_argument("--without-otree", action="store_true", help="time Laybench alone, which takes seconds")
     options = parser.parse_args()
     everyone = WARM_UP_PARTICIPANTS + options.participants * options.rounds
-    print(hardware())
+    print(hardware(), flush=True)
     with ExitStack() as stack:
         site = stack.enter_context(launched(seats=max(800, everyone)))
         server = stack.enter_context(Server(site.folder, site.database_url))
