@@ -39,6 +39,9 @@ def newton(design: Design, weights: Floats, ridge: Floats, used: Flags) -> tuple
             return beta, free, separated
         if not going.all():
             live, weights = live[going], weights[going]
+    if (deviances(design, weights, beta[live]) < 0.01).all():  # every case is told apart, by a very thin margin
+        separated[live] = free[live]
+        return beta, free, separated
     raise InputError("A logistic regression did not converge. Look for a predictor with a few enormous values.")
 
 

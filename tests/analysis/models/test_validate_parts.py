@@ -126,3 +126,12 @@ def test_rows_that_two_terms_settle_between_them_change_no_other_test():
 def test_entry_stops_before_noise_separates_the_outcomes():
     x, y = np.random.default_rng(0).normal(size=(120, 80)), np.repeat([1.0, 0], [12, 108])
     assert len(forward(x, y, enter=0.1)) == 3
+
+
+def test_a_sample_that_is_separated_by_a_hair_does_not_stop_the_bootstrap():
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200, 9))
+    y = (x[:, :6].sum(axis=1) + 0.3 * random.normal(size=200) > 0).astype(float)
+    entered = list(forward(x, y, enter=0.1))
+    kept, _ = bootstrap_rounds(x, y, np.arange(200), entered, samples=200, stay=0.05, keep=0.7, seed=1)
+    assert sorted(kept) == [0, 1, 2, 3, 4, 5]
