@@ -4,7 +4,8 @@ python benchmarks/battery_traits.py [--participants 2000] [--learners logistic,l
 
 Each simulated player's liability is a sum of five of their traits, and luck. The top 17.3% are rearrested, as in
 Haarsma and colleagues' sample. The traits set a ceiling, which is known by integration. Features measure traits with
-error, so a model should come a little under it. Each command's time is printed too.
+error, which lowers it. A model of the six features that show those traits should come close to the lower figure, and
+one that must find them among all 28 a little under it. Each command's time is printed too.
 """
 
 import argparse
@@ -30,6 +31,10 @@ from tests.support.server import LAYBENCH, ROOT
 from webapp.battery.player import Player
 
 WEIGHTS = {"risk_taking": 1, "impulsivity": 1, "aggression": 1, "planning": -1, "empathy": -1}
+THEIR_FEATURES = (
+    "balloon_adjusted_pumps,go_no_go_commission_rate,point_subtraction_punish_share,tower_planning_ms,"
+    "tower_excess_moves,eyes_errors"
+)
 CORRELATION, BASE_RATE, SEED = 0.5, 0.173, 1
 
 
@@ -72,9 +77,9 @@ def main() -> None:
         outcome = CORRELATION * traits + np.sqrt(1 - CORRELATION**2) * luck > norm.isf(BASE_RATE)
         pd.Series(outcome.astype(int), index=features.index, name="rearrested").to_csv(folder / "later.csv")
         joining = ["--join", folder / "later.csv", "--id", "participant", "--outcome", "rearrested"]
-        run(
-            "model", "compare", table, *joining, "--learners", options.learners, "--splits", 50, "--out", folder / "out"
-        )
+        sets = ["--set", f"all={','.join(features)}", "--set", f"planted={THEIR_FEATURES}"]
+        protocol = ["--learners", options.learners, "--splits", 50]
+        run("model", "compare", table, *joining, *sets, *protocol, "--out", folder / "out")
         estimates = pd.read_csv(folder / "out" / "estimates.csv").query("metric == 'auc' and group == 'all'")
 
     measured = cross_val_predict(LinearRegression(), features.fillna(features.median()), traits)

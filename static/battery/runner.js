@@ -5,8 +5,8 @@ import { art, element, loadArt, part, root, say, setup, sleep, tell } from "./pa
 import { narrate } from "./speech.js";
 import { Stage } from "./stage.js";
 
-const SETTLE_MS = 300; // a new screen ignores its buttons for this long, so that a double tap cannot skip it
-const GET_READY_MS = 800;
+// A new screen ignores its buttons for a moment, so that a double tap cannot skip it.
+const [SETTLE_MS, GET_READY_MS] = [300, 800].map((ms) => Math.min(ms, setup.feedback_ms));
 
 function setScreen(name, due, label) {
   root.dataset.screen = name;
@@ -108,7 +108,7 @@ for (let due = setup.due; due; ) {
     else await introduce(due, task);
     setScreen("play", due, due.practice && "battery_practice");
     narrate("");
-    await sleep(Math.min(GET_READY_MS, 2 * setup.tasks[due.task].gap_ms));
+    await sleep(GET_READY_MS);
   }
   [last, due] = [due, await playTrial(due, task, !last && (due.position > 1 || isReload()))];
 }

@@ -32,6 +32,8 @@ export class Stage {
 
   /** Draw in one frame, and start the clock when the next begins, which is when that one reaches the screen. */
   async reveal(...nodes) {
+    const images = nodes.flatMap((node) => (node.decode ? node : [...node.querySelectorAll("img")]));
+    await Promise.allSettled(images.map((image) => image.decode())); // or a browser might paint the frame without them
     await frame();
     this.show(...nodes);
     this.onset = await frame();

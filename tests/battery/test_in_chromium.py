@@ -15,7 +15,7 @@ UPRIGHT = {"width": 768, "height": 1024}
 WITNESS = """
 window.early = [];
 const fetch_ = fetch;
-fetch = (...request) => ("awaiting" in battery.dataset && early.push(request[0]), fetch_(...request));
+fetch = (...request) => (document.querySelector("[data-awaiting]") && early.push(request[0]), fetch_(...request));
 const note = () => document.querySelector(".school") && requestAnimationFrame((time) => (window.painted = time));
 new MutationObserver(note).observe(document, { childList: true, subtree: true });
 """

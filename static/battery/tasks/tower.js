@@ -21,7 +21,7 @@ export async function play(stage, { start, goal, room, max_moves }) {
     element("div", "goal", element("p", "", say("tower_goal")), element("div", "board", ...board(goal, room))),
     element("div", "board own", ...board(pegs, room, lifted).map((peg, place) => pressable(peg, PEGS[place]))),
     element("p", "tag total", say("tower_moves", { moves })),
-    news ? element("p", "tag news", say(news)) : "",
+    ...(news ? [element("p", "tag news", say(news))] : []),
   ];
   const choose = async (fits) => PEGS.indexOf(await stage.press({ only: PEGS.filter((_, place) => fits(place)) }));
   const isSolved = () => pegs.join() === goal.join();
