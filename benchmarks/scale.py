@@ -3,7 +3,7 @@
 python benchmarks/scale.py [--stored 500 50000] [--rounds 5] [--newcomers 20] [--postgres]
 
 Everyone stored has 53 answers. Newcomers go one at a time, so that no request waits for another.
-Entering is five requests, from the consent page to the first trial. The server's CPU leaves out PostgreSQL's own.
+Entering runs from the consent page to the first trial, without static files. CPU leaves out PostgreSQL's own.
 """
 
 import argparse

@@ -148,14 +148,18 @@ class Visitor:
             imported = re.findall(rb'^import .*"\./(.+)";', reply.body, re.MULTILINE)
             await self._load([f"{path.rpartition('/')[0]}/{name.decode()}" for name in imported], connection)
 
+    async def submit(self, kind, path, fields):
+        """Send a form as static/forms.js does, and return where it leads."""
+        await self.fetch("health check", "/health")
+        return (await self.fetch(kind, path, fields, FORM, expect=(303,))).header(b"Location")
+
     async def enter(self, *, with_files=True):
         """Go from the study link to the first trial."""
         html = await self.page("consent page", self.link, with_files=with_files)
         visit = re.search(r'name="visit" value="(\w+)"', html)[1]
-        reply = await self.fetch("consent", self.link, f"visit={visit}&consent=yes", FORM, expect=(303,))
-        self.address = reply.header(b"Location")
+        self.address = await self.submit("consent", self.link, f"visit={visit}&consent=yes")
         await self.page("instructions", self.address, with_files=with_files)
-        await self.fetch("start", f"{self.address}/start", "", FORM, expect=(303,))
+        await self.submit("start", f"{self.address}/start", "")
         html = await self.page("trials page", self.address, with_files=with_files)
         self.trial = json.loads(re.search(r"data-trial='([^']*)'", html)[1])
 
