@@ -17,7 +17,8 @@ from analysis.errors import InputError
 from analysis.models.design import MANY_FITS, Design, Floats
 from analysis.models.newton import MOST_STEPS, SAFE_STEP, Flags, deviances, restrict
 
-SETTLED = 1e-3  # a step that moves no log odds by more than this leaves an error of about its square
+SETTLED = 1e-5  # the error in any log odds, which is at most a step's size × the distance from its Hessian
+DRIFT = 0.25
 TINY = 1e-10
 
 
@@ -63,45 +64,58 @@ def follow_path(
 
     beta = np.zeros(allowed.shape)
     beta[:, 0] = np.log(yes / no)
-    before = beta
+    before, descent = beta, _Descent(design, shares, allowed)
     for penalty in penalties:
         guess = 2 * beta - before  # the path is nearly straight from one penalty to the next
         guess[guess * beta <= 0] = 0
         lasso, ridge = penalty * l1_ratio * spread, penalty * (1 - l1_ratio) * spread**2
-        before, beta = beta, _descend(design, shares, guess, lasso, ridge, allowed)
+        before, beta = beta, descent.run(guess, lasso, ridge)
         coefficients = beta[:, 1:] / design.scale
         yield beta[:, 0] - coefficients @ design.centre, coefficients
 
 
-def _descend(design: Design, shares: Floats, beta: Floats, lasso: Floats, ridge: Floats, allowed: Flags) -> Floats:
-    """Take Newton steps from `beta`, in place, halving any long one until it lowers the loss."""
+class _Descent:
+    """Newton's method. On a large table, a fit keeps its Hessian until its log odds have drifted from where it was."""
 
-    def loss(at: np.ndarray, point: Floats) -> Floats:
-        penalties = np.vecdot(lasso[at], np.abs(point)) + np.vecdot(ridge[at], point**2) / 2
-        return deviances(design, shares[at], point) / 2 + penalties
+    def __init__(self, design: Design, shares: Floats, allowed: Flags) -> None:
+        (rows, columns), fits = design.x.shape, len(shares)
+        self._design, self._shares, self._allowed = design, shares, allowed
+        self._grams, self._odds = np.empty((fits, columns, columns)), np.full((fits, rows), np.inf)
+        self._slack = DRIFT if columns > 40 and rows > 8 * columns else 0
 
-    live, counts, diagonal = np.arange(len(beta)), shares, np.arange(beta.shape[1])
-    for _ in range(MOST_STEPS):
-        now = beta[live]
-        chance = expit(now @ design.x.T)
-        slopes = (counts * (design.y - chance)) @ design.x - ridge[live] * now
-        hessians = design.grams(counts * chance * (1 - chance))
-        hessians[:, diagonal, diagonal] += ridge[live] + TINY
-        step = _best_point(hessians, slopes, now, lasso[live], allowed[live]) - now
-        moved = np.abs(step @ design.x.T).max(axis=1)
-        if (long := np.flatnonzero(moved > SAFE_STEP)).size:
-            ceiling = loss(live[long], now[long]) * (1 + 1e-12)
-            for _ in range(60):
-                if not (worse := loss(live[long], now[long] + step[long]) > ceiling).any():
-                    break
-                step[long[worse]] /= 2
-        beta[live] += step
-        going = (moved > SETTLED) & (np.vecdot(step, _times(hessians, step)) > 1e-14)
-        if not going.any():
-            return beta
-        if not going.all():
-            live, counts = live[going], counts[going]
-    raise InputError("A penalised regression did not converge. Look for a predictor with a few enormous values.")
+    def run(self, beta: Floats, lasso: Floats, ridge: Floats) -> Floats:
+        """Take steps from `beta`, in place, halving any long one until it lowers the loss."""
+        design = self._design
+
+        def loss(at: np.ndarray, point: Floats) -> Floats:
+            penalties = np.vecdot(lasso[at], np.abs(point)) + np.vecdot(ridge[at], point**2) / 2
+            return deviances(design, self._shares[at], point) / 2 + penalties
+
+        live, counts, diagonal = np.arange(len(beta)), self._shares, np.arange(beta.shape[1])
+        for _ in range(MOST_STEPS):
+            now = beta[live]
+            chance = expit(odds := now @ design.x.T)
+            drift = np.abs(odds - self._odds[live]).max(axis=1)
+            if (stale := drift > self._slack).any():
+                self._grams[live[stale]] = design.grams((counts * chance * (1 - chance))[stale])
+                self._odds[live[stale]], drift[stale] = odds[stale], 0
+            slopes, hessians = (counts * (design.y - chance)) @ design.x - ridge[live] * now, self._grams[live]
+            hessians[:, diagonal, diagonal] += ridge[live] + TINY
+            step = _best_point(hessians, slopes, now, lasso[live], self._allowed[live]) - now
+            moved = np.abs(step @ design.x.T).max(axis=1)
+            if (long := np.flatnonzero(moved + 2 * drift > SAFE_STEP)).size:
+                ceiling = loss(live[long], now[long]) * (1 + 1e-12)
+                for _ in range(60):
+                    if not (worse := loss(live[long], now[long] + step[long]) > ceiling).any():
+                        break
+                    step[long[worse]] /= 2
+            beta[live] += step
+            going = (moved * (moved + drift) > SETTLED) & (np.vecdot(step, _times(hessians, step)) > 1e-14)
+            if not going.any():
+                return beta
+            if not going.all():
+                live, counts = live[going], counts[going]
+        raise InputError("A penalised regression did not converge. Look for a predictor with a few enormous values.")
 
 
 def _best_point(hessians: Floats, slopes: Floats, start: Floats, lasso: Floats, allowed: Flags) -> Floats:
