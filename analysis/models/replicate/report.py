@@ -99,7 +99,7 @@ def _table_1(beside: pd.DataFrame) -> Table:
         rows=rows,
         footnote='Each "Paper" column has the published value for the column to its left. Overall accuracy and AUC are '
         'pooled over defendants, and the other rows rest on the means of block rates. A tied vote is "no". The '
-        "paper's 30.1% and 40.3% are 30.05% and 40.25% rounded again.",
+        "paper's 30.1% and 40.3% are 30.049% and 40.248% in its release.",
         headline=True,
     )
 
