@@ -8,7 +8,7 @@ from analysis.effects.balance import BALANCED, balance, main_differences, mean_t
 from analysis.effects.figures import balance_figure, overlap_figure
 from analysis.effects.fitting import Fit, loss
 from analysis.effects.overlap import ARMS, Flags, Floats, effective_size, targeted, weights
-from analysis.effects.part import Part
+from analysis.effects.part import ROWS_TO_CHOOSE_BY, Part
 from analysis.effects.run import Results
 from analysis.effects.scale import Scale
 from analysis.metrics import auc
@@ -64,7 +64,11 @@ def add_propensity(report: Report, results: Results) -> None:
         for row in models[models["arm"] == "both"].to_records()
     ]
     if rows:
-        footnote = "The lowest log loss wins. A high AUC is no merit here: near 1, the arms have little in common."
+        footnote = (
+            "The lowest log loss wins, over as many folds as it takes to hold out "
+            f"{ROWS_TO_CHOOSE_BY:,} rows of each arm, or all. A high AUC is no merit here: near 1, the arms have "
+            "little in common. models.csv has the outcomes' models too."
+        )
         columns = ["Group", "Model", "Held-out log loss", "AUC"]
         report.table(Table(title="Propensity models", columns=columns, rows=rows, labels=2, footnote=footnote))
     curves = {

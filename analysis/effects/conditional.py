@@ -99,7 +99,7 @@ class _Forest:
 
     def vary(self, predictor: str) -> list[tuple[Any, float, float, float]]:
         assert self.model
-        if not (points := self._points(predictor)):
+        if len(points := self._points(predictor)) < 2:
             return []
         typical = self._predictors.iloc[[0] * len(points)].copy()
         for name, values in self._typical.items():
@@ -118,10 +118,10 @@ class _Forest:
         if values.dtype != float:
             common = values.value_counts().index[:POINTS]
             return [at for at in common if all((arm == at).sum() >= FEWEST_AT_POINT for arm in arms)]
-        if values.nunique() > POINTS:
-            values = self._typical[predictor].quantile(np.linspace(0.05, 0.95, POINTS), interpolation="nearest")
+        spread = self._typical[predictor].quantile(np.linspace(0.05, 0.95, POINTS), interpolation="nearest")
+        commonest = values.value_counts().index[:POINTS]
         return [
             float(at)
-            for at in np.unique(values.dropna())
+            for at in np.unique(spread if values.nunique() > POINTS and spread.nunique() > 2 else commonest)
             if all(min((arm <= at).sum(), (arm >= at).sum()) >= FEWEST_AT_POINT for arm in arms)
         ]

@@ -17,7 +17,7 @@ RARITIES = (20, 10, 5)  # a row is left out if an arm is this many times rarer f
 LEAST_KEPT = 0.5
 FEWEST_PEOPLE = 10
 ENOUGH_PEOPLE = 30  # an arm that is worth fewer must not have lost half of its worth to the weights
-WEIGHT_SLACK = 2  # an arm's weights should add up to the rows that it stands for, within this factor
+WEIGHT_SLACK = 1.5  # an arm's weights should add up to the rows that it stands for, within this factor
 
 
 @dataclass(frozen=True, kw_only=True)

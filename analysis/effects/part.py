@@ -16,7 +16,7 @@ from analysis.models.cases import Cases
 from analysis.models.splits import fold_numbers
 
 USUAL_OUTCOME_MODELS = ("logistic", "boosting")
-ROWS_TO_CHOOSE_BY = 750  # held-out rows of an arm
+ROWS_TO_CHOOSE_BY = 1000  # held-out rows of an outcome's arm, or for the propensity, of the smaller arm
 FEWEST_TO_TRAIN = 5
 
 Arm = tuple[str, bool]  # an outcome, and whether treated
@@ -70,9 +70,12 @@ def fit_part(sample: Sample, name: str, given: Given, *, jobs: int | None) -> Pa
             folds = given.folds[members]
         _check_training(treated, folds)
         fitter = CrossFitter(cases.predictors, folds, seed=plan.seed, jobs=jobs)
-        learners = _learners(plan.propensity_model, PROPENSITY_MODELS)
         target = Target(
-            values=treated.astype(float), rows=np.ones_like(treated), binary=True, candidates=candidates(learners)
+            values=treated.astype(float),
+            rows=np.ones_like(treated),
+            binary=True,
+            candidates=candidates(_learners(plan.propensity_model, PROPENSITY_MODELS)),
+            enough=ROWS_TO_CHOOSE_BY / min(treated.mean(), 1 - treated.mean()),
         )
         if given.propensity is None:
             part.propensity_fit = fitter.fit({name: target}, f"Modelling the treatment{whose}")[name]

@@ -181,7 +181,7 @@ def _add_buckets(report: Report, results: Results, scales: Scales) -> None:
             labels=3,
             footnote=f"{_units(scales)} Each bucket holds a quarter of the "
             f"{'treated' if results.sample.plan.estimand == 'att' else 'rows'}, and ties share a bucket. The arms "
-            f"still differ a little within one, so some confounding remains. {MISSING} marks too few to compare.",
+            f"still differ within one, so some confounding remains. {MISSING} marks too few to compare.",
         )
     )
 
@@ -192,13 +192,14 @@ def _add_conditional(report: Report, conditional: pd.DataFrame | str, scales: Sc
         (report.note if conditional == INSTALL else report.paragraph)(conditional)
         return
     if conditional.empty:
-        report.paragraph("Too few people in each arm overlap for a causal forest.")
+        report.paragraph("The arms have too few people, or values of the predictors, in common for a causal forest.")
         return
     report.data("conditional", conditional)
     report.paragraph(
         "A causal forest estimates the effect as one predictor varies, with the others at their medians or commonest "
         "categories. Read it as a lead for further study: the intervals hold point by point, and a forest pulls "
-        "differences towards the average. Only values that both arms have are shown."
+        "differences towards the average. Only values that both arms have are shown, so a predictor "
+        "with fewer than two of those is left out."
     )
     for index, (outcome, rows) in enumerate(conditional.groupby("outcome", sort=False), 1):
         report.figure(

@@ -1,0 +1,69 @@
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from analysis.effects import invented
+from tests.analysis.effects.worlds import DEFENDANTS, world
+
+QUICK = ["--treatment", "t", "--propensity-model", "logistic", "--outcome-model", "logistic"]
+
+
+def test_the_manuals_example_recovers_the_planted_effect(laybench):
+    manual = (DEFENDANTS.parents[1] / "docs" / "effect.md").read_text(encoding="utf-8")
+    made = CliRunner().invoke(invented.main, [str(DEFENDANTS), "invented.csv"])
+    assert "INVENTED" in made.output and "ATE -8.3 points" in made.output
+    assert "left alone" in CliRunner().invoke(invented.main, [str(DEFENDANTS), "invented.csv"]).output
+    laybench(*shlex.split(re.search(r"^flask (effect invented.*)$", manual, re.MULTILINE)[1]))
+    effects = pd.read_csv("results/effect/effects.csv")
+    assert list(effects)[:6] == ["outcome", "group", "method", "value", "low", "high"]
+    found = effects.set_index(["group", "method"])
+    assert found.loc[("all", "naive"), "high"] < -0.083 - 0.05
+    for group, planted in {"all": -0.083, **{f"risk={k}": v for k, v in invented.PLANTED.items()}}.items():
+        assert found.loc[(group, "aipw"), "low"] < planted < found.loc[(group, "aipw"), "high"]
+    balance = pd.read_csv("results/effect/balance.csv").set_index("term")
+    assert abs(balance.loc["priors", "after"]) < 0.1 < abs(balance.loc["priors", "before"])
+    assert len(pd.read_csv("results/effect/buckets.csv")) == 4
+    assert {"age", "priors"} < set(pd.read_csv("results/effect/conditional.csv")["predictor"])
+
+
+def test_without_econml_the_rest_is_written_and_names_the_estimand(laybench, monkeypatch):
+    monkeypatch.setitem(sys.modules, "econml", None)
+    frame = world(pull=2).assign(risk=np.resize(["<b>high</b>", "$low$"], 1200))
+    frame.assign(rich=np.where(frame["y"] > 1, "Yes", "no")).rename(columns={"y": "=y"}).to_csv("t.csv", index=False)
+    said = laybench("effect", "t.csv", *QUICK, "--outcome", "=y,rich", "--estimand", "att", "--within", "risk")
+    assert "[causal]" in said and "must precede the treatment. They are x, z and risk" in said
+    assert re.search(r"Left out for poor overlap: \d+ of 1,200 rows.*differ most from the rest in x", said)
+    folder = Path("results/effect")
+    assert "<b>high" not in (folder / "report.html").read_text(encoding="utf-8")
+    assert pd.read_csv(folder / "effects.csv")["outcome"].unique().tolist() == ["'=y", "rich"]
+    assert all((pd.read_csv(path)["estimand"] == "att").all() for path in folder.glob("*.csv"))
+    drawn = [*folder.glob("figures/*.svg"), *folder.glob("tables/*.tex")]
+    assert len(drawn) > 10 and all("(ATT)" in path.read_text(encoding="utf-8") for path in drawn)
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"t": 1}, [], "never varies"),
+        ({"t": np.arange(300) % 3}, [], 'line 4, column "t"'),
+        ({"t": (np.arange(300) < 4) * 1}, [], "the treated number only 4"),
+        ({"arm": lambda frame: frame["t"]}, [], "differ most from the untreated in arm"),
+        ({}, ["--outcome", "t"], "both --outcome and --treatment"),
+        ({}, ["--predictors", "x,t"], "has another part"),
+        ({}, ["--by", "x"], "Merge them"),
+        ({}, ["--within", "rsk"], 'no column "rsk"'),
+        ({}, ["--vary", "y"], "is not a predictor"),
+        ({}, ["--date", "z"], "go together"),
+        ({}, ["--date", "z", "--test-from", "2015"], "Choose a value in its range"),
+    ],
+)
+def test_what_cannot_be_estimated_is_refused_and_writes_nothing(laybench, change, options, message):
+    world(300).assign(**change).to_csv("t.csv", index=False)
+    assert message in laybench("effect", "t.csv", *QUICK, "--outcome", "y", *options, "--out", "out", ok=False)
+    assert not Path("out").exists()
