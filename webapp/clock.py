@@ -6,6 +6,8 @@ from functools import lru_cache
 from flask import current_app
 
 MINUTE = 60_000
+_SECONDS = [f":{second:02}" for second in range(60)]  # an export writes a time in every row
+_MILLISECONDS = [f".{millisecond:03}Z" for millisecond in range(1000)]
 
 
 def system_ms() -> int:
@@ -19,8 +21,7 @@ def now() -> int:
 def iso(moment: int | None) -> str | None:
     if moment is None:
         return None
-    minute, rest = divmod(moment, MINUTE)
-    return f"{_iso_minute(minute)}:{rest // 1000:02}.{rest % 1000:03}Z"
+    return _iso_minute(moment // MINUTE) + _SECONDS[moment // 1000 % 60] + _MILLISECONDS[moment % 1000]
 
 
 @lru_cache(maxsize=1024)

@@ -47,8 +47,9 @@ def snapshot() -> Iterator[Connection]:
 
 
 def stream(connection: Connection, query: Executable) -> Iterator[Any]:
-    """The rows of a query, fetched a few thousand at a time."""
-    return chain.from_iterable(connection.execute(query, execution_options={"yield_per": 5000}).partitions())
+    """The rows of a query, a batch at a time. From SQLite, small batches are gone before a garbage collection."""
+    options = {"yield_per": 200 if is_sqlite(connection) else 5000}
+    return chain.from_iterable(connection.execute(query, execution_options=options).partitions())
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The answers, the cases and the trials as shown, for the export folder."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, select
@@ -71,15 +72,35 @@ def _outcome_columns(study: "JudgmentStudy") -> dict[str, str]:
 def _answer_rows(connection: Connection, study_id: int) -> Iterator[tuple[object, ...]]:
     p, a = participants.c, answers.c
     query = (
-        select(p.id, p.condition, p.block, a.position, a.stage, a.case_id, a.is_catch, a.answer, a.probability)
-        .add_columns(a.outcome, a.rt_ms, a.hidden_ms, a.answered_at)
+        select(a.participant_id, a.position, a.stage, a.case_id, a.is_catch, a.answer, a.probability, a.outcome)
+        .add_columns(a.rt_ms, a.hidden_ms, a.answered_at)
         .join_from(participants, answers)
         .where(real_participants(study_id))
         .order_by(p.id, a.position, a.stage)
     )
-    for who, condition, block, position, stage, case, *given, rt_ms, hidden_ms, at in stream(connection, query):
-        trial = (position, stage, as_text(case), *given, int(given[1] == given[3]), rt_ms, hidden_ms)
-        yield (code(who), condition, as_text(block), *trial, clock.iso(at))
+    people = stream(connection, select(p.id, p.condition, p.block).where(real_participants(study_id)).order_by(p.id))
+    current, text, iso = None, cache(as_text), clock.iso
+    for who, position, stage, case, is_catch, answer, chance, outcome, rt, hidden, at in stream(connection, query):
+        while who != current:  # fetching each person's columns once, and not with every answer, is faster
+            current, condition, block = next(people)
+            name, block = code(current), as_text(block)
+        correct = 1 if answer == outcome else 0
+        yield (
+            name,
+            condition,
+            block,
+            position,
+            stage,
+            text(case),
+            is_catch,
+            answer,
+            chance,
+            outcome,
+            correct,
+            rt,
+            hidden,
+            iso(at),
+        )
 
 
 def _cases_table(study: "JudgmentStudy") -> DataTable:
