@@ -28,13 +28,14 @@ class Draws:
 
     values: Values
     problem: str = ""  # why there is no value
+    df: float = np.inf  # one less than the fewest cases behind any part of it
 
     @property
     def value(self) -> float:
         return float(self.values[0])
 
     def __sub__(self, other: "Draws") -> "Draws":
-        return Draws(self.values - other.values, self.problem or other.problem)
+        return Draws(self.values - other.values, self.problem or other.problem, min(self.df, other.df))
 
     def estimate(self) -> Estimate:
         """The percentile interval, over the resamples in which the statistic is defined."""
@@ -44,10 +45,10 @@ class Draws:
         return Estimate(self.value, min(float(low), self.value), max(float(high), self.value))
 
     def test(self) -> Test:
-        """A z-test against 0 with the bootstrap's standard error, so that its interval and its p-value agree."""
+        """A t-test against 0 with the bootstrap's standard error, so that its interval and its p-value agree."""
         if np.isnan(self.value):
             raise Untestable(self.problem or "it is undefined on these cases")
-        return t_test(self.value, error=self._error())
+        return t_test(self.value, error=self._error(), df=self.df)
 
     def _defined(self) -> Values:
         return self.values[1:][~np.isnan(self.values[1:])]
@@ -143,7 +144,7 @@ class Resampler:
             shares = (np.arange(self.resamples) + 0.5) / self.resamples
             values = values.copy()
             values[1 + np.lexsort([ties, values[1:]])] = betaincinv(count + 0.5, size - count + 0.5, shares)
-        return Draws(values)
+        return Draws(values, df=max(size - 1, 1))
 
 
 def too_few(metric: Metric, cases: pd.DataFrame) -> bool:

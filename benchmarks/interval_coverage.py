@@ -121,7 +121,7 @@ def coverage(design: Design, studies: int, random: np.random.Generator) -> dict[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=1000, help="per design")
+    parser.add_argument("--studies", type=int, default=600, help="per design")
     studies, random = parser.parse_args().studies, np.random.default_rng(2018)
     table = pd.DataFrame({str(design): coverage(design, studies, random) for design in DESIGNS})
     print("Coverage in percent, by blocks × cases per block × people per block and condition")

@@ -67,7 +67,7 @@ def _calibration_gap(evidence: Evidence, judge: Judge, groups: tuple[str, str]) 
         return evidence.resampler.undefined(TOO_FEW)
     level = score_bins(cases["score"], min(10, smaller // FEWEST_CASES))
     columns = cases[["outcome"]].assign(level=level, first=cases["group"] == groups[0])
-    return Draws(evidence.resampler.apply(_at_the_same_level, columns))
+    return Draws(evidence.resampler.apply(_at_the_same_level, columns), df=smaller - 1)
 
 
 def _at_the_same_level(*, outcome: Values, level: NDArray, first: NDArray[np.bool_], weights: Values) -> Values:

@@ -26,8 +26,8 @@ Question = tuple[tuple[str, ...], Callable[[], Test]]
 
 
 def over_blocks(evidence: Evidence) -> bool:
-    """Whether the main analysis is the paper's, over blocks. With few blocks it pools the cases."""
-    return evidence.answers["block"].nunique() >= ENOUGH_BLOCKS
+    """Whether the main analysis is the paper's, over blocks. If a crowd has few blocks, it pools the cases."""
+    return min((crowd.cases["block"].nunique() for crowd in evidence.answered), default=0) >= ENOUGH_BLOCKS
 
 
 def robustness(evidence: Evidence, margin: float | None) -> pd.DataFrame:

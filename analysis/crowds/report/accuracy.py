@@ -38,7 +38,7 @@ def section(results: Results) -> Iterator[Part]:
         tests,
         {"Comparison": partial(comparison, results), "Measure": measure},
         "Crowds are compared by McNemar's exact test for accuracy and DeLong's test for AUC, and individuals by a "
-        "t-test of their mean. All are two-sided.",
+        "t-test of their mean. All are two-sided. The exact test is a little stricter than its interval.",
     )
     if drawn := {comparison(results, test): test for test in tests if test.metric == "accuracy"}:
         band = f" The band is the margin of equivalence, ±{amount(results.margin)} points." if results.margin else ""

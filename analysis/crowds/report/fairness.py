@@ -14,13 +14,20 @@ from analysis.crowds.report.cells import (
     measure,
     named,
     tests_table,
-    two_groups,
 )
+from analysis.crowds.report.wording import FIRM, HIGHER, UNSETTLED, say, the_rest
 from analysis.crowds.results import Results
 from analysis.export.format import ALL
 from analysis.metrics import METRICS
 from analysis.report import Table, calibration_figure
 from analysis.report.parts import Paragraph, Part, Picture
+
+GAPS = {
+    "false_positive_rate": "the false positive rate was WAY for {} than for {} cases under WHO",
+    "false_negative_rate": "the false negative rate was WAY for {} than for {} cases under WHO",
+    "positive_predictive_value": 'a "yes" came true at a WAY rate for {} than for {} cases under WHO',
+    "calibration": "at the same score or vote, the outcome rate was WAY for {} than for {} cases under WHO",
+}
 
 
 def section(results: Results) -> Iterator[Part]:
@@ -45,23 +52,23 @@ def section(results: Results) -> Iterator[Part]:
             footnote='A predictive value is the share of "yes" (positive) or "no" (negative) predictions that were '
             f"right. {brackets(rows)}",
         )
-    pair = {"Groups": two_groups} if len(groups) > 2 else {}
-    between = "between groups" if pair else f"({' − '.join(groups)})"
-    yield tests_table(
-        results,
-        f"Gaps {between}",
-        results.found("gap"),
-        {"Judge": lambda test: named(results, test.judge), **pair, "Measure": measure},
-        "Each is a z-test with the error from resampling cases. The outcome rate at the same score tests calibration: "
-        "it is the Mantel–Haenszel difference over levels of the score, or of the share of yes votes.",
-    )
-    yield tests_table(
-        results,
-        f"Whether the gap {between} depends on the judge",
-        results.found("gap_change"),
-        {"Comparison": partial(comparison, results), **pair, "Gap in": measure},
-        "The first judge's gap less the second's, on the cases that both judged.",
-    )
+    for first, second in results.evidence.group_pairs:
+        pair = {"group": first, "versus_group": second}
+        yield tests_table(
+            results,
+            f"Gaps between groups: {first} − {second}",
+            results.found("gap", **pair),
+            {"Judge": lambda test: named(results, test.judge), "Measure": measure},
+            "Each is a t-test with the error from resampling cases. The outcome rate at the same score tests "
+            "calibration: it is the Mantel–Haenszel difference over levels of the score, or of the share of yes votes.",
+        )
+        yield tests_table(
+            results,
+            f"Whether the gap depends on the judge: {first} − {second}",
+            results.found("gap_change", **pair),
+            {"Comparison": partial(comparison, results), "Gap in": measure},
+            "The first judge's gap less the second's, on the cases that both judged.",
+        )
     if len(table := results.tables["calibration"]):
         panels = {
             named(results, name): {"All" if g == ALL else g: line for g, line in lines.groupby("group", sort=False)}
@@ -76,3 +83,28 @@ def section(results: Results) -> Iterator[Part]:
             "five cases are not drawn. On the dotted line, the share of votes equals the outcome rate.",
             alt="For each judge, a line per group of the outcome rate by score. calibration.csv has the values.",
         )
+
+
+def gap_findings(results: Results, metrics: list[str]) -> Iterator[str]:
+    pairs = results.evidence.group_pairs
+    many = len(pairs) > 1
+    for metric in metrics:
+        for pair in pairs:
+            tests = results.found("gap", metric=metric, group=pair[0], versus_group=pair[1])
+            claim = GAPS[metric].format(*pair)
+            yield from say(
+                tests, lambda t: named(results, t.judge, "the"), claim, HIGHER, only=FIRM if many else UNSETTLED
+            )
+    if many:
+        yield from the_rest([test for metric in metrics for test in results.found("gap", metric=metric)], "gaps")
+
+
+def change_findings(results: Results) -> Iterator[str]:
+    tests = results.found("gap_change")
+    for test in tests:
+        claim = (
+            f"the gap in {label(test.metric).lower()}s, {test.group} less {test.versus_group}, was WAY under "
+            f"{named(results, test.judge, 'the')} than under WHO"
+        )
+        yield from say([test], lambda test: named(results, test.versus, "the"), claim, HIGHER, only=FIRM)
+    yield from the_rest(tests, "comparisons of one judge's gap with another's")

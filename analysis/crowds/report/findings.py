@@ -5,25 +5,17 @@ from typing import Any
 
 from analysis.crowds.advice import advised
 from analysis.crowds.people import TRAITS
+from analysis.crowds.report import fairness, robustness
 from analysis.crowds.report.accuracy import margin_text
 from analysis.crowds.report.answers import advice_tests, turned, with_probabilities
 from analysis.crowds.report.cells import amount, label, named
-from analysis.crowds.report.robustness import changes
-from analysis.crowds.report.wording import FIRM, UNSETTLED, WEAK, direction, say
+from analysis.crowds.report.wording import BETTER, FIRM, HIGHER, UNSETTLED, WEAK, direction, say, the_rest
 from analysis.crowds.results import Results
-from analysis.crowds.robustness import KEYS, over_blocks
 from analysis.inference import ALPHA
 from analysis.report.parts import Finding, Paragraph, Part
 from analysis.report.words import count, percent, series
 
-BETTER, HIGHER = ("better", "worse"), ("higher", "lower")
-MOST_CHANGES = 6
-GAPS = {
-    "false_positive_rate": "the false positive rate was WAY for {} than for {} cases under WHO",
-    "false_negative_rate": "the false negative rate was WAY for {} than for {} cases under WHO",
-    "positive_predictive_value": 'a "yes" came true at a WAY rate for {} than for {} cases under WHO',
-    "calibration": "at the same score or vote, the outcome rate was WAY for {} than for {} cases under WHO",
-}
+MOST_PAIRS = 3  # of conditions, beyond which only firm differences are spelt out
 
 
 def findings(results: Results) -> Iterator[Part]:
@@ -31,15 +23,18 @@ def findings(results: Results) -> Iterator[Part]:
         yield Paragraph("No participant can be analysed yet, so there are no findings about people.")
     topics = {
         "Crowds": _crowds(results),
+        "Ranking": _ranking(results),
         "Individuals": _individuals(results),
         "Conditions": _conditions(results),
         "Advice": _advice(results),
         "Probabilities": _probabilities(results),
-        "Error rates by group": _gaps(results, ["false_positive_rate", "false_negative_rate"]),
-        "Predictive parity and calibration": _gaps(results, ["positive_predictive_value", "calibration"]),
-        "Changes in the gaps": _gap_changes(results),
+        "Error rates by group": fairness.gap_findings(results, ["false_positive_rate", "false_negative_rate"]),
+        "Predictive parity and calibration": fairness.gap_findings(
+            results, ["positive_predictive_value", "calibration"]
+        ),
+        "Changes in the gaps": fairness.change_findings(results),
         "Participants": _participants(results),
-        "Robustness": _robustness(results),
+        "Robustness": robustness.findings(results),
     }
     for topic, sentences in topics.items():
         if said := list(sentences):
@@ -72,13 +67,20 @@ def _equivalence(results: Results, score: str) -> Iterator[str]:
         if shown := [test.judge for test in tests if test.p_holm < ALPHA]:
             yield f"Equivalence to {score} within {margin} is shown for {series(f'the {n} crowd' for n in shown)}."
         if weak := [test.judge for test in tests if test.p < ALPHA <= test.p_holm]:
-            yield f"Evidence of equivalence within {margin} is weak for {series(f'the {name} crowd' for name in weak)}."
+            crowds = series(f"the {name} crowd" for name in weak)
+            yield f"There is weak evidence of equivalence to {score} within {margin} for {crowds}."
         pairs = pairs[~pairs["judge"].isin([*shown, *weak])]
     margins = [f"±{margin_text(pair.smallest_margin)} points for the {pair.judge} crowd" for pair in pairs.itertuples()]
     if margins and results.margin:
         yield f"Equivalence to {score} within {margin} is not shown: it would take {series(margins)}."
     elif margins:
-        yield f"No margin of equivalence was set. The smallest that the data support is {series(margins)}."
+        yield f"No margin was set. The smallest that would show equivalence to {score} is {series(margins)}."
+
+
+def _ranking(results: Results) -> Iterator[str]:
+    for score in results.scores:
+        tests = results.found("delong", versus=score.name)
+        yield from say(tests, lambda test: f"the {test.judge} crowd", f"WHO had a WAY AUC than {score.name}", HIGHER)
 
 
 def _individuals(results: Results) -> Iterator[str]:
@@ -94,8 +96,10 @@ def _individuals(results: Results) -> Iterator[str]:
 def _conditions(results: Results) -> Iterator[str]:
     crowds = [test for test in results.found("mcnemar") if test.versus in results.settings.conditions]
     people = results.found("individuals_between_conditions", metric="accuracy")
-    yield from say(crowds, _in_one_than_another, "the crowd did WAY WHO", BETTER)
-    yield from say(people, _in_one_than_another, "individuals did WAY WHO", BETTER)
+    for tests, who in [(crowds, "the crowds"), (people, "individuals")]:
+        many = len(tests) > MOST_PAIRS
+        yield from say(tests, _in_one_than_another, f"{who} did WAY WHO", BETTER, only=FIRM if many else UNSETTLED)
+        yield from the_rest(tests, f"comparisons of {who} in two conditions") if many else ()
 
 
 def _advice(results: Results) -> Iterator[str]:
@@ -129,42 +133,6 @@ def _probabilities(results: Results) -> Iterator[str]:
         yield from say(tests, _judge, f"people's AUC was WAY than {score.name}'s in WHO", HIGHER)
 
 
-def _gaps(results: Results, metrics: list[str]) -> Iterator[str]:
-    pairs = results.evidence.group_pairs
-    many = len(pairs) > 1
-    for metric in metrics:
-        for pair in pairs:
-            tests = results.found("gap", metric=metric, group=pair[0], versus_group=pair[1])
-            claim = GAPS[metric].format(*pair)
-            yield from say(
-                tests, lambda t: named(results, t.judge, "the"), claim, HIGHER, only=FIRM if many else UNSETTLED
-            )
-    if many:
-        yield from _the_rest([test for metric in metrics for test in results.found("gap", metric=metric)], "gaps")
-
-
-def _gap_changes(results: Results) -> Iterator[str]:
-    tests = results.found("gap_change")
-    for test in tests:
-        claim = (
-            f"the gap in {label(test.metric).lower()}s, {test.group} less {test.versus_group}, was WAY under "
-            f"{named(results, test.judge, 'the')} than under WHO"
-        )
-        yield from say([test], lambda test: named(results, test.versus, "the"), claim, HIGHER, only=FIRM)
-    yield from _the_rest(tests, "comparisons of one judge's gap with another's")
-
-
-def _the_rest(tests: list[Any], what: str) -> Iterator[str]:
-    """Sum up the tests that are not firm."""
-    if rest := [test for test in tests if not direction(test)]:
-        weak, reach = sum(test.p < ALPHA for test in rest), amount(max(max(-test.low, test.high) for test in rest))
-        share = f"{len(rest):,} of" if len(rest) < len(tests) else "any of"
-        yield (
-            f"The data do not settle {share} the {len(tests):,} {what}"
-            f"{f', though there is weak evidence for {weak:,}' * bool(weak)}. The intervals reach {reach} points."
-        )
-
-
 def _participants(results: Results) -> Iterator[str]:
     yield from say(
         results.found("learning"), _judge, "people did WAY in the second half of their trials in WHO", BETTER
@@ -177,23 +145,6 @@ def _participants(results: Results) -> Iterator[str]:
     for trait in TRAITS:
         claim = f"participants whose {trait} is WHO did WAY than the rest"
         yield from say(results.found(f"by_{trait}"), lambda test: f"“{test.judge}”", claim, BETTER, only=WEAK)
-
-
-def _robustness(results: Results) -> Iterator[str]:
-    table = results.tables["robustness"]
-    choices, cutoffs = table[~table["variant"].isin(["main", "cutoff"])], table[table["variant"] == "cutoff"]
-    total = count((table["variant"] == "main").sum(), "headline conclusion")
-    main = "the tests over blocks" if over_blocks(results.evidence) else "the tests over cases"
-    if said := list(changes(results, choices[choices["changed"]])):
-        rest = [f"{len(said) - MOST_CHANGES} more are marked under Robustness"] * (len(said) > MOST_CHANGES)
-        number = len(choices[choices["changed"]].drop_duplicates(KEYS))
-        yield f"Other choices in the analysis change {number} of the {total} of {main}."
-        yield from (f"{change[0].upper()}{change[1:]}." for change in said[:MOST_CHANGES] + rest)
-    elif len(choices):
-        yield f"The other choices tried change none of the {total} of {main}."
-    if len(cutoffs):
-        number = len(cutoffs[cutoffs["changed"]].drop_duplicates(KEYS))
-        yield f"Moving a score's cut-off over its whole range changes {number or 'none'} of the {total}."
 
 
 def _judge(test: Any) -> str:

@@ -22,11 +22,11 @@ def flow_diagram(arms: Mapping[str, Arm]) -> Figure:
     with new_figure(width=WIDTH) as figure:
         axes = figure.subplots()
         top = _box(axes, WIDTH / 2, 0, 2.2, f"Took part: {sum(total for total, _ in arms.values()):,}")
+        trunk = top  # it runs down between the middle columns to any further row
         for start in range(0, len(arms), columns):
             row = list(arms.items())[start : start + columns]
             centres = [WIDTH / 2 + (index - (len(row) - 1) / 2) * width for index in range(len(row))]
-            if start == 0:
-                axes.plot([WIDTH / 2] * 2, [top, top + GAP / 2], color=INK, linewidth=0.7)
+            axes.plot([WIDTH / 2] * 2, [trunk, top + GAP / 2], color=INK, linewidth=0.7)
             axes.plot([centres[0], centres[-1]], [top + GAP / 2] * 2, color=INK, linewidth=0.7)
             top += GAP / 2
             for stage in zip(*(_stages(name, *arm, round(width * 13)) for name, arm in row), strict=True):

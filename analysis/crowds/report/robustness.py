@@ -13,6 +13,7 @@ from analysis.report import Table
 from analysis.report.parts import Paragraph, Part
 from analysis.report.words import MISSING, count, p_equals, series
 
+MOST_CHANGES = 6  # spelt out in the findings
 VARIANTS = {  # a column's heading, and the same in a sentence
     "main": ("Main", ""),
     "ties_as_yes": ('Ties as "yes"', 'with ties as "yes"'),
@@ -52,6 +53,23 @@ def section(results: Results) -> Iterator[Part]:
     )
     for score, cutoffs in results.tables["cutoffs"].groupby("judge", sort=False):
         yield from _cutoffs(results, score, cutoffs)
+
+
+def findings(results: Results) -> Iterator[str]:
+    table = results.tables["robustness"]
+    choices, cutoffs = table[~table["variant"].isin(["main", "cutoff"])], table[table["variant"] == "cutoff"]
+    total = count((table["variant"] == "main").sum(), "headline conclusion")
+    main = "the tests over blocks" if over_blocks(results.evidence) else "the tests over cases"
+    if said := list(changes(results, choices[choices["changed"]])):
+        rest = [f"{len(said) - MOST_CHANGES} more are marked under Robustness"] * (len(said) > MOST_CHANGES)
+        number = len(choices[choices["changed"]].drop_duplicates(KEYS))
+        yield f"Other choices in the analysis change {number} of the {total} of {main}."
+        yield from (f"{change[0].upper()}{change[1:]}." for change in said[:MOST_CHANGES] + rest)
+    elif len(choices):
+        yield f"The other choices tried change none of the {total} of {main}."
+    if len(cutoffs):
+        number = len(cutoffs[cutoffs["changed"]].drop_duplicates(KEYS))
+        yield f"Moving a score's cut-off over its whole range changes {number or 'none'} of the {total}."
 
 
 def changes(results: Results, changed: pd.DataFrame) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from analysis.crowds.report.cells import digits, signed
+from analysis.crowds.report.cells import amount, digits, signed
 from analysis.inference import ALPHA
 from analysis.report.words import series
 
+BETTER, HIGHER = ("better", "worse"), ("higher", "lower")
 FIRM, WEAK, UNSETTLED = range(3)
 MOST_UNSETTLED = 4  # named in one sentence
 
@@ -47,3 +48,14 @@ def say(
             yield f"There is weak evidence that {text}."
         else:
             yield f"The data do not settle whether {text}."
+
+
+def the_rest(tests: list[Any], what: str) -> Iterator[str]:
+    """Sum up the tests that are not firm."""
+    if rest := [test for test in tests if not direction(test)]:
+        weak, reach = sum(test.p < ALPHA for test in rest), amount(max(max(-test.low, test.high) for test in rest))
+        share = f"{len(rest):,} of" if len(rest) < len(tests) else "any of"
+        yield (
+            f"The data do not settle {share} the {len(tests):,} {what}"
+            f"{f', though there is weak evidence for {weak:,}' * bool(weak)}. The intervals reach {reach} points."
+        )
