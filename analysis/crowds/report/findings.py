@@ -38,7 +38,7 @@ def findings(results: Results) -> Iterator[Part]:
     }
     for topic, sentences in topics.items():
         if said := list(sentences):
-            yield Finding(topic, said, headline=topic == "Crowds")
+            yield Finding(topic, said, headline=topic == "Crowds" and len(results.scores) < 2)
     if len(results.tests):
         yield Paragraph(
             "Parentheses hold a difference and its 95% interval. Weak evidence is p < 0.05 before Holm's adjustment "
