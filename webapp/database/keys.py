@@ -2,11 +2,12 @@
 
 import secrets
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, bindparam, insert, select
 
 from webapp.database.tables import keys
 
 NAMES = ["workers"]
+_KEY = select(keys.c.value).where(keys.c.name == bindparam("name"))
 
 
 def create_missing_keys(connection: Connection) -> None:
@@ -15,4 +16,4 @@ def create_missing_keys(connection: Connection) -> None:
 
 
 def key(connection: Connection, name: str) -> bytes:
-    return connection.execute(select(keys.c.value).where(keys.c.name == name)).scalar_one().encode()
+    return connection.execute(_KEY, {"name": name}).scalar_one().encode()

@@ -15,7 +15,7 @@ def take_check(
 ) -> set[str]:
     """Return the fields left unanswered, if any. Neither that nor a form that is sent again uses up a try."""
     failed = participant.failed_checks
-    if form.get("failed", str(failed)) != str(failed):
+    if participant.step != "instructions" or form.get("failed", str(failed)) != str(failed):
         return set()
     fields = {f"check-{number}": check for number, check in enumerate(checks, 1)}
     if unanswered := {name for name, check in fields.items() if form.get(name) not in check.options}:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, insert, select
 
 from webapp import clock
 from webapp.database import write
+from webapp.database.batches import write_with_others
 from webapp.database.keys import key
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import floods, seats
@@ -25,6 +26,7 @@ _KNOWN = (
     .join_from(workers, participants)
     .where(workers.c.study_id == bindparam("study"), workers.c.worker_key == bindparam("key"))
 )
+_NEW_PARTICIPANT, _NEW_WORKER = insert(participants).returning(participants.c.id), insert(workers)
 
 
 def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
@@ -79,9 +81,10 @@ def start_preview(study: Study, condition: str) -> str:
 
 def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> str | None:
     """The token of someone who has consented, or None if they must wait for a seat."""
-    random = current_app.config["RANDOM"]
-    with write() as connection:
-        study = lock_study(connection, study.name) or study
+    random, asked = current_app.config["RANDOM"], study
+
+    def seat(connection: Connection) -> str | None:
+        study = lock_study(connection, asked.name) or asked
         identity = identify(connection, recruiter, arrival, visit)
         if token := admit(connection, study, recruiter, arrival, identity):
             return token
@@ -92,6 +95,8 @@ def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: s
             return None
         floods.count_entry(connection, study, network)
         return _enrol(connection, study, recruiter, arrival, identity, cell, network)
+
+    return write_with_others(seat)
 
 
 def _enrol(
@@ -130,7 +135,7 @@ def _enrol(
         "last_seen_at": now,
         "network": network,
     }
-    participant_id = connection.execute(insert(participants).returning(participants.c.id), row).scalar_one()
+    participant_id = connection.execute(_NEW_PARTICIPANT, row).scalar_one()
     worker = {
         "participant_id": participant_id,
         "study_id": study.id,
@@ -139,7 +144,7 @@ def _enrol(
         "submission_id": arrival.submission_id,
         "details": json.dumps(arrival.details),
     }
-    connection.execute(insert(workers), worker)
+    connection.execute(_NEW_WORKER, worker)
     return token
 
 

@@ -25,6 +25,7 @@ _CELLS = (
     .where(cells.c.study_id == bindparam("study"))
     .order_by(cells.c.condition, cells.c.block)
 )
+_UNFILLED = select(cells.c.block).where(cells.c.study_id == bindparam("study"), cells.c.valid < cells.c.target).limit(1)
 _FREE_SILENT_SEATS = update(participants).where(*_holders, _silent).values(seated=False)
 
 
@@ -46,8 +47,7 @@ def cell_counts(connection: Connection, study_id: int) -> list[CellCount]:
 
 
 def is_full(connection: Connection, study_id: int) -> bool:
-    unfilled = select(cells.c.block).where(cells.c.study_id == study_id, cells.c.valid < cells.c.target).limit(1)
-    return connection.scalar(unfilled) is None
+    return connection.scalar(_UNFILLED, {"study": study_id}) is None
 
 
 def take_seat(connection: Connection, study_id: int, network: int, random: Random) -> tuple[str, str] | None:

@@ -2,14 +2,17 @@
 
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
 
 from webapp.database import read, write
+from webapp.database.batches import write_with_others
 from webapp.participants import records
 from webapp.participants.comprehension import take_check
 from webapp.participants.entry import way_out_for
 from webapp.participants.pages import page
 from webapp.participants.survey import read_survey, store_survey
 from webapp.participants.withdrawal import withdraw
+from webapp.studies.frozen import FrozenStudy
 from webapp.studies.store import frozen_study
 
 bp = Blueprint("steps", __name__, url_prefix="/p/<token>")
@@ -33,13 +36,14 @@ def due(token: str) -> ResponseReturnValue:
 @bp.post("/start")
 def start(token: str) -> ResponseReturnValue:
     form = request.form  # read before the transaction, so that a slow upload holds up nobody
-    with write() as connection:
+
+    def begin(connection: Connection) -> tuple[records.Participant, FrozenStudy, set[str]]:
         participant = records.by_token(connection, token, lock=True)
-        if participant.step == "instructions":
-            frozen = frozen_study(connection, participant.launch_id)
-            if unfit := take_check(connection, participant, frozen.spec.checks(participant.condition), form):
-                return page("instructions.html", frozen, participant, unfit=unfit), 400
-    return onward(token)
+        frozen = frozen_study(connection, participant.launch_id)
+        return participant, frozen, take_check(connection, participant, frozen.spec.checks(participant.condition), form)
+
+    participant, frozen, unfit = write_with_others(begin)
+    return (page("instructions.html", frozen, participant, unfit=unfit), 400) if unfit else onward(token)
 
 
 @bp.post("/survey")

@@ -1,18 +1,23 @@
 """Launched studies, as the database holds them."""
 
 from dataclasses import dataclass
+from threading import Lock
 
 from flask import current_app
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Row, bindparam, func, select
 
 from analysis.errors import InputError, suggest
 from webapp.database.tables import launches, studies
 from webapp.studies.frozen import FrozenStudy
 
-CACHED_LAUNCHES = 32
+CACHED_LAUNCHES = 16
+_parsing = Lock()
 
 _newest_launch = select(func.max(launches.c.id)).where(launches.c.study_id == studies.c.id).scalar_subquery()
-_STUDY = select(studies, _newest_launch.label("launch_id")).where(studies.c.name == bindparam("name"))
+_STUDIES = select(studies, _newest_launch.label("launch_id"))
+_BY_NAME = _STUDIES.where(studies.c.name == bindparam("name"))
+_BY_ID = _STUDIES.where(studies.c.id == bindparam("id"))
+_LOCK = select(studies.c.id).where(studies.c.name == bindparam("name")).with_for_update(key_share=True)
 
 
 @dataclass(frozen=True)
@@ -31,23 +36,30 @@ class Study:
 def frozen_study(connection: Connection, launch_id: int) -> FrozenStudy:
     """A launch never changes, so each process parses it once."""
     cache: dict[int, FrozenStudy] = current_app.extensions.setdefault("launches", {})
-    if (frozen := cache.get(launch_id)) is None:
-        from webapp.kinds import KINDS
+    if (frozen := cache.get(launch_id)) is not None:
+        return frozen
+    with _parsing:  # when a study opens, every thread misses at once
+        if (frozen := cache.get(launch_id)) is None:
+            from webapp.kinds import KINDS
 
-        row = connection.execute(select(launches).where(launches.c.id == launch_id)).one()
-        if len(cache) >= CACHED_LAUNCHES:
-            cache.clear()
-        frozen = cache[launch_id] = KINDS[row.kind].model_validate_json(row.document)
+            row = connection.execute(select(launches).where(launches.c.id == launch_id)).one()
+            if len(cache) >= CACHED_LAUNCHES:
+                del cache[next(iter(cache))]
+            frozen = cache[launch_id] = KINDS[row.kind].model_validate_json(row.document)
     return frozen
 
 
 def find_study(connection: Connection, name: str) -> Study | None:
-    row = connection.execute(_STUDY, {"name": name}).first()
-    return Study(**row._mapping, frozen=frozen_study(connection, row.launch_id)) if row else None
+    row = connection.execute(_BY_NAME, {"name": name}).first()
+    return _study(connection, row) if row else None
 
 
 def study_by_id(connection: Connection, study_id: int) -> Study:
-    return choose_study(connection, connection.scalar(select(studies.c.name).where(studies.c.id == study_id)))
+    return _study(connection, connection.execute(_BY_ID, {"id": study_id}).one())
+
+
+def _study(connection: Connection, row: Row) -> Study:
+    return Study(**row._mapping, frozen=frozen_study(connection, row.launch_id))
 
 
 def study_names(connection: Connection) -> list[str]:
@@ -70,5 +82,5 @@ def choose_study(connection: Connection, name: str | None) -> Study:
 
 def lock_study(connection: Connection, name: str) -> Study | None:
     """Make entries and launches of one study take turns, until the transaction ends."""
-    connection.execute(select(studies.c.id).where(studies.c.name == name).with_for_update(key_share=True))
+    connection.execute(_LOCK, {"name": name})
     return find_study(connection, name)
