@@ -83,4 +83,4 @@ def _penalty_for(items: Items, penalties: Floats, l1_ratio: float, size: int) ->
         if not counts or counts[-1] == size or len(counts) == len(penalties):
             break
         penalties = np.geomspace(wanted, penalties[last + 1], 12)
-    return wanted
+    return wanted if any(counts) else float(penalties[-1])  # if the very first items tie, too many is better than none

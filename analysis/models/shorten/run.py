@@ -18,7 +18,7 @@ from analysis.models.shorten.items import Choice, Items
 from analysis.models.shorten.penalised import L1_RATIOS, first_to_enter, least_deviance, tune
 from analysis.models.shorten.sheet import Sheet
 from analysis.models.shorten.stepwise import first_forward, stepwise
-from analysis.models.shorten.total import refuse_total_as_item, total_weights
+from analysis.models.shorten.total import refuse_stray_text, refuse_total_as_item, total_weights
 from analysis.models.splits import bootstrap_weights, fold_masks, held_out, require_both_outcomes
 from analysis.progress import progress
 from analysis.report.words import count
@@ -70,6 +70,7 @@ class Shortening:
 
 
 def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Shortening:
+    refuse_stray_text(cases)
     training, test = _split(cases, protocol)
     items = Items.encode(training.predictors, training.outcome)
     _check_size(items, protocol, cases.table.name)

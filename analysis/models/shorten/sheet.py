@@ -85,21 +85,22 @@ class Sheet:
             answers = {t.levels[0]: self.points[at] for at, t in terms.items() if t.test == "is"}
             other = self.points[places["other"]] if "other" in places else 0.0
             answers = {self.items.encoding.references[name]: 0.0, **answers}
-            if "other" in places and not other:
-                answers = {level: points for level, points in answers.items() if points}
-            answers |= {"Any other": other} if "other" in places else {}
+            if "other" in places or list(answers.values()).count(0) > 2:
+                answers = {level: points for level, points in answers.items() if points or other} | {"Any other": other}
             return Line(item=name, answers={key: plain(each) for key, each in answers.items()}, unknown=plain(unknown))
         if (at := places.get("value")) is None or not self.points[at]:
             return Line(item=name, answers={"Known": "0"}, unknown=plain(unknown))
         weight, values = self.weights[at], np.unique(self.items.matrix[:, at])
-        blank = plain(unknown + weight * (terms[at].fill or 0))
+        blank = plain(round(unknown + weight * (terms[at].fill or 0), 2))
         if kind == "yes/no":
             return Line(item=name, answers={"No": "0", "Yes": plain(weight)}, unknown=blank)
         per = "" if self.units[at] == 1 else f" ÷ {plain(self.units[at])}"
-        rule = f"value{per} × {plain(self.points[at])}"
-        values = values[values % 1 == 0] if self.units[at] == 1 and terms[at].fill in values[values % 1 > 0] else values
+        cap = f" (up to {plain(values[-1])})" if kind == "count" else ""
+        rule = f"value{cap}{per} × {plain(self.points[at])}"
+        values = values[(values % 1 == 0) | (values != terms[at].fill)]  # a median may lie between two ratings
         boxed = 1 < len(values) <= MOST_BOXES and (np.diff(values) == 1).all()
-        answers = {plain(value): plain(value * weight) for value in values} if boxed else {}
+        labels = [*map(plain, values[:-1]), plain(values[-1]) + (" or more" if cap else "")]
+        answers = dict(zip(labels, map(plain, values * weight), strict=True)) if boxed else {}
         return Line(item=name, answers=answers, rule=rule, unknown=blank)
 
 

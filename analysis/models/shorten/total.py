@@ -1,6 +1,7 @@
 """The full instrument's total, where its items can be added up."""
 
 import numpy as np
+import pandas as pd
 
 from analysis.errors import InputError
 from analysis.models.cases import Cases
@@ -37,6 +38,13 @@ def total_weights(items: Items) -> tuple[Floats | None, list[str]]:
             f"Subtracted in the full total, because they run against the other items: {series(sources[weights < 0])}."
         )
     return weights, notes
+
+
+def refuse_stray_text(cases: Cases) -> None:
+    """A slip such as "2?" would turn a rating into categories, and so take it out of the total."""
+    for name, values in cases.predictors.select_dtypes("category").items():
+        if pd.to_numeric(values.dropna().astype(str).str.replace(",", "."), errors="coerce").notna().mean() > 0.9:
+            cases.table.numbers(str(name))
 
 
 def refuse_total_as_item(cases: Cases) -> None:

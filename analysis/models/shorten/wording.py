@@ -70,7 +70,7 @@ def notes(found: Shortening) -> Iterator[str]:
             lost = " There is no scoring sheet." if judge.name == found.protocol.sheet else ""
             yield f"{judge.label} kept no items, since none predicted well enough in the training rows.{lost}"
         elif wanted and judge.items != wanted:
-            yield f"{judge.label} has {count(judge.items, 'item')}, not {wanted}: the next ones tie, or add nothing."
+            yield f"{judge.label} has {count(judge.items, 'item')}, not {wanted}, because some tie or add nothing."
     if separated := found.choices["stepwise"].separated:
         yield (
             f"These terms separate some training cases perfectly: {series(separated)}. The stepwise model has a "

@@ -1,5 +1,6 @@
 """`model shorten`."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,9 @@ def command(table: Path, columns: Columns, encoding: str, jobs: int | None, out:
     """
     from analysis.progress import progress
 
+    for name in ("margin", "cutoff", "test_share"):
+        if math.isnan(settings[name] or 0):
+            raise InputError(f"--{name.replace('_', '-')} is not a number. Give a fraction, such as 0.1.")
     if settings["items"] and settings["one_error"]:
         raise InputError("--items and --one-se both set the penalty. Give one of them.")
     with results_folder(out := out or OUT, table) as folder:

@@ -118,6 +118,7 @@ def test_a_separating_item_gets_a_finite_coefficient_and_a_note(shortened):
     [
         (lambda t: t.assign(sum=t.iloc[:, :10].sum(axis=1)), {}, '"sum" is the sum of other items'),
         (lambda t: t.assign(later=t["y"]), {}, '"later" gives away the outcome'),
+        (lambda t: t.assign(q3=["2?", *t["q3"][1:]]), {}, 'line 2, column "q3"'),
         (lambda t: t, {"items": 10}, "ask for 9 or fewer"),
         (lambda t: t[["q1", "y"]], {}, "nothing to shorten"),
         (lambda t: t.head(30), {}, "at least 10 with each outcome"),
