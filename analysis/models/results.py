@@ -19,6 +19,7 @@ from analysis.report.figures import COLOURS, INK
 from analysis.report.words import count, number, percent
 
 ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high"]
+TEST_COLUMNS = ["test", "judge", "versus", "metric", "statistic", "df", "p", "p_holm", "difference", "low", "high"]
 REPORTED = ("auc", "accuracy", "false_positive_rate", "false_negative_rate")
 ROC_GRID = np.linspace(0, 1, 201)  # false positive rates
 

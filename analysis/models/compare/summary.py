@@ -10,9 +10,7 @@ from analysis.inference import Test, Untestable, holm, t_test
 from analysis.metrics import auc
 from analysis.models.compare.run import Comparison, Judge
 from analysis.models.design import Floats
-from analysis.models.results import estimates, roc_curve
-
-TEST_COLUMNS = ["test", "judge", "versus", "metric", "statistic", "df", "p", "p_holm", "difference", "low", "high"]
+from analysis.models.results import TEST_COLUMNS, estimates, roc_curve
 
 
 def judges(comparison: Comparison) -> list[Judge]:

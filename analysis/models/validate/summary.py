@@ -11,7 +11,7 @@ from analysis.export.format import ALL
 from analysis.inference import Untestable, holm
 from analysis.metrics import METRICS
 from analysis.models.logistic import fit_logistic
-from analysis.models.results import ESTIMATE_COLUMNS, REPORTED
+from analysis.models.results import ESTIMATE_COLUMNS, REPORTED, TEST_COLUMNS
 from analysis.models.validate.fitting import Fitted, Protocol, fit_model
 from analysis.models.validate.measures import measure, top_places
 from analysis.models.validate.testing import Division, Stratum
@@ -20,7 +20,6 @@ from analysis.resampling import Draws, Resampler
 
 MODEL, BASELINE = "model", "baseline"
 RESAMPLES = 1000
-TEST_COLUMNS = ["test", "judge", "versus", "metric", "statistic", "df", "p", "p_holm", "difference", "low", "high"]
 
 
 @dataclass(frozen=True, kw_only=True)
