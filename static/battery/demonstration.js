@@ -1,12 +1,11 @@
 // A task's own `play`, with a pointing hand in place of the player.
-import { art, part, say, sleep, styled, tell } from "./page.js";
+import { art, never, part, say, sleep, styled, tell } from "./page.js";
 import { narrate } from "./speech.js";
 import { Stage } from "./stage.js";
 
 const READ_MS = 2200;
 const AIM_MS = 900;
 const REPEAT_MS = 280;
-const never = new Promise(() => {});
 
 class ScriptedStage extends Stage {
   constructor(script, hand, signal) {

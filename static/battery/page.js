@@ -1,8 +1,11 @@
 // The page's parts, its words and its pictures.
+import { goOnward, loadImage } from "../send.js";
+
 export const part = (id) => document.getElementById(id);
 export const root = part("battery");
 export const setup = JSON.parse(root.dataset.setup);
 export const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
+export const never = new Promise(() => {});
 export const say = (key, values = {}) => setup.words[key].replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
 
 /** Children may be nodes or text. */
@@ -17,18 +20,11 @@ export function styled(node, properties) {
   return node;
 }
 
-/** An image that is ready to paint. It is tried again until it arrives, so that no trial is shown without it. */
+/** An image that is ready to paint. No trial is shown without it. */
 export async function loaded(address) {
-  const notice = part("connection");
-  for (;;) {
-    const image = Object.assign(new Image(), { src: address, alt: "", draggable: false });
-    if (await image.decode().then(() => true, () => false)) {
-      notice.textContent = "";
-      return image;
-    }
-    notice.textContent = notice.dataset.text;
-    await sleep(1500);
-  }
+  const image = await loadImage(address, part("connection"));
+  if (!image) await goOnward(part("connection")).then(() => never);
+  return Object.assign(image, { alt: "", draggable: false });
 }
 
 const drawings = new Map();

@@ -1,5 +1,5 @@
 // Take a player through the trials that the server says are due. Each is stored before the next is known.
-import { send } from "../send.js";
+import { goOnward, send } from "../send.js";
 import { demonstrate } from "./demonstration.js";
 import { art, element, loadArt, part, root, say, setup, sleep, tell } from "./page.js";
 import { narrate } from "./speech.js";
@@ -7,6 +7,7 @@ import { Stage } from "./stage.js";
 
 // A new screen ignores its buttons for a moment, so that a double tap cannot skip it.
 const [SETTLE_MS, GET_READY_MS] = [300, 800].map((ms) => Math.min(ms, setup.feedback_ms));
+const RETRY_MS = 2000;
 
 function setScreen(name, due, label) {
   root.dataset.screen = name;
@@ -98,8 +99,7 @@ for (let due = setup.due; due; ) {
   // A module that failed to arrive is not asked for again until the page is loaded anew.
   const task = await import(`./tasks/${due.task}.js`).catch(() => null);
   if (!task) {
-    await send(root.dataset.trials, {}, part("connection")); // returns once the server can be reached
-    await sleep(1000);
+    await sleep(RETRY_MS);
     break;
   }
   if (due.task !== last?.task || due.practice !== last.practice) {
@@ -112,7 +112,7 @@ for (let due = setup.due; due; ) {
   }
   [last, due] = [due, await playTrial(due, task, !last && (due.position > 1 || isReload()))];
 }
-location.reload(); // this address always shows the step that is due
+goOnward(part("connection"));
 
 function isReload() {
   return performance.getEntriesByType("navigation")[0]?.type !== "navigate";

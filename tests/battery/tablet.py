@@ -10,7 +10,7 @@ INKS = {"rgb(255, 90, 71)": "red", "rgb(77, 163, 255)": "blue", "rgb(255, 232, 3
 # Resolves once the page wants something of the player, to what a player can see.
 LOOK = """() => {
   const root = document.getElementById("battery"), all = (query, from = root) => [...from.querySelectorAll(query)];
-  if (!root) return document.readyState === "complete" && { screen: "over" };
+  if (!root) return document.querySelector('[action$="/survey"]') && { screen: "over" };
   if (root.dataset.screen === "play" ? !("awaiting" in root.dataset) : onward.ariaDisabled !== "false") return false;
   const pegs = (board) => all(`${board} .peg`).map((peg) => all("img", peg).map((disc) => disc.alt[0]).join(""));
   return {

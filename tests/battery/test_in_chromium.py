@@ -147,6 +147,7 @@ def test_a_kiosk_leaves_nothing_of_the_last_person_in_history_or_storage(serve, 
     begin(page, None)
     Tablet(page, "touch").play()
     press(page, "Continue")
+    page.get_by_role("link", name="I am done").wait_for()
     check_page(page, "kiosk-debrief")
     page.get_by_role("link", name="I am done").click()
     expect(page.get_by_label("Study code")).to_be_empty()
