@@ -2,7 +2,7 @@
 
 from flask import Flask, current_app, jsonify, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.exceptions import BadHost, HTTPException, SecurityError, ServiceUnavailable
 
 from webapp import logs
 from webapp.database import UNAVAILABLE
@@ -27,6 +27,8 @@ def _unavailable(error: Exception) -> ResponseReturnValue:
 
 
 def _failed(error: HTTPException) -> ResponseReturnValue:
+    if isinstance(error, BadHost | SecurityError):  # a page's links cannot be built without a host
+        return error
     status = error.code or 500
     headers = [(name, value) for name, value in error.get_headers() if name != "Content-Type"]
     if request.is_json:

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
-from analysis.tables.grid import MAX_CELLS, Column, Grid, Integers, check_shape
+from analysis.tables.grid import MAX_CELLS, Column, Grid, Integers, check_filled, check_shape
 from analysis.tables.numbers import marks_of
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -128,6 +128,7 @@ def _measure(data: bytes, separator: str, name: str) -> tuple[Integers, Integers
     last_cells = np.flatnonzero(letters[cell_ends] == NEWLINE)
     widths = np.diff(last_cells, prepend=-1)
     check_shape(name, len(widths), int(widths.max()))
+    check_filled(name, len(widths), int(widths.max()), cells)
 
     lines = np.arange(len(widths)) + 1
     if line_count > len(widths):

@@ -11,6 +11,7 @@ from analysis.errors import InputError
 MAX_BYTES = 500_000_000  # of a file, and of a workbook once unpacked
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 16_384  # as in Excel
+MAX_SPARSE_CELLS = 5_000_000  # where the file has under one in a hundred of the cells that it spans
 
 Integers = NDArray[np.intp]
 Flags = NDArray[np.bool_]
@@ -95,6 +96,15 @@ def quoted(value: str) -> str:
 def check_bytes(name: str, size: int, state: str = "") -> None:
     if size > MAX_BYTES:
         raise InputError(f"{name} is over {MAX_BYTES // 10**6} MB{state}. Leave out rows or columns that are not used.")
+
+
+def check_filled(name: str, rows: int, columns: int, cells: int) -> None:
+    """One far cell in a small file would have memory set aside for the whole rectangle."""
+    if rows * columns > max(MAX_SPARSE_CELLS, 100 * cells):
+        raise InputError(
+            f"{name} spans {rows:,} rows and {columns:,} columns with only {cells:,} cells. "
+            "Delete any stray cells far from the table."
+        )
 
 
 def check_shape(name: str, rows: int, columns: int) -> None:

@@ -11,13 +11,15 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from analysis.errors import InputError
-from analysis.tables.grid import Column, Grid, check_bytes, check_shape, quoted
+from analysis.tables.grid import MAX_BYTES, Column, Grid, check_bytes, check_filled, check_shape, quoted
 
 # RuntimeError is what zipfile raises for a password or an unknown compression.
 FAULTS = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError, RuntimeError)
 ADDRESS = re.compile(rb"""r=["']([A-Za-z]{1,7})(\d{1,10})["']""")
 COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
 ROW = re.compile(rb"""r=["'][A-Za-z]*(\d{1,10})["']""")
+FILLED = re.compile(ADDRESS.pattern + rb"[^<>]*(?<!/)><(?:\w+:)?(?:v|f|is)\b")
+SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,10})""")
 # calamine gives both of these as empty cells.
 ERROR = re.compile(rb"""<c (?=[^<>]*t="e")([^<>]*)>(?:<f[^<>]*>[^<]*(?:</f>)?)?<v>([^<]*)""")
 UNCALCULATED = re.compile(rb"""<c (?![^<>]*t="str")([^<>]*)><f[^<>]*>[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>""")
@@ -63,12 +65,35 @@ def _sheet_sources(data: bytes, name: str) -> dict[str, bytes]:
 
         links = ElementTree.fromstring(unpack("xl/_rels/workbook.xml.rels"))
         members = {link.get("Id"): "xl/" + link.get("Target", "").lstrip("/").removeprefix("xl/") for link in links}
-        return {
+        sources = {
             sheet.attrib["name"]: unpack(members[value])
             for sheet in ElementTree.fromstring(unpack("xl/workbook.xml")).iterfind(".//{*}sheet")
             for key, value in sheet.items()
             if key.endswith("}id") and value
         }
+        for member in archive.namelist():
+            if member.lower().endswith("sharedstrings.xml"):
+                _check_shared_text(unpack(member), sources, name)
+        return sources
+
+
+def _check_shared_text(strings: bytes, sources: dict[str, bytes], name: str) -> None:
+    """A workbook stores a text once, and calamine copies it into each cell that uses it."""
+    sizes = dict(enumerate(map(len, re.split(rb"<(?:\w+:)?si\b", strings)[1:])))
+    if max(sizes.values(), default=0) * sum(source.count(b"v>") // 2 for source in sources.values()) > MAX_BYTES:
+        used = (sizes.get(int(index), 0) for source in sources.values() for index in SHARED.findall(source))
+        check_bytes(name, sum(used), " when unpacked")
+
+
+def _check_span(source: bytes, name: str) -> None:
+    """calamine sets memory aside for the whole rectangle, however few of its cells are filled."""
+    columns = max(map(_column_number, set(COLUMN.findall(source))), default=0)
+    rows = max(map(int, set(ROW.findall(source))), default=0)
+    check_shape(name, rows, columns)
+    cells = source.count(b"/c>") or source.count(b":c>")
+    if rows * columns > 100 * cells and (filled := FILLED.findall(source)):  # a cell with only a format costs nothing
+        rows, columns = max(int(row) for _, row in filled), max(_column_number(letters) for letters, _ in filled)
+        check_filled(name, rows, columns, cells)
 
 
 def _choose_sheet(book: CalamineWorkbook, sources: dict[str, bytes], name: str) -> CalamineSheet:
@@ -76,10 +101,7 @@ def _choose_sheet(book: CalamineWorkbook, sources: dict[str, bytes], name: str) 
     sheets = []
     for about in book.sheets_metadata:
         if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            # calamine sets memory aside for the whole rectangle, however few of its cells are filled.
-            source = sources[about.name]
-            columns = max(map(_column_number, set(COLUMN.findall(source))), default=0)
-            check_shape(name, max(map(int, set(ROW.findall(source))), default=0), columns)
+            _check_span(sources[about.name], name)
             if (sheet := book.get_sheet_by_name(about.name, load_merged_cells=True)).start:
                 sheets.append(sheet)
     sheets = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets

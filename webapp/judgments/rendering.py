@@ -16,6 +16,8 @@ from webapp.studies.images import Image, gather_image
 from webapp.studies.problems import Problems
 from webapp.studies.texts import Template
 
+MAX_CHARACTERS = 100_000_000  # of every case's texts, in all conditions
+
 
 class Renderer:
     """`facts` collects the columns that any condition shows."""
@@ -24,6 +26,7 @@ class Renderer:
         self.spec, self.pool, self.folder, self.images, self.problems = spec, pool, folder, images, problems
         self.facts: dict[str, pd.Series] = {}
         self._digests: dict[str, str] = {}
+        self._characters = 0
 
     def condition(self, name: str, scores: Mapping[str, pd.Series]) -> ConditionContent:
         trial, self._place = self.spec.conditions[name], f"conditions.{name}"
@@ -135,8 +138,11 @@ class Renderer:
                     values = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
                     rendered[same] = template.render({**values, **unknown, **self._trial.variables})
                 texts.append(rendered[same])
+                self._characters += len(rendered[same])
             except InputError as error:
                 faults[str(error)].append(row)
+            if self._characters > MAX_CHARACTERS:
+                raise InputError(f"The texts are over {MAX_CHARACTERS:,} characters in all. Lower design.sample.")
         for message, rows in list(faults.items())[:10]:
             self._fault(key, f"{self.pool.places(rows)}: {message}")
         return texts

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from analysis.errors import InputError
 from webapp.judgments.bonus import Bonus, NoBonus
 from webapp.judgments.scale import Scale
 from webapp.studies.section import Line, Name, Prose, Section
@@ -11,6 +12,7 @@ from webapp.studies.spec import StudySpec
 
 MAX_CASES = 20_000
 MAX_BLOCK_SIZE = 1000
+MAX_CONDITIONS = 50
 
 
 class Lookup(Section):
@@ -83,7 +85,7 @@ class JudgmentSpec(StudySpec):
     design: Design = Design()
     analysis: Analysis = Analysis()
     catch: Annotated[list[Catch], Field(max_length=20)] = []
-    conditions: Annotated[dict[Name, Trial], Field(min_length=1, max_length=50)]
+    conditions: Annotated[dict[Name, Trial], Field(min_length=1, max_length=MAX_CONDITIONS)]
 
     @classmethod
     def with_defaults(cls, content: dict[str, Any]) -> dict[str, Any]:
@@ -91,6 +93,10 @@ class JudgmentSpec(StudySpec):
         defaults, conditions = content.get("trial"), content.get("conditions", {"main": {}})
         if not (isinstance(defaults, dict) and isinstance(conditions, dict)):
             return content
+        if len(conditions) > MAX_CONDITIONS:
+            raise InputError(
+                f"conditions: There are {len(conditions):,}, and the limit is {MAX_CONDITIONS}. Remove some."
+            )
         rest = {key: value for key, value in content.items() if key != "trial"}
         return {**rest, "conditions": {name: _override(defaults, own) for name, own in conditions.items()}}
 

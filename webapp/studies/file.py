@@ -1,5 +1,6 @@
 """Read a study file and freeze it."""
 
+import re
 import tomllib
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,11 @@ from webapp.studies.texts import markdown
 from webapp.words import default_words, word_problems
 
 MAX_BYTES = 1024 * 1024
+MAX_DEPTH = 20
+MAX_KEYS = 1000  # in one table
 DEFAULT_STUDY = "recidivism"
+# tomllib's time and memory grow with the square of a dotted key's length.
+_DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 
 
 def bundled_studies() -> dict[str, Path]:
@@ -37,7 +42,12 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over the limit of 1 MB for a study file. Keep the cases in a table.")
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        if _DEEP_KEY.search(text):
+            raise RecursionError
+        content = tomllib.loads(text)
+        _check_size(path, content)
+        return content
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
@@ -45,8 +55,23 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}. {remedy}") from error
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply. No key needs more than five levels.") from error
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"{path} holds a number with too many digits. Put a long id in quotes.") from error
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _check_size(path: Path, value: object, depth: int = 0) -> None:
+    if depth > MAX_DEPTH:
+        raise RecursionError
+    if isinstance(value, int) and value.bit_length() > 256:
+        raise ValueError
+    if isinstance(value, dict) and len(value) > MAX_KEYS:
+        raise InputError(f"{path} has over {MAX_KEYS:,} keys under one heading. Keep the cases in a table.")
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _check_size(path, inner, depth + 1)
 
 
 def freeze_file(path: Path) -> FrozenStudy:

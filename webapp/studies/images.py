@@ -1,5 +1,6 @@
 """The images that a study shows. They are read at launch and kept in the database, under a hash of the file."""
 
+import warnings
 from collections.abc import Mapping
 from hashlib import sha256
 from io import BytesIO
@@ -14,6 +15,7 @@ from webapp.database.tables import images
 
 MAX_BYTES = 5_000_000
 MAX_TOTAL_BYTES = 500_000_000
+MAX_PIXELS = 40_000_000
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 # An SVG file opened by itself could run a script.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
@@ -62,7 +64,9 @@ def _bitmap(path: Path, content: bytes) -> Image:
     import PIL.ImageOps
 
     try:
-        with PIL.Image.open(BytesIO(content), formats=FORMATS) as picture:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(BytesIO(content), formats=FORMATS) as picture:
+            if picture.width * picture.height > MAX_PIXELS:
+                raise PIL.Image.DecompressionBombError
             kind = "JPEG" if picture.format == "MPO" else str(picture.format)
             picture.load()
             if set(picture.info) - _FOR_DISPLAY and (kind == "JPEG" or not getattr(picture, "is_animated", False)):
@@ -70,7 +74,9 @@ def _bitmap(path: Path, content: bytes) -> Image:
                 upright.info = {key: value for key, value in picture.info.items() if key in _FOR_DISPLAY}
                 upright.save(cleaned, kind, quality=95, icc_profile=picture.info.get("icc_profile"))
                 content = cleaned.getvalue()
-    except (OSError, ValueError, SyntaxError, PIL.Image.DecompressionBombError) as error:
+    except PIL.Image.DecompressionBombError as error:
+        raise InputError(f"{path} is over the limit of {MAX_PIXELS // 10**6} megapixels. Make it smaller.") from error
+    except (OSError, ValueError, SyntaxError) as error:
         raise InputError(
             f"{path} is not an image that browsers show. Save it as PNG, JPEG, GIF, WebP or SVG."
         ) from error

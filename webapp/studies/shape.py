@@ -12,6 +12,7 @@ from analysis.errors import suggest
 from webapp.studies.problems import Problems
 from webapp.studies.section import NAME_PATTERN
 
+MAX_ERRORS = 1000
 Spec = TypeVar("Spec", bound=BaseModel)
 Place = tuple[int | str, ...]
 
@@ -21,7 +22,7 @@ def validate(schema: type[Spec], content: dict[str, Any], problems: Problems) ->
     try:
         return schema.model_validate(content)
     except ValidationError as failure:
-        errors = failure.errors()
+        errors = failure.errors()[:MAX_ERRORS]
     mended, misspelt = deepcopy(content), set()
     for error in sorted(errors, key=lambda error: error["type"] != "extra_forbidden"):
         place = _place(content, error)

@@ -1,6 +1,7 @@
 """Turn a study file's Markdown and templates into HTML. Values from a table stay text."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from markdown_it import MarkdownIt
 from analysis.errors import InputError
 
 MAX_RENDERED = 50_000
+MAX_LIST_DEPTH = 3  # each level can double the length of a list written as text
+_TOO_LONG = f"The text is over {MAX_RENDERED:,} characters. Shorten it."
 _markdown = MarkdownIt("js-default").disable(["code", "image"])
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 _VOWEL_SOUND = re.compile(r"(?!uni[^nm]|us[eu]|eu|one\b)[aeiou]|hour|honest|heir|8|1[18](\d{3})*(?!\d)", re.IGNORECASE)
@@ -76,6 +79,11 @@ _sandbox.filters.update(a=with_article, plural=plural, round=rounded, percent=pe
 _plain_sandbox = _sandbox.overlay(finalize=_plain)
 
 
+def _list_depth(node: nodes.Node) -> int:
+    inner = max(map(_list_depth, node.iter_child_nodes()), default=0)
+    return inner + isinstance(node, nodes.List | nodes.Tuple | nodes.Dict)
+
+
 class Template:
     """Markdown, or plain text, with `{{ column }}` and `{% if %}`."""
 
@@ -86,6 +94,9 @@ class Template:
             for node in tree.find_all((nodes.Stmt, nodes.Call, nodes.Pow)):
                 if not isinstance(node, nodes.Output | nodes.If):
                     raise TemplateSyntaxError("only {{ }}, filters and {% if %} are allowed", node.lineno)
+            if _list_depth(tree) > MAX_LIST_DEPTH:
+                raise RecursionError
+            self._uses = Counter(node.name for node in tree.find_all(nodes.Name))
             self.names = meta.find_undeclared_variables(tree)
             self._template = sandbox.from_string(tree)
         except TemplateSyntaxError as error:
@@ -93,14 +104,18 @@ class Template:
             raise InputError(f"Line {error.lineno} of this text: {str(error.message).rstrip('.')}. {remedy}") from error
         except (RecursionError, SyntaxError) as error:
             raise InputError("This text is nested too deeply. Simplify it.") from error
+        except (ValueError, OverflowError) as error:
+            raise InputError("This text holds a number with too many digits. Shorten it.") from error
 
     def render(self, values: Mapping[str, object]) -> str:
+        if sum(uses * len(str(values.get(name))) for name, uses in self._uses.items()) > 20 * MAX_RENDERED:
+            raise InputError(_TOO_LONG)  # before an expression joins them all
         text = ""
         try:
             for piece in self._template.generate(values):
                 text += piece
                 if len(text) > MAX_RENDERED:
-                    raise InputError(f"The text is over {MAX_RENDERED:,} characters. Shorten it.")
+                    raise InputError(_TOO_LONG)
         except UndefinedError as error:
             empty = sorted(name for name in self.names - set(values) if repr(name) in str(error))
             cause = f'The cell in "{empty[0]}" is empty' if empty else f"A value is missing ({error})"
