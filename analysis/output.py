@@ -1,6 +1,7 @@
 """Output folders that appear whole or not at all."""
 
 import hashlib
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from analysis.errors import InputError
+from analysis.export.format import SETTINGS_FILE, Settings
 
 MANIFEST = ".laybench"
 DESKTOP_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -36,6 +38,23 @@ def output_folder(out: Path) -> Iterator[Path]:
         raise InputError(f"Could not write {out}: {error}. Check the disk, or choose another --out.") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def results_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
+    """An `output_folder` that replaces neither the command's own inputs nor an export."""
+    with output_folder(out) as folder:
+        if any(out.rglob(SETTINGS_FILE)):
+            raise InputError(f"{out} holds an export, which the results would replace. Choose another --out.")
+        if held := [path for path in inputs if path and path.resolve().is_relative_to(out.resolve())]:
+            raise InputError(f"{out} holds {held[0].name}, which the results would replace. Choose another --out.")
+        yield folder
+
+
+def results_path(settings: Settings, suffix: str = "") -> Path:
+    """Where an export's results go by default. Those of bots never take the place of those of people."""
+    name = re.sub(r"[^\w-]+", "-", settings.study).strip("-") or "study"
+    return Path("results", name + "-simulated" * settings.simulated + suffix)
 
 
 def _files(folder: Path) -> list[str]:

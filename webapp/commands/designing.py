@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from analysis.errors import InputError
+from analysis.export.format import SETTINGS_FILE
 from analysis.output import output_folder
 from webapp.commands.exporting import describe
 from webapp.commands.options import out_option, seed_option
@@ -29,6 +31,8 @@ def simulate(study: str, participants: int | None, out: Path | None, seed: int) 
 
     frozen = _launched(study) or _from_file(study)
     out = out or Path("exports") / f"{frozen.spec.name}-simulated"
+    if (out / SETTINGS_FILE).is_file() and b'"simulated": true' not in (out / SETTINGS_FILE).read_bytes():
+        raise InputError(f"{out} holds real people's answers, which bots must not replace. Choose another --out.")
     with output_folder(out) as folder, progress("Simulated participants", total=participants) as advance:
         counts = run(frozen, folder, participants=participants, seed=seed, on_arrival=advance)
     click.echo(f"Wrote a simulated export to {out}: {describe(counts)}")

@@ -7,8 +7,8 @@ import click
 
 from analysis.effects.plan import BEST, ESTIMANDS, OUTCOME_MODELS, PROPENSITY_MODELS, Plan
 from analysis.models.columns import Columns
-from analysis.output import output_folder
-from webapp.commands.model.options import case_options, jobs_option
+from analysis.output import results_folder
+from webapp.commands.model.options import case_options, date_order_option, jobs_option
 from webapp.commands.options import Decorator, out_option, seed_option
 
 OUT = Path("results/effect")
@@ -28,8 +28,9 @@ def _choice(name: str, choices: list[str], text: str) -> Decorator:
 @_choice("--propensity-model", [BEST, *PROPENSITY_MODELS], "Model of the treatment. The best has the least log loss.")
 @_choice("--outcome-model", [BEST, *OUTCOME_MODELS], "Model of each outcome. The best is logistic or boosting.")
 @click.option("--folds", type=click.IntRange(2, 20), default=Plan.folds, show_default=True, help="Cross-fitting folds.")
-@click.option("--date", metavar="COL", help="Column of dates or years, to split in time instead of cross-fitting.")
-@click.option("--test-from", metavar="WHEN", help="Estimate on rows from this --date, with models of the earlier ones.")
+@click.option("--later", "date", metavar="COL", help="Column of dates or years, to split in time and not in folds.")
+@click.option("--test-from", metavar="WHEN", help="With --later, the first date or number to estimate on.")
+@date_order_option
 @click.option("--vary", metavar="COLS", multiple=True, help="Predictors for conditional effects.  [default: the top 6]")
 @click.option("--no-conditional", is_flag=True, help="Leave out the conditional effects.")
 @jobs_option
@@ -57,7 +58,7 @@ def effect(
     from analysis.progress import progress
 
     plan = Plan(**choices)
-    with output_folder(out := out or OUT) as folder:
+    with results_folder(out := out or OUT, table) as folder:
         with progress("Reading"):
             from analysis.effects import conditional
             from analysis.effects.report import INSTALL, NOT_ASKED, build_report

@@ -8,7 +8,7 @@ from statistics import median
 import click
 
 from analysis.errors import InputError
-from analysis.output import output_folder
+from analysis.output import results_folder
 from analysis.progress import progress
 from webapp import clock
 from webapp.commands.asking import agreed, show_lists
@@ -63,7 +63,7 @@ def hand_over(study: Study, batch: int, out: Path | None, *, again: bool = False
     out = out or Path("payments") / f"{study.name}-batch-{batch}"
     reprint = f"flask pay {study.name} --batch {batch}"
     try:
-        with output_folder(out) as folder:
+        with results_folder(out) as folder:
             folder.chmod(0o700)
             for sheet in found:
                 (folder / sheet.file).write_text(sheet.text, encoding="utf-8")

@@ -1,14 +1,11 @@
 """`power`."""
 
-import re
 from pathlib import Path
 from typing import Any
 
 import click
 
-from analysis.errors import InputError
-from analysis.export.format import SETTINGS_FILE
-from analysis.output import output_folder
+from analysis.output import results_folder, results_path
 from webapp.commands.options import EXISTING_PATH, Decorator, out_option, seed_option
 
 DIFFERENCE = 0.03
@@ -82,11 +79,9 @@ def power_command(folder: Path, out: Path | None, difference: float | None, marg
     if difference is None:
         margin = margin or export.settings.margin
         difference = 0 if margin else DIFFERENCE
-    out = out or Path("results", re.sub(r"[^\w-]+", "-", f"{export.settings.study}-power").strip("-"))
-    if out.is_dir() and any(out.rglob(SETTINGS_FILE)):
-        raise InputError(f"{out} holds an export, which the plan would replace. Choose another --out.")
+    out = out or results_path(export.settings, "-power")
     options = {name: value for name, value in given.items() if value is not None}
-    with output_folder(out) as draft:
+    with results_folder(out) as draft:
         planned = plan(export, difference=difference, margin=margin, **options)
         report = build_report(planned)
         report.write(draft)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from webapp.commands.model.folders import results_folder
+from analysis.output import results_folder
 from webapp.commands.model.options import jobs_option
 from webapp.commands.options import EXISTING_PATH, encoding_option, out_option, seed_option
 

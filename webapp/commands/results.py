@@ -1,6 +1,5 @@
 """`analyze`."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,8 +10,8 @@ import click
 from flask.cli import with_appcontext
 
 from analysis.errors import InputError, suggest
-from analysis.export.format import SETTINGS_FILE, Settings
-from analysis.output import output_folder
+from analysis.export.format import SETTINGS_FILE
+from analysis.output import results_folder, results_path
 from webapp.commands.options import out_option, seed_option
 
 if TYPE_CHECKING:
@@ -73,19 +72,11 @@ def analyze_command(source: str | None, out: Path | None, **options: Any) -> Non
         if settings.kind not in REPORTS:
             remedy = suggest(settings.kind, REPORTS)
             raise InputError(f'{export / SETTINGS_FILE}: "{settings.kind}" is not a kind of study. {remedy}')
-        out = out or _default_out(settings)
-        if out.is_dir() and any(out.rglob(SETTINGS_FILE)):
-            raise InputError(f"{out} holds an export, which the results would replace. Choose another --out.")
-        with output_folder(out) as folder:
+        with results_folder(out := out or results_path(settings)) as folder:
             report = REPORTS[settings.kind](export, **options)
             report.write(folder)
     print_report(report)
     click.echo(f"Wrote {out / 'report.html'}, with its tables and figures beside it.")
-
-
-def _default_out(settings: Settings) -> Path:
-    name = re.sub(r"[^\w-]+", "-", settings.study).strip("-") or "study"
-    return Path("results", f"{name}-simulated" if settings.simulated else name)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from webapp.commands.model.folders import results_folder
+from analysis.output import results_folder
 from webapp.commands.model.options import date_order_option
 from webapp.commands.options import EXISTING_FILE, Decorator, encoding_option, out_option
 
