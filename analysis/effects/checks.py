@@ -71,16 +71,13 @@ def add_propensity(report: Report, results: Results) -> None:
         )
         columns = ["Group", "Model", "Held-out log loss", "AUC"]
         report.table(Table(title="Propensity models", columns=columns, rows=rows, labels=2, footnote=footnote))
-    curves = {
-        name: {"": calibration(score=np.asarray(part.propensity)[part.tested], outcome=part.treated[part.tested])}
-        for name, part in parts.items()
-    }
+    curves = {name: {"": _calibration(part)} for name, part in parts.items()}
     report.figure(
         calibration_figure(curves, xlabel="Propensity", ylabel="Share treated"),
         name="calibration",
         title="Calibration of the propensity.",
         alt="The share treated against the mean propensity, in ten bins.",
-        caption="Each point is a tenth of the rows. A calibrated model follows the diagonal.",
+        caption="Each point holds a tenth of the smaller arm. A calibrated model follows the diagonal.",
     )
     report.figure(
         overlap_figure(parts),
@@ -136,6 +133,7 @@ def overlap_notes(results: Results) -> list[str]:
     notes, estimand = [], results.sample.plan.estimand
     for name, part in results.parts.items():
         if not part.overlap:
+            notes.append(f'The adjusted effects for "all" leave out the {count(len(part.rows), "row")} of "{name}".')
             continue
         whose, treated, kept = f" ({name})" * bool(results.sample.plan.by), part.treated[part.tested], part.overlap.kept
         if not kept.all():
@@ -148,12 +146,23 @@ def overlap_notes(results: Results) -> list[str]:
                 f"differ most from the rest in {differences}."
             )
         for outcome, scored in part.scored.items():
-            if outcome not in part.refusals and not (known := ~np.isnan(scored.outcome)).all():
+            if outcome not in part.refusals and part.cases.outcomes[outcome].hasnans:
+                known = ~np.isnan(scored.outcome)
                 notes.append(
                     f'The effect on "{outcome}"{whose} is for the {known.sum():,} rows that have it, with a propensity '
                     f"of their own, less {(known & ~scored.kept).sum():,} left out for poor overlap."
                 )
     return notes
+
+
+def _calibration(part: Part) -> pd.DataFrame:
+    """Bins follow the smaller arm, or a rare treatment would fall in just one."""
+    assert part.propensity is not None
+    propensity, treated = part.propensity[part.tested], part.treated[part.tested]
+    smaller = treated if treated.mean() < 0.5 else ~treated
+    bins = np.quantile(propensity[smaller], np.arange(1, 10) / 10).searchsorted(propensity)
+    masks = bins == np.unique(bins)[:, None]
+    return pd.concat(calibration(score=propensity[each], outcome=treated[each], bins=1) for each in masks)
 
 
 def _weights(part: Part, estimand: str) -> tuple[Flags, Floats]:

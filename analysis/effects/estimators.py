@@ -136,12 +136,13 @@ def _aipw(rows: Scored, estimand: str) -> Arms:
 
 def _strata(rows: Scored, estimand: str) -> Arms:
     """The buckets' differences, weighted by their targeted rows. That is AIPW with the buckets as both models."""
-    cells = pd.DataFrame({"bucket": _buckets(rows, estimand), "treated": rows.treated, "outcome": rows.outcome})
-    table = cells[cells["bucket"] >= 0].groupby(["bucket", "treated"])["outcome"].agg(["size", "mean"]).unstack()
-    if not (table["size"] >= FEWEST_IN_BUCKET).all(axis=None):
+    cells = 2 * (_buckets(rows, estimand) + 1) + rows.treated
+    sizes, sums = (np.bincount(cells, each, 2 * BUCKETS + 2).reshape(-1, 2) for each in (None, rows.outcome))
+    sizes[0] = 0  # below every bucket, a row gets no weight
+    if (sizes[sizes.any(axis=1)] < FEWEST_IN_BUCKET).any():
         raise Untestable(f"a bucket has fewer than {FEWEST_IN_BUCKET} rows of one arm")
-    sizes, means = (table[name].reindex(cells["bucket"], fill_value=0).to_numpy().T for name in ("size", "mean"))
-    return _augmented(rows, estimand, sizes[1] / sizes.sum(axis=0).clip(1), *means)
+    shares, means = sizes[:, 1] / sizes.sum(axis=1).clip(1), sums / sizes.clip(1)
+    return _augmented(rows, estimand, shares[cells // 2], *means[cells // 2].T)
 
 
 METHODS: dict[str, Callable[[Scored, str], Arms]] = {"naive": _naive, "strata": _strata, "ipw": _ipw, "aipw": _aipw}

@@ -10,6 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import ThreadpoolController
 
 from analysis.effects.overlap import Flags, Floats
@@ -20,6 +23,7 @@ from analysis.models.parallel import run_all
 TRAINING_ONLY = -1  # the fold of a row that is never predicted
 PENALTIES = (1.0, 10.0, 100.0, 1000.0)
 ROWS_PER_TREE = 20_000
+WIDE = 40  # with more columns, L-BFGS in single precision beats exact Newton steps
 SUREST = 1e-4  # a forest can say 0, and one miss would make its log loss infinite
 NETWORK = {"early_stopping": False, "max_iter": 50, "tol": 1e-3, "n_iter_no_change": 3}  # stop on loss, not accuracy
 
@@ -36,7 +40,9 @@ class Candidate:
     def label(self, binary: bool = True) -> str:
         return LEARNERS[self.learner].label if binary or self.learner != "logistic" else "Linear regression"
 
-    def make(self, *, binary: bool, rows: int, seed: int) -> Any:
+    def make(self, *, binary: bool, rows: int, seed: int, columns: int = 0) -> Any:
+        if self.learner == "logistic" and binary and columns > WIDE:
+            return make_pipeline(StandardScaler(copy=False), LogisticRegression(C=1 / self.penalty, max_iter=500))
         settings: dict[str, dict[str, Any]] = {
             "logistic": {"penalty": self.penalty} if binary else {"ridge__alpha": self.penalty},
             "forest": {"max_samples": min(rows, ROWS_PER_TREE)},
@@ -74,9 +80,10 @@ class CrossFitter:
 
     def __init__(self, predictors: pd.DataFrame, folds: NDArray[np.intp], *, seed: int, jobs: int | None) -> None:
         self._tests = [folds == fold for fold in np.unique(folds[folds != TRAINING_ONLY])]
-        encodings = [Encoding.fit(predictors[~test]) for test in self._tests]
-        matrices = {each: np.ascontiguousarray(each.transform(predictors)) for each in dict.fromkeys(encodings)}
-        self._matrices = [matrices[each] for each in encodings]
+        if all(kind == np.float64 for kind in predictors.dtypes) and predictors.notna().all(axis=None):
+            self._matrices = [_compact(predictors.to_numpy())] * len(self._tests)  # there is nothing to learn
+        else:
+            self._matrices = [_compact(Encoding.fit(predictors[~test]).transform(predictors)) for test in self._tests]
         self._seed, self._jobs = seed, jobs
 
     def fit(self, targets: Mapping[Key, Target], description: str) -> dict[Key, Fit]:
@@ -109,7 +116,7 @@ class CrossFitter:
         values = target.values[train]
         if not matrix.shape[1] or not np.ptp(values):
             return np.full(test.sum(), values.mean())
-        model = candidate.make(binary=target.binary, rows=len(values), seed=self._seed)
+        model = candidate.make(binary=target.binary, rows=len(values), seed=self._seed, columns=matrix.shape[1])
         with _openmp().limit(limits=1):  # each thread has a limit of its own
             model.fit(matrix[train], values)
             return model.predict_proba(matrix[test])[:, 1] if target.binary else model.predict(matrix[test])
@@ -124,6 +131,13 @@ def loss(predicted: Floats, values: Floats, *, binary: bool) -> float:
     guess, truth = predicted[~np.isnan(predicted)], values[~np.isnan(predicted)]
     errors = -np.log(np.where(truth == 1, guess, 1 - guess).clip(SUREST)) if binary else (guess - truth) ** 2
     return float(errors.mean()) if errors.size else np.inf
+
+
+def _compact(matrix: Floats) -> NDArray[np.floating]:
+    """Every learner ignores a column's origin. Moving it saves the digits that single precision would lose."""
+    if matrix.shape[1] <= WIDE:
+        return np.ascontiguousarray(matrix)
+    return np.ascontiguousarray(matrix - matrix[0], dtype=np.float32)
 
 
 def _best(tried: Mapping[Candidate, Floats], target: Target) -> Candidate:

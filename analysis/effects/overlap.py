@@ -60,7 +60,7 @@ def supported_sizes(treated: Flags, weight: Floats, person: People) -> list[floa
     """The effective size of the untreated and of the treated. Refuses an arm that rests on a few people."""
     sizes = []
     for name, arm in zip(ARMS, (~treated, treated), strict=True):
-        if (people := len(np.unique(person[arm]))) < FEWEST_PEOPLE:
+        if (people := np.count_nonzero(np.bincount(person[arm]))) < FEWEST_PEOPLE:
             raise Untestable(f"the {name} number only {people}, and it takes {FEWEST_PEOPLE} people in each arm")
         size, unweighted = (effective_size(each, person[arm]) for each in (weight[arm], np.ones(arm.sum())))
         if size < FEWEST_PEOPLE / 2 or size < min(ENOUGH_PEOPLE, unweighted / 2):

@@ -23,6 +23,7 @@ class Plan:
     folds: int = 5
     date: str | None = None
     test_from: str | None = None
+    date_order: str | None = None
     seed: int = 2018
 
     def __post_init__(self) -> None:
@@ -31,7 +32,7 @@ class Plan:
             if name not in (BEST, *known):
                 raise InputError(f'"{name}" is not a model. {suggest(name, [BEST, *known])}')
         if (self.date is None) != (self.test_from is None):
-            raise InputError("--date and --test-from go together. Give the column, and the first value to test on.")
+            raise InputError("--later and --test-from go together. Give the column, and the first value to test on.")
 
 
 def check_estimand(estimand: str) -> None:

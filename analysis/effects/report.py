@@ -100,7 +100,8 @@ def _add_average(report: Report, results: Results, scales: Scales) -> None:
 
 def _add_levels(report: Report, results: Results, scales: Scales) -> None:
     effects, cases = results.effects, results.sample.cases
-    rows = effects[(effects["level"] != ALL) & (effects["method"] == "aipw")]
+    refused = [name for name, part in results.parts.items() if not part.overlap]
+    rows = effects[(effects["level"] != ALL) & (effects["method"] == "aipw") & ~effects["part"].isin(refused)]
     report.section("Effects by risk level")
     report.paragraph(
         "A score says who is at risk, not whom a treatment helps. These are AIPW estimates for the rows at each level, "
@@ -125,7 +126,7 @@ def _add_levels(report: Report, results: Results, scales: Scales) -> None:
     for note in _withheld(rows):
         report.note(note)
     for name in {results.sample.plan.within, cases.columns.group} - {None, results.sample.plan.by, *cases.predictors}:
-        report.note(f'"{name}" is not a predictor, so the effects are not adjusted for it. To be, it must be one.')
+        report.note(f'"{name}" is not a predictor, so the effects are not adjusted for it. See --predictors.')
     report.figure(
         forest_figure(rows, down="level", series="part", scales=scales),
         name="levels",
@@ -228,4 +229,4 @@ def _withheld(rows: pd.DataFrame) -> Iterator[str]:
     for (group, reason), these in rows.dropna(subset="withheld").groupby(["group", "withheld"], sort=False):
         methods = series(these["method"].replace(METHOD_LABELS).unique())
         outcomes = series(f'"{name}"' for name in these["outcome"].unique())
-        yield f"No estimate by {methods} of the effect on {outcomes} for {group}, because {reason}."
+        yield f'No estimate by {methods} of the effect on {outcomes} in the group "{group}", because {reason}.'

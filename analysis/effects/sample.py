@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from analysis.calibration import score_bins
-from analysis.effects.dates import from_date
 from analysis.effects.overlap import Flags
 from analysis.effects.plan import Plan
 from analysis.errors import InputError
 from analysis.export.format import ALL
 from analysis.models.cases import MOST_GROUPS, Cases, load_cases
 from analysis.models.columns import Columns
+from analysis.models.dates import holds_dates, read_date, read_dates
 from analysis.models.predictors import find_all, kind_of, read_predictors
 from analysis.report.words import count
 from analysis.tables import Table
@@ -67,7 +67,7 @@ def load_sample(table: Table, columns: Columns, plan: Plan) -> Sample:
         cases = _leave_out(cases, cases.align(table.categories(name)).isna().to_numpy(), f'with no "{name}"')
     later = None
     if date and plan.test_from is not None:
-        is_later = from_date(table, date, plan.test_from)
+        is_later = _is_later(table, date, plan.test_from, plan.date_order)
         tested = cases.align(is_later).to_numpy()
         if tested.all() or not tested.any():
             side = "before" if tested.all() else "from"
@@ -92,13 +92,22 @@ def _check_parts(table: Table, columns: Columns, plan: Plan) -> None:
     if len(outcomes := find_all(table, columns.outcomes)) > MOST_OUTCOMES:
         raise InputError(f"--outcome names {len(outcomes):,} columns. Give {MOST_OUTCOMES} or fewer at a time.")
     taken = dict.fromkeys(outcomes, "--outcome")
-    given = {"--treatment": plan.treatment, "--by": plan.by, "--within": plan.within, "--date": plan.date}
+    given = {"--treatment": plan.treatment, "--by": plan.by, "--within": plan.within, "--later": plan.date}
     for option, name in given.items():
         if name in taken:
             raise InputError(f'"{name}" is given as both {taken[name]} and {option}. Name another column for one.')
         taken |= {name: option} if name else {}
     if plan.treatment in [table.find(name) for name in (columns.id, columns.group, columns.time) if name]:
         raise InputError(f'"{plan.treatment}" is the treatment, so it cannot play another part. Name another column.')
+
+
+def _is_later(table: Table, column: str, start: str, order: str | None) -> pd.Series:
+    if holds_dates(table, column) or table.values(column).dtype != float:
+        first = read_date(f"{start}-01-01" if len(start) == 4 else start, "--test-from", order=order)
+        return pd.Series(read_dates(table, [column], order=order)[0] >= first)
+    if pd.isna(number := pd.to_numeric(start, errors="coerce")):
+        raise InputError(f'--test-from: "{start}" is not a number, as the values of "{column}" are. Give one.')
+    return table.numbers(column) >= number
 
 
 def _leave_out(cases: Cases, which: Flags, reason: str) -> Cases:

@@ -59,8 +59,8 @@ def test_without_econml_the_rest_is_written_and_names_the_estimand(laybench, mon
         ({}, ["--by", "x"], "Merge them"),
         ({}, ["--within", "rsk"], 'no column "rsk"'),
         ({}, ["--vary", "y"], "is not a predictor"),
-        ({}, ["--date", "z"], "go together"),
-        ({}, ["--date", "z", "--test-from", "2015"], "Choose a value in its range"),
+        ({}, ["--later", "z"], "go together"),
+        ({}, ["--later", "z", "--test-from", "2015"], "Choose a value in its range"),
     ],
 )
 def test_what_cannot_be_estimated_is_refused_and_writes_nothing(laybench, change, options, message):

@@ -44,6 +44,14 @@ def test_a_flexible_model_is_chosen_where_a_line_misses_the_confounding(run):
     assert aipw(results)["low"] < 1 < aipw(results)["high"] < 1.4 < aipw(run(frame))["low"]
 
 
+def test_a_wide_table_gives_the_effect_whatever_a_columns_origin(run):
+    noise = pd.DataFrame(np.random.default_rng(2).integers(3, size=(1200, 45))).add_prefix("n")
+    frame = world(pull=0.5).join(noise)
+    found = aipw(run(frame))
+    assert found["low"] < 2.5 < found["high"]
+    assert aipw(run(frame.assign(x=frame["x"] + 1e8)))["value"] == pytest.approx(found["value"], abs=1e-3)
+
+
 def test_a_fold_is_predicted_without_its_own_outcomes(run):
     frame, folds = world(), np.arange(1200) % 4
     changed = frame.assign(y=frame["y"] + 0.01 * (folds == 3))
@@ -112,7 +120,7 @@ def test_a_split_in_time_estimates_on_later_rows_from_other_people(run, spelling
 
 
 def test_dates_that_could_be_read_two_ways_are_refused(run):
-    with pytest.raises(InputError, match="day or its month first"):
+    with pytest.raises(InputError, match="is ambiguous"):
         run(world().assign(day=np.resize(["01/09/2015", "09/01/2015"], 1200)), date="day", test_from="2015-06-01")
 
 
