@@ -100,6 +100,8 @@ def side_by_side(learner: str, rows: int, predictors: int, outcomes: int) -> Non
     model = candidate.make(binary=True, rows=rows, seed=1)
     if learner == "logistic":
         model = make_pipeline(StandardScaler(), LogisticRegression(C=1 / candidate.penalty, max_iter=1000))
+    else:
+        model[-1].set_params(max_samples=None)  # each tree draws as many rows as its arm has
     (mine, seconds), (other, peer) = timed(ours, frame, folds, candidate), timed(theirs, frame, folds, model)
     gap, error_gap = np.abs(mine[:, :2] - other).max(axis=0)
     print(

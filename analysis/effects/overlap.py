@@ -15,6 +15,7 @@ People = NDArray[np.intp]
 ARMS = ("untreated", "treated")
 RARITIES = (20, 10, 5)  # a row is left out if an arm is this many times rarer for it than overall
 LEAST_KEPT = 0.5
+UNSEEN = 5  # with a right propensity, a tail lacks this many expected rows of an arm in under 1% of tables
 FEWEST_PEOPLE = 10
 ENOUGH_PEOPLE = 30  # an arm that is worth fewer must not have lost half of its worth to the weights
 WEIGHT_SLACK = 1.5  # an arm's weights should add up to the rows that it stands for, within this factor
@@ -88,12 +89,25 @@ def trim(propensity: Floats, *, share: float, rarity: float = RARITIES[0], estim
     return Overlap(low=low, high=high, kept=(propensity >= low) & (propensity <= high))
 
 
+def _without_empty_tails(found: Overlap, treated: Flags, propensity: Floats, estimand: str) -> Overlap:
+    """A smooth model gives some chance to people who had none. It shows as a tail where an arm never appears."""
+    if len(np.unique(treated[found.kept])) < 2:
+        return found
+    low, high = propensity[found.kept & treated].min(), propensity[found.kept & ~treated].max()
+    if estimand == "att" or propensity[found.kept & (propensity < low)].sum() < UNSEEN:
+        low = found.low
+    if (1 - propensity[found.kept & (propensity > high)]).sum() < UNSEEN:
+        high = found.high
+    return Overlap(low=low, high=high, kept=(propensity >= low) & (propensity <= high))
+
+
 def find_overlap(treated: Flags, propensity: Floats, person: People, estimand: str) -> Overlap:
     """The widest bounds within which the weights are sound. Refuses if they leave out over half of those targeted."""
     supported_sizes(treated, np.ones(len(treated)), person)
     target, problem = targeted(treated, estimand), None
     for rarity in RARITIES:
         found = trim(propensity, share=float(treated.mean()), rarity=rarity, estimand=estimand)
+        found = _without_empty_tails(found, treated, propensity, estimand)
         if found.kept[target].mean() < LEAST_KEPT:
             raise problem or Untestable(
                 f"overlap is too poor: {(target & ~found.kept).sum():,} of the {target.sum():,} "

@@ -85,6 +85,12 @@ def test_one_huge_weight_is_left_out_and_counted():
     assert found.loc["aipw", "value"] == pytest.approx(2.5, abs=0.3)
 
 
+def test_people_whom_a_rule_bars_are_left_out_though_the_model_gives_them_a_chance():
+    frame = world(pull=0.6)
+    frame.loc[barred := frame["x"] < -1.3, "t"] = 0
+    assert barred.sum() <= effects(frame).loc["aipw", "left_out"] < barred.sum() + 15
+
+
 def test_a_treatment_that_is_rare_for_everyone_has_overlap():
     frame = world(10_000).assign(t=np.arange(10_000) % 200 == 0)
     assert effects(frame, propensity=np.full(10_000, 0.005))["left_out"].sum() == 0
