@@ -40,9 +40,9 @@ class Metric:
 
     def cases_behind(self, *, predicted: ArrayLike, outcome: ArrayLike) -> int:
         """A rate's denominator. Any other metric rests on the cases with the rarer outcome."""
-        cases, yes, said = np.size(outcome), np.count_nonzero(outcome), np.count_nonzero(predicted)
+        cases, yes, said = map(int, (np.size(outcome), np.count_nonzero(outcome), np.count_nonzero(predicted)))
         sizes = {"outcome_yes": yes, "outcome_no": cases - yes, "predicted_yes": said, "predicted_no": cases - said}
-        return int({**sizes, "all": cases, "": min(yes, cases - yes)}[self.among])
+        return {**sizes, "all": cases, "": min(yes, cases - yes)}[self.among]
 
 
 METRICS: dict[str, Metric] = {}

@@ -17,6 +17,8 @@ gthread.DEFAULT_WORKER_DATA_TIMEOUT = 0.05
 
 
 class Worker(gthread.ThreadWorker):
+    worker_connections: int
+
     def run(self) -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         wanted = 2 * self.worker_connections

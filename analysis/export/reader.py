@@ -43,6 +43,8 @@ class _Sizes:
 def read_export(folder: Path | str) -> Export:
     folder = Path(folder)
     settings, rows = _read_settings(folder)
+    if settings.kind != "judgments":
+        raise InputError(f"{folder} holds a {settings.kind}, which has no crowd. Give an export of judgments.")
     cases = _cases(_open(folder, "cases", rows), settings)
     participants = _participants(_open(folder, "participants", rows), settings, cases)
     answers = _answers(_open(folder, "answers", rows), participants, cases, settings)

@@ -143,3 +143,10 @@ replies = client.get({person.address!r}), client.post({person.address!r} + "/bat
 print(*(reply.status_code for reply in replies), *{{"numpy", "pandas", "scipy", "matplotlib"}} & set(sys.modules))
 """
         assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split() == ["200", "200"]
+
+
+def test_a_script_that_reports_a_sitting_at_once_is_flagged_and_simulated_players_are_not(short, simulated_tables):
+    short.app.config["CLOCK"] = lambda: 1_800_000_000_000
+    play(short.enter())
+    assert short.export()["participants"]["flags"].tolist() == ["fast"]
+    assert simulated_tables["participants"]["flags"].isna().all()

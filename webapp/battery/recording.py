@@ -1,10 +1,11 @@
 """Record trials. The first report of each stands, and the reply is sent only once it is on disk."""
 
 import json
+from statistics import median
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
-from sqlalchemy import Connection, insert
+from sqlalchemy import Connection, insert, select
 from werkzeug.exceptions import NotFound
 
 from webapp import clock
@@ -19,6 +20,7 @@ from webapp.participants.flags import with_flags
 from webapp.studies.spec import Flag
 from webapp.studies.store import frozen_study
 
+FASTEST_MS = 150
 Milliseconds = Annotated[float, Field(ge=0, le=1e12)]
 _INSERT = insert(trials)
 
@@ -121,5 +123,14 @@ def _advance(sitting: Sitting, new: list[Reported], *, automated: bool) -> None:
         correct=before.correct + scored.count(True),
         flags=with_flags(before.flags, filter(flags.get, flags)),
     )
-    is_over = after.answered == len(sitting.study.schedule)
-    sitting.participant = records.finish(sitting.connection, after) if is_over else after
+    if after.answered == len(sitting.study.schedule):
+        after = records.finish(sitting.connection, after, flags=["fast"] if _is_too_fast(sitting) else [])
+    sitting.participant = after
+
+
+def _is_too_fast(sitting: Sitting) -> bool:
+    """Presses that come before anyone could react, or trials that claim far more time than has passed."""
+    theirs = select(trials.c.rt_ms, trials.c.duration_ms).where(trials.c.participant_id == sitting.participant.id)
+    rows = sitting.connection.execute(theirs).all()
+    times, claimed = [row.rt_ms for row in rows if row.rt_ms is not None], sum(row.duration_ms or 0 for row in rows)
+    return median(times or [FASTEST_MS]) < FASTEST_MS or claimed > 2 * (clock.now() - sitting.participant.started_at)

@@ -21,6 +21,7 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
 
     Example: flask export recidivism --out exports/pilot
     """
+    from analysis.progress import progress
     from webapp.battery.identified import write_identified_features
     from webapp.export import export_study
     from webapp.export.people import write_identifiers
@@ -31,7 +32,7 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
     out = out or Path("exports") / chosen.name
     beside = out.resolve().with_name(f"{out.resolve().name}-identifiers.csv")
     for_joining = beside.with_stem(f"{beside.stem}-features")
-    with output_folder(out) as folder:
+    with output_folder(out) as folder, progress("Exporting"):
         counts = export_study(chosen.name, folder)
         if identifiers:
             with read() as connection:

@@ -33,7 +33,7 @@ def promised(study: "JudgmentStudy", joined: "JudgmentStudy") -> dict[str, objec
 def _by_case(study: "JudgmentStudy", condition: str) -> dict[str, object]:
     content, count = study.content[condition], len(study.cases)
     score = content.advice_score
-    lists = {
+    lists: dict[str, list] = {
         "outcome": content.outcomes,
         "vignette": content.vignettes,
         "question": content.questions or [content.question] * count,

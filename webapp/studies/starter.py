@@ -31,7 +31,7 @@ def from_bundled(name: str, bundled: str, folder: Path) -> str:
         start = f'"{source.name}/' if source.is_dir() else f'"{source.name}"'
         if start in text:
             files.mkdir(exist_ok=True)
-            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, files / source.name)  # type: ignore[operator]
+            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, files / source.name)
             text = text.replace(start, f'"{name}/{start[1:]}')
     return text
 

@@ -88,7 +88,8 @@ class Template:
     """Markdown, or plain text, with `{{ column }}` and `{% if %}`."""
 
     def __init__(self, source: str, *, plain: bool = False) -> None:
-        sandbox, self._finish = (_plain_sandbox, str.strip) if plain else (_sandbox, markdown)
+        sandbox = _plain_sandbox if plain else _sandbox
+        self._finish = str.strip if plain else markdown
         try:
             tree = sandbox.parse(source)
             for node in tree.find_all((nodes.Stmt, nodes.Call, nodes.Pow)):
