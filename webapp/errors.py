@@ -2,7 +2,7 @@
 
 from flask import Flask, current_app, jsonify, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import BadHost, HTTPException, SecurityError, ServiceUnavailable
+from werkzeug.exceptions import BadHost, BadRequest, HTTPException, SecurityError, ServiceUnavailable
 
 from webapp import logs
 from webapp.database import UNAVAILABLE
@@ -11,10 +11,21 @@ from webapp.participants.pages import Refusal, notice, page
 
 def register(app: Flask) -> None:
     logs.register(app)
+    app.before_request(_refuse_unreadable)
     app.register_error_handler(Refusal, _refused)
     app.register_error_handler(HTTPException, _failed)
     for kind in (*UNAVAILABLE, OSError):
         app.register_error_handler(kind, _unavailable)
+
+
+def _refuse_unreadable() -> None:
+    try:
+        request.query_string.decode()
+    except UnicodeDecodeError as error:
+        raise BadRequest("The address is not UTF-8 text.") from error
+    if "HTTP_TRANSFER_ENCODING" in request.environ:  # or a body would be cut at the limit, and taken for whole
+        request.get_data()
+        request.stream.read(1)  # which is a 413 if the limit was reached
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:

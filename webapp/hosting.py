@@ -19,7 +19,6 @@ def register(app: Flask) -> None:
     # A client that invents these headers misleads only itself: no reply that uses them is cached or stored.
     app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_proto=1, x_host=1)  # type: ignore[method-assign]
     app.add_url_rule("/health", view_func=health)
-    app.before_request(_refuse_overlong_chunks)
     if is_dyno():
         app.before_request(_insist_on_https)
 
@@ -54,13 +53,6 @@ def vanishing_disk(command: str) -> str:
         "A dyno's files vanish when it stops. Run this on your own computer: "
         f"DATABASE_URL=$(heroku config:get DATABASE_URL) laybench {command}"
     )
-
-
-def _refuse_overlong_chunks() -> None:
-    """A body of no stated length is otherwise cut off at the limit, and taken for whole."""
-    if "HTTP_TRANSFER_ENCODING" in request.environ:
-        request.get_data()
-        request.stream.read(1)  # which is a 413 if the limit was reached
 
 
 def _insist_on_https() -> ResponseReturnValue | None:
