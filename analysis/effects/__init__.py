@@ -7,8 +7,9 @@ overlap      who can be compared, and with what weights
 balance      how the arms differ, before weighting and after
 estimators   `average_effects`: the four methods, from any predictions
 sensitivity  E-values
+part         the models and overlap of one group
 run          `estimate_effects`: all of the above, for each group
 conditional  EconML's causal forest
-report       the results folder, with `checks` and `figures`
+report       the results folder, with `checks`, `figures`, `scale` and `document`
 invented     a table with a planted effect, to try it all on
 """
