@@ -40,7 +40,7 @@ class Metric:
 
     def cases_behind(self, *, predicted: ArrayLike, outcome: ArrayLike) -> int:
         """A rate's denominator. Any other metric rests on the cases with the rarer outcome."""
-        cases, yes, said = map(int, (np.size(outcome), np.count_nonzero(outcome), np.count_nonzero(predicted)))
+        cases, yes, said = np.size(outcome), int(np.count_nonzero(outcome)), int(np.count_nonzero(predicted))
         sizes = {"outcome_yes": yes, "outcome_no": cases - yes, "predicted_yes": said, "predicted_no": cases - said}
         return {**sizes, "all": cases, "": min(yes, cases - yes)}[self.among]
 
