@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from analysis.errors import InputError
 from analysis.export.format import ALL
 from analysis.models.columns import Columns
+from analysis.models.dates import holds_dates
 from analysis.models.leaks import one_sided, refuse_leaks
 from analysis.models.predictors import (
     Kind,
@@ -106,10 +107,13 @@ def load_cases(
             raise InputError(f'{table.name}: the outcome "{name}" never varies, so there is nothing to predict.')
         refuse_leaks(predictors, outcome, table.name, cases.person)
         if outcome.nunique() == 2 and (suspects := list(one_sided(predictors, outcome))):
-            remarks.append(
+            doubt = (
                 f"Check that these were known before the outcome: {series(suspects)}. Each marks many cases, "
                 f'and "{name}" is yes in all of them.'
             )
+            if not columns.predictors:
+                raise InputError(f"{table.name}: {doubt} Add them to --exclude or, if they were, give --predictors.")
+            remarks.append(doubt)
     columns = replace(columns, predictors=list(kinds), exclude=())
     return replace(cases, columns=columns, kinds=kinds, predictors=predictors, notes=[*notes, *cases.notes, *remarks])
 
@@ -159,9 +163,12 @@ def _choose(table: Table, columns: Columns, reserved: Sequence[str]) -> tuple[li
         return names, []
     taken = {*barred, *excluded, columns.id, columns.group, columns.baseline}
     names = [name for name in table.columns if name not in taken]
-    labels = [name for name in names if looks_like_id(table, name)]
-    notes = [f"Not used as predictors, because they look like ids: {series(labels)}."] if labels else []
-    return [name for name in names if name not in labels], notes
+    notes = []
+    for reason, unfit in (("are dates", holds_dates), ("look like ids", looks_like_id)):
+        if unused := [name for name in names if unfit(table, name)]:
+            notes.append(f"Not used as predictors, because they {reason}: {series(unused)}.")
+            names = [name for name in names if name not in unused]
+    return names, notes
 
 
 def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous: bool) -> Cases:

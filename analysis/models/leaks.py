@@ -10,6 +10,7 @@ from analysis.errors import InputError
 
 SORTED_RIGHTLY = 0.95  # the mean of sensitivity and specificity. Good risk scores reach about 0.7.
 CORRELATION = 0.999
+BY_LUCK = 1e-6  # the chance that a harmless predictor marks no "no" case
 FEWEST = 5  # with fewer cases of either outcome, chance alone can sort them
 
 
@@ -33,7 +34,8 @@ def one_sided(predictors: pd.DataFrame, outcome: pd.Series) -> Iterator[str]:
     for name, values in predictors.items():
         codes = pd.factorize(values)[0]
         sides = [codes < 0, codes >= 0, *([codes == 0, codes == 1] if codes.max() == 1 else [])]
-        if any(side[yes].sum() >= max(30, yes.sum() / 10) and not side[no].any() for side in sides):
+        marked = max((side[yes].sum() for side in sides if not side[no].any()), default=0)
+        if marked >= max(30, yes.sum() / 10) and (1 - marked / (yes | no).sum()) ** no.sum() < BY_LUCK:
             yield str(name)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.tables import Table
+from analysis.tables.lookalikes import meant_as_numbers
 from analysis.tables.numbers import marks_of
 
 Kind = Literal["number", "yes/no", "count", "category"]  # a count may be top-coded, as in "3 or more"
@@ -44,8 +45,10 @@ def looks_like_id(table: Table, header: str) -> bool:
     distinct = labels.nunique()
     if distinct <= 10 or distinct <= len(labels) / 2:
         return False
-    if PERSON.fullmatch(_words(header)) or LABEL.fullmatch(_words(header)) or _share_numeric(labels) < 0.5:
+    if PERSON.fullmatch(_words(header)) or LABEL.fullmatch(_words(header)):
         return True
+    if _share_numeric(labels) < 0.5:
+        return not meant_as_numbers(labels)
     if distinct < len(table) or not labels.str.fullmatch(r"\d+").all():
         return False
     numbers = labels.astype(float)
@@ -53,7 +56,7 @@ def looks_like_id(table: Table, header: str) -> bool:
 
 
 def kind_of(table: Table, header: str) -> Kind:
-    """Refuses a column of numbers with stray text, which would otherwise turn into categories unnoticed."""
+    """Refuses a column of numbers with stray text or units, which would otherwise turn into categories unnoticed."""
     values = table.values(header)
     if values.dtype == float:
         return "number"
@@ -62,11 +65,15 @@ def kind_of(table: Table, header: str) -> Kind:
         return "yes/no"
     labels = values.dropna()
     distinct = labels.drop_duplicates()
-    if not distinct.str.match(r"0\d").any():
-        if distinct.str.match(COUNT, case=False).all():
-            return "count"
-        if len(distinct) > 10 and _share_numeric(distinct) >= 0.8:
+    if not distinct.str.match(r"0\d").any() and distinct.str.match(COUNT, case=False).all():
+        return "count"
+    if meant_as_numbers(labels):
+        try:
             table.numbers(header)
+        except InputError as error:
+            raise InputError(
+                f"{error} If the column holds codes, put a letter before each, or --exclude it."
+            ) from error
     return "category"
 
 
@@ -74,6 +81,12 @@ def read_predictors(table: Table, kinds: Mapping[str, Kind]) -> pd.DataFrame:
     """Floats, or pandas categories, with NaN where a value is missing."""
     columns = {name: _read(table, name, kind) for name, kind in kinds.items()}
     return pd.DataFrame(columns, index=pd.RangeIndex(len(table)))
+
+
+def labels_of(table: Table, name: str) -> pd.Series:
+    """A column's values as text, the same however its numbers are written."""
+    values = table.values(name)
+    return values.map("{:.15g}".format, na_action="ignore").astype("str") if values.dtype == float else values
 
 
 def near_twins(predictors: pd.DataFrame) -> Iterator[str]:

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from analysis.errors import InputError
 from analysis.models.encoding import Encoding, Term
-from analysis.models.predictors import Kind, read_predictors
+from analysis.models.predictors import Kind, labels_of, read_predictors
 from analysis.tables import Table
 
 MOST_BYTES = 20_000_000
@@ -39,6 +39,7 @@ class LinearModel(BaseModel):
     format: Literal["laybench-linear-model"]
     version: Literal[1]
     description: str = ""
+    only_for: dict[str, str] = {}  # the value in each of these columns that the training rows shared
     outcome: str
     predictors: dict[str, Kind]
     categories: dict[str, list[str]] = {}  # those that the model knows, the commonest first
@@ -93,6 +94,19 @@ class LinearModel(BaseModel):
     @property
     def encoding(self) -> Encoding:
         return Encoding(tuple(Term(**term.model_dump(exclude={"coefficient"})) for term in self.terms))
+
+    def covers(self, table: Table) -> NDArray[np.bool_]:
+        """Which rows are of the stratum that the model was fitted to."""
+        covered = np.ones(len(table), dtype=bool)
+        for name, value in self.only_for.items():
+            if name in table:
+                covered &= (labels_of(table, name).str.casefold() == value.casefold()).to_numpy()
+            if name not in table or not covered.any():
+                raise InputError(
+                    f'The model is only for rows whose "{name}" is "{value}", and {table.name} has none. '
+                    "Add or respell that column, or use the model of another stratum."
+                )
+        return covered
 
     def probabilities(self, cases: pd.DataFrame | Table) -> NDArray[np.float64]:
         """Score `Cases.predictors`, or every row of a user's table."""

@@ -19,6 +19,8 @@ ROW_NAMES = "row names"
 TRUTHS = {
     **dict.fromkeys(["yes", "y", "true", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"], 1.0),
     **dict.fromkeys(["no", "n", "false", "falsch", "faux", "falso", "onwaar"], 0.0),
+    **dict.fromkeys(["ja", "oui", "sí", "sì", "si", "sim"], 1.0),
+    **dict.fromkeys(["nein", "nee", "non", "não"], 0.0),
 }
 ZERO_OR_ONE = re.compile(r"([01])(?:[.,]0{1,2}|[.,]0{4,})?|[.,](0)0*")  # not 1,000
 CODE = re.compile(r"\0(?:0\d+|\d{16,})(?=\0)")  # as a number, it would lose its first zeros or its last digits
@@ -89,7 +91,7 @@ class Table:
     def binary(self, name: str) -> pd.Series:
         """1.0 and 0.0 from 1/0, yes/no or true/false, with NaN where a value is missing."""
         header = self.find(name)
-        truths = np.array([_truth(value) for value in self._cells[header].spellings])
+        truths = np.array([truth(value) for value in self._cells[header].spellings])
         if (wrong := truths < 0).any():
             if set(self._cells[header].spellings[wrong]) <= {"1.000", "1,000", "0.000", "0,000"}:
                 with suppress(InputError):  # SPSS may save 1 as 1.000, which the rest of the file can settle
@@ -200,7 +202,7 @@ def _header_key(name: str) -> str:
     return " ".join(_fold(name).replace("_", " ").split())
 
 
-def _truth(value: str) -> float:
+def truth(value: str) -> float:
     """1, 0, NaN for a missing value, or -1 for anything else."""
     if value in MISSING:
         return np.nan

@@ -83,7 +83,19 @@ def check(file: str) -> None:
             check_earlier_studies(connection, frozen)
             if study := find_study(connection, frozen.spec.name):
                 as_successor(connection, study, frozen)
-    click.echo("\n".join([f"{file} is ready to launch.", *frozen.preview(), "", *_cost(frozen)]))
+    click.echo("\n".join([f"{file} is ready to launch.", *frozen.preview(), "", *_cost(frozen), *_english(frozen)]))
+
+
+def _english(frozen: FrozenStudy) -> list[str]:
+    from webapp.words import default_words
+
+    left = [key for key, text in default_words().items() if " " in text and frozen.words[key] == text]
+    if frozen.spec.language.split("-")[0] == "en" or not left:
+        return []
+    return [
+        f"Built-in texts that are still in English: {len(left)}, such as {', '.join(left[:5])}. "
+        "`laybench new NAME --words` writes them all, to translate under [words]."
+    ]
 
 
 def _cost(frozen: FrozenStudy) -> list[str]:

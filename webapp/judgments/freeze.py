@@ -21,6 +21,8 @@ MAX_TRIALS = 200_000  # cases times conditions
 
 def freeze_content(spec: JudgmentSpec, folder: Path, problems: Problems) -> dict[str, Any]:
     """Carry on past each problem where possible, so that all of them are reported together."""
+    if problems.distrusts("cases.table", "cases.encoding", "cases.lookup", "cases.leave_out"):
+        problems.raise_any()
     try:
         pool = Pool(spec.cases, folder)
     except InputError as error:
@@ -29,7 +31,7 @@ def freeze_content(spec: JudgmentSpec, folder: Path, problems: Problems) -> dict
     for column, unwanted in spec.cases.leave_out.items():
         with problems.at(f"cases.leave_out.{column}"):
             pool.leave_out(column, unwanted)
-    ids = pool.rows.astype(str)
+    ids = pool.ids(None)
     with problems.at("cases.id"):
         ids = pool.ids(spec.cases.id)
     blocks = _blocks(spec, pool, ids, problems)
@@ -69,6 +71,9 @@ def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) 
         first = next(iter(spec.conditions))
         with problems.at(f"conditions.{first}.outcome"):
             outcomes = pool.complete(spec.conditions[first].outcome, Table.binary)
+    stand_in = pd.Series("1", index=ids.index[:MAX_BLOCK_SIZE])
+    if problems.distrusts("design.sample", "design.block_size", "design.block_column"):
+        return stand_in
     with problems.at("design.block_column" if design.block_column else "design"):
         if design.block_column:
             blocks = given_blocks(design, pool.complete(design.block_column, Table.categories))
@@ -77,7 +82,7 @@ def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) 
         if len(blocks) * len(spec.conditions) > MAX_TRIALS:
             raise InputError(f"Cases times conditions may be {MAX_TRIALS:,} at most. Lower design.sample.")
         return blocks
-    return pd.Series("1", index=ids.index[:MAX_BLOCK_SIZE])
+    return stand_in
 
 
 def _scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.Series]:
@@ -100,7 +105,7 @@ def _groups(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, str
     """Each row's group, spelt as `cases.groups` spells it."""
     wanted = spec.cases.groups
     if spec.cases.group is None:
-        if wanted:
+        if wanted and not problems.distrusts("cases.group"):
             problems.add("cases.groups", 'Say which column holds the groups, as group = "COLUMN".')
         return {}
     with problems.at("cases.group"):

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.errors import InputError, suggest
 from analysis.tables import Table, read_table
+from webapp.judgments.cells import as_shown
 from webapp.judgments.spec import Cases
 
 Reading = Callable[[Table, str], pd.Series]
@@ -18,7 +19,7 @@ class Pool:
 
     def __init__(self, spec: Cases, folder: Path) -> None:
         def read(name: str) -> Table:
-            return read_table(folder / name, encoding=spec.encoding, encoding_hint="cases.encoding")
+            return read_table(folder / name.replace("\\", "/"), encoding=spec.encoding, encoding_hint="cases.encoding")
 
         self.table = read(spec.table)
         self.rows = pd.RangeIndex(len(self.table)).to_series()
@@ -44,13 +45,13 @@ class Pool:
         matches = [column for column in self.columns if self.variable(column).casefold() == name.casefold()]
         return matches[0] if len(matches) == 1 else name
 
-    def column(self, name: str, reading: Reading = Table.text) -> pd.Series:
+    def column(self, name: str, reading: Reading = Table.text, *, every_row: bool = False) -> pd.Series:
         name = self._header(name)
         if name not in self.table and self._lookup is not None and name in self._lookup:
             whole = reading(self._lookup, name).reindex(self._lookup_rows).reset_index(drop=True)
         else:
             whole = reading(self.table, name)
-        return whole.loc[self.rows]
+        return whole if every_row else whole.loc[self.rows]
 
     def complete(self, name: str, reading: Reading = Table.text) -> pd.Series:
         """A column that may have no empty cell."""
@@ -61,25 +62,24 @@ class Pool:
             raise InputError(f'{where}: "{name}" is empty. Fill it in, or add the rows to cases.leave_out.')
         return values
 
-    def ids(self, name: str) -> pd.Series:
+    def ids(self, name: str | None) -> pd.Series:
+        """Without a column of ids, the cases are numbered by row."""
+        if name is None:
+            return (self.rows + 1).astype(str)
         ids = self.complete(name)
         if ids.duplicated().any():
             raise self.table.fault(ids.duplicated().idxmax(), name, "is repeated. Give each case an id of its own.")
         return ids
 
-    def shown(self, name: str) -> pd.Series:
+    def shown(self, name: str, *, every_row: bool = False) -> pd.Series:
         """A column as a vignette gets it: numbers where it is numeric, else text, and None where it is empty."""
-        values = self.column(name, Table.values)
-        cells = (None if pd.isna(v) else int(v) if isinstance(v, float) and v.is_integer() else v for v in values)
-        return pd.Series(cells, index=values.index, dtype=object)
+        values = self.column(name, Table.values, every_row=every_row)
+        return pd.Series(map(as_shown, values), index=values.index, dtype=object)
 
     def leave_out(self, name: str, unwanted: list[str | int | float]) -> None:
-        kept, self.rows = self.rows, pd.RangeIndex(len(self.table)).to_series()
-        try:
-            as_written = _folded(self.column(name).fillna(""))
-            as_read = _folded(self.shown(name).map(lambda value: "" if value is None else str(value)))
-        finally:
-            self.rows = kept
+        kept = self.rows
+        as_written = _folded(self.column(name, every_row=True).fillna(""))
+        as_read = _folded(self.shown(name, every_row=True).map(lambda value: "" if value is None else str(value)))
         gone = _folded(pd.Series([str(value) for value in unwanted], dtype="str"))
         self.rows = kept[~(as_written.isin(gone) | as_read.isin(gone))[kept]]
         for value in sorted(set(gone) - set(as_written) - set(as_read) - {""}):
@@ -94,12 +94,14 @@ class Pool:
     @staticmethod
     def variable(column: str) -> str:
         """A column's name as a template spells it."""
-        return re.sub(r"\W+", "_", column).strip("_")
+        name = re.sub(r"\W+", "_", column).strip("_")
+        return f"_{name}" if name[:1].isdigit() else name
 
     def places(self, rows: list[int]) -> str:
         lines = sorted(self.table.lines[rows].tolist())
         more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-        return f"{self.table.name}, line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
+        unit = self.table.line_name(0).split()[0]
+        return f"{self.table.name}, {unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
 
 
 def _folded(values: pd.Series) -> pd.Series:

@@ -1,5 +1,6 @@
 """Render one condition's trials from the table of cases."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,8 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.errors import InputError, suggest
+from analysis.report.words import series
 from analysis.tables import Table
 from webapp.judgments.bonus import BrierBonus
+from webapp.judgments.cells import never_equal, stray_words
 from webapp.judgments.content import ConditionContent
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
@@ -27,13 +30,14 @@ class Renderer:
         self.facts: dict[str, pd.Series] = {}
         self._digests: dict[str, str] = {}
         self._characters = 0
+        self._mark = spec.words.get("decimal_mark", ".")
 
     def condition(self, name: str, scores: Mapping[str, pd.Series]) -> ConditionContent:
         trial, self._place = self.spec.conditions[name], f"conditions.{name}"
         self._trial, self._outcomes = trial, None
         with self.problems.at(f"{self._place}.outcome"):
             self._outcomes = self.pool.complete(trial.outcome, Table.binary).astype(bool)
-        if isinstance(trial.bonus, BrierBonus) and trial.answer == "yes_no":
+        if isinstance(trial.bonus, BrierBonus) and trial.answer == "yes_no" and not self._distrusts("answer"):
             self._fault("bonus", 'The Brier rule scores probabilities. Set answer = "probability" or "both".')
         questions = self._per_case("question", trial.question, plain=True)
         same_question = len(set(questions)) == 1
@@ -63,9 +67,14 @@ class Renderer:
     def _fault(self, key: str, message: str) -> None:
         self.problems.add(f"{self._place}.{key}", message)
 
+    def _distrusts(self, key: str) -> bool:
+        return self.problems.distrusts(f"{self._place}.{key}")
+
     def _instructions(self) -> str:
+        if self._distrusts("variables"):
+            return ""
         with self.problems.at(f"{self._place}.instructions"):
-            template = Template(self._trial.instructions)
+            template = Template(self._trial.instructions, decimal_mark=self._mark)
             for name in sorted(template.names - set(self._trial.variables)):
                 raise InputError(f'"{name}" is not in variables. {suggest(name, self._trial.variables)}')
             return template.render(self._trial.variables)
@@ -76,6 +85,8 @@ class Renderer:
         scores, wanted = self.spec.scores, self._trial.advice_score
         names = {score.column.casefold(): name for name, score in scores.items()} | {n.casefold(): n for n in scores}
         name = names.get(wanted.casefold()) if wanted else next(iter(scores)) if len(scores) == 1 else None
+        if name is None and (self.problems.distrusts("scores") or self._distrusts("advice_score")):
+            return None
         if not scores:
             self._fault("advice", "Advice needs a score. Add a table [scores.NAME] with its column and cutoff.")
         elif name is None:
@@ -89,32 +100,49 @@ class Renderer:
         source = self._trial.image
         if source and "{" not in source and source in self.pool:
             source = f"{{{{ {self.pool.variable(source)} }}}}"
+        elif source and not set(source) & set("{."):
+            self._fault("image", f'"{source}" is neither a column nor a file. {suggest(source, self.pool.columns)}')
+            return []
         digests, missing = [], []
         for row, path in zip(self.pool.rows, self._per_case("image", source, plain=True, shown=False), strict=False):
             try:
                 digests.append(self.image(path))
             except InputError as error:
-                missing.append((row, error))
+                missing.append((row, path, str(error)))
         if missing:
-            self._fault("image", f"{self.pool.places([row for row, _ in missing])}: {missing[0][1]}")
+            _, path, message = min(missing)
+            beside = Path(self.spec.cases.table).parent
+            if "There is no" in message and (self.folder / beside / path.replace("\\", "/")).is_file():
+                message += f' It is beside the table, so write image = "{beside.as_posix()}/{source}".'
+            self._fault("image", f"{self.pool.places([row for row, *_ in missing])}: {message}")
         return digests
 
     def _per_case(
         self, key: str, source: str, own: Mapping[str, pd.Series] = {}, *, plain: bool = False, shown: bool = True
     ) -> list[str]:
         """A text for each case, or none if the source is empty or has a problem. `own` adds to the columns."""
-        if not source:
+        if not source or self._distrusts("variables"):
             return []
         with self.problems.at(f"{self._place}.{key}"):
-            template, before = Template(source, plain=plain), len(self.problems)
+            self._refuse_raw_headers(source)
+            template = Template(source, plain=plain, decimal_mark=self._mark if shown else ".")
+            before = len(self.problems)
             names = sorted(template.names - set(self._trial.variables))
-            columns = {name: own[name] if name in own else self._column(key, name, shown) for name in names}
+            columns = {name: own[name] if name in own else self._column(key, template, name, shown) for name in names}
             usable = {name: column for name, column in columns.items() if column is not None}
             texts = self._fill(key, template, usable, dict.fromkeys(columns.keys() - usable.keys(), 1))
             return texts if len(self.problems) == before and len(texts) == len(self.pool.rows) else []
         return []
 
-    def _column(self, key: str, name: str, shown: bool) -> pd.Series | None:
+    def _refuse_raw_headers(self, source: str) -> None:
+        """`{{ Left-Right }}` would be taken for a subtraction."""
+        written = {inner.strip().casefold() for inner in re.findall(r"\{\{([^{}|]*)", source)}
+        raw = [c for c in self.pool.columns if c.casefold() in written and not c.isidentifier()]
+        if raw:
+            fixes = series([f"{{{{ {self.pool.variable(column)} }}}} for {{{{ {column} }}}}" for column in raw])
+            raise InputError(f"A name in a template has no spaces or signs. Write {fixes}.")
+
+    def _column(self, key: str, template: Template, name: str, shown: bool) -> pd.Series | None:
         if name not in self.pool:
             known = [*map(self.pool.variable, self.pool.columns), *self._trial.variables]
             self._fault(key, f'"{name}" is not a column of {self.pool.table.name}. {suggest(name, known)}')
@@ -122,6 +150,17 @@ class Renderer:
         values = self.pool.shown(name) if shown else self.pool.column(name).replace("", None)
         if shown:
             self.facts[name] = values
+            if name in template.compared:
+                for message in never_equal(template, name, self.pool.shown(name, every_row=True)):
+                    self._fault(key, message)
+            if len(strays := stray_words(template, name, self.pool.column(name, Table.values))):
+                self._fault(
+                    key,
+                    f'{self.pool.places(strays.index.tolist())}: "{strays.iloc[0]:.60}" is not a number, unlike the '
+                    f'rest of "{name}". Write a plain number, or empty the cell and write '
+                    f'{{{{ {name} | default("not known") }}}}.',
+                )
+                return None
             advised = key in ("advice_text", "explanation")  # a study may want an adviser that is never wrong
             if self.pool.same_column(name, self._trial.outcome):
                 self._fault(key, f'This shows the outcome, "{name}", which participants must predict. Remove it.')

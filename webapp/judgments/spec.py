@@ -23,7 +23,7 @@ class Lookup(Section):
 class Cases(Section):
     table: Line
     encoding: Line = "utf-8"
-    id: Line
+    id: Line | None = None
     group: Line | None = None
     groups: list[Line] = []
     leave_out: dict[Line, list[str | int | float]] = {}
@@ -80,6 +80,8 @@ class Trial(Section):
 
 
 class JudgmentSpec(StudySpec):
+    defaults_under = {"conditions": "trial"}
+
     cases: Cases
     scores: Annotated[dict[Line, Score], Field(max_length=20)] = {}
     design: Design = Design()

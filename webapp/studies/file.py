@@ -11,7 +11,7 @@ from webapp.kinds import KINDS
 from webapp.paths import STIMULI
 from webapp.studies.frozen import FrozenStudy
 from webapp.studies.problems import Problems
-from webapp.studies.shape import validate
+from webapp.studies.shape import respell_headings, validate
 from webapp.studies.texts import markdown
 from webapp.words import default_words, word_problems
 
@@ -46,13 +46,12 @@ def read_toml(path: Path) -> dict[str, Any]:
         if _DEEP_KEY.search(text):
             raise RecursionError
         content = tomllib.loads(text)
-        _check_size(path, content)
+        _check_values(path, content)
         return content
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
-        remedy = 'Text goes in straight "quotes", true and false are lower case, and decimals take a point.'
-        raise InputError(f"{path} is not valid TOML: {error}. {remedy}") from error
+        raise InputError(f"{path} is not valid TOML: {error}. {_toml_remedy(str(error), text)}") from error
     except RecursionError as error:
         raise InputError(f"{path} is nested too deeply. No key needs more than five levels.") from error
     except InputError:
@@ -63,15 +62,36 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from error
 
 
-def _check_size(path: Path, value: object, depth: int = 0) -> None:
+def _toml_remedy(cause: str, text: str) -> str:
+    place = re.search(r"at line (\d+)", cause)
+    line = text.split("\n")[int(place[1]) - 1].strip()[:100] if place else ""
+    if re.search("overwrite|twice|redefine|Duplicate|immutable", cause):
+        remedy = "That key or heading is already there. Keep one, or give this one a [heading] of its own."
+    elif "\\" in line:
+        remedy = "Write a path with / in place of \\."
+    elif "Unterminated" in cause or "Illegal character '\\n'" in cause:
+        remedy = 'Close the quotes. A text of several lines goes between """ and """.'
+    elif line and "=" not in line and not line.startswith("["):
+        remedy = "Write a setting as key = value, and start a comment with #."
+    else:
+        remedy = (
+            'Text, and a name with spaces or accents, goes in straight "quotes"; true and false are lower case; '
+            "and numbers take a decimal point and no unit."
+        )
+    return f"{remedy}\n  {line}".rstrip()
+
+
+def _check_values(path: Path, value: object, depth: int = 0) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
     if isinstance(value, int) and value.bit_length() > 256:
         raise ValueError
+    if isinstance(value, str) and "\0" in value:
+        raise InputError(f"{path} holds the character \\u0000. Remove it.")
     if isinstance(value, dict) and len(value) > MAX_KEYS:
         raise InputError(f"{path} has over {MAX_KEYS:,} keys under one heading. Keep the cases in a table.")
     for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        _check_size(path, inner, depth + 1)
+        _check_values(path, inner, depth + 1)
 
 
 def freeze_file(path: Path) -> FrozenStudy:
@@ -82,6 +102,7 @@ def freeze_file(path: Path) -> FrozenStudy:
         raise InputError(f'{path}: kind: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
     schema = KINDS[kind].spec_type
     problems = Problems(path, locate=partial(schema.written_at, content))
+    respell_headings(schema, content, problems)
     spec = validate(schema, schema.with_defaults(content), problems)
     for key, message in word_problems(spec.words):
         problems.add(f"words.{key}", message)

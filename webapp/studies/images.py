@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
+from xml.etree import ElementTree
 
 from flask import Response
 from pydantic import BaseModel, Field
@@ -19,6 +20,8 @@ MAX_PIXELS = 40_000_000
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP")
 # An SVG file opened by itself could run a script.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+_W3 = "{http://www.w3.org/"
+SVG = f"{_W3}2000/svg}}"
 _FOR_DISPLAY = {
     "jfif",
     "jfif_version",
@@ -54,8 +57,27 @@ def gather_image(path: Path, gathered: dict[str, Image]) -> str:
         if len(content) + sum(len(image.content) for image in gathered.values()) > MAX_TOTAL_BYTES:
             raise InputError(f"The images are over {MAX_TOTAL_BYTES // 10**6} MB in all. Make them smaller.")
         is_svg = path.suffix.lower() == ".svg"
-        gathered[digest] = Image(media_type="image/svg+xml", content=content) if is_svg else _bitmap(path, content)
+        gathered[digest] = _drawing(path, content) if is_svg else _bitmap(path, content)
     return digest
+
+
+def _drawing(path: Path, content: bytes) -> Image:
+    """Drop comments, titles and editors' data, such as the file's own name."""
+    try:
+        root = ElementTree.fromstring(content)
+        if root.tag != f"{SVG}svg":
+            raise ValueError("it does not start with <svg xmlns=...>")
+        for element in root.iter():
+            for child in element:
+                if not child.tag.startswith(_W3) or child.tag.removeprefix(SVG) in ("title", "desc", "metadata"):
+                    tail = child.tail
+                    child.clear()
+                    child.tag, child.tail = f"{SVG}desc", tail
+            element.attrib = {k: v for k, v in element.attrib.items() if k.startswith(_W3) or not k.startswith("{")}
+        ElementTree.register_namespace("", SVG.strip("{}"))
+        return Image(media_type="image/svg+xml", content=ElementTree.tostring(root, encoding="utf-8"))
+    except (SyntaxError, ValueError, LookupError, RecursionError) as error:
+        raise InputError(f"{path} is not an SVG that browsers show: {error}. Save it again, or as PNG.") from error
 
 
 def _bitmap(path: Path, content: bytes) -> Image:
@@ -69,7 +91,9 @@ def _bitmap(path: Path, content: bytes) -> Image:
                 raise PIL.Image.DecompressionBombError
             kind = "JPEG" if picture.format == "MPO" else str(picture.format)
             picture.load()
-            if set(picture.info) - _FOR_DISPLAY and (kind == "JPEG" or not getattr(picture, "is_animated", False)):
+            moving = kind != "JPEG" and getattr(picture, "is_animated", False)
+            captioned = moving and (picture.info.keys() & {"comment", "exif", "xmp"} or getattr(picture, "text", None))
+            if set(picture.info) - _FOR_DISPLAY and not moving:
                 upright, cleaned = PIL.ImageOps.exif_transpose(picture), BytesIO()
                 upright.info = {key: value for key, value in picture.info.items() if key in _FOR_DISPLAY}
                 upright.save(cleaned, kind, quality=95, icc_profile=picture.info.get("icc_profile"))
@@ -80,6 +104,10 @@ def _bitmap(path: Path, content: bytes) -> Image:
         raise InputError(
             f"{path} is not an image that browsers show. Save it as PNG, JPEG, GIF, WebP or SVG."
         ) from error
+    if captioned:
+        raise InputError(
+            f"{path} is an animation with a caption that participants could read. Save it without metadata."
+        )
     return Image(media_type=f"image/{kind.lower()}", content=content)
 
 

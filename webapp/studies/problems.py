@@ -11,11 +11,22 @@ class Problems:
         """`locate` turns a key's place into the place where the file sets it."""
         self._subject, self._locate = subject, locate
         self._places: dict[str, list[str]] = {}
+        self._distrusted: set[str] = set()
 
     def __len__(self) -> int:
         return len(self._places)
 
+    def distrust(self, place: str) -> None:
+        """This key's value is now a stand-in, so whatever else seems wrong with it is not."""
+        self._distrusted.add(place)
+
+    def distrusts(self, *places: str) -> bool:
+        """Whether there is a stand-in at any of these places, or within one."""
+        return any(f"{doubt}.".startswith(f"{place}.") for place in places for doubt in self._distrusted)
+
     def add(self, place: str, message: str) -> None:
+        if place in self._distrusted:
+            return
         places = self._places.setdefault(message, [])
         if (place := self._locate(place)) not in places:
             places.append(place)

@@ -1,7 +1,7 @@
 """The keys that every study file has."""
 
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -26,6 +26,8 @@ class Review(Section):
 
 
 class StudySpec(Section):
+    defaults_under: ClassVar[dict[str, str]] = {}  # the heading that holds a key's defaults
+
     name: Name
     kind: str = "judgments"
     title: Line

@@ -4,21 +4,26 @@ import json
 import os
 import re
 import shutil
+from itertools import islice
 from pathlib import Path
 
+import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
 from analysis.errors import InputError, suggest
+from analysis.models.predictors import looks_like_id
 from analysis.tables import Table
 from webapp.judgments.pool import Pool
 from webapp.paths import STIMULI
 from webapp.studies.file import DEFAULT_STUDY, bundled_studies
+from webapp.studies.problems import Problems
 from webapp.words import default_words
 
 TEMPLATE = Path(__file__).with_name("starter.toml.jinja")
 MOST_PER_BLOCK = 50
 MOST_CASES = 1000
 MOST_FACTS = 12
+PERSONAL = re.compile(r"(?i)name$|^(first|last)$|e-?mail|phone|address|birth.?da|date.of.birth|^dob$|^ssn$")
 
 
 def from_bundled(name: str, bundled: str, folder: Path) -> str:
@@ -53,13 +58,14 @@ def around_table(
     name: str, table: Table, path: Path, folder: Path, *, encoding: str, chosen: dict[str, str | None]
 ) -> str:
     """`chosen` gives the columns of the outcome, the id, the group and the score, where the user named them."""
-    named = {role: table.find(column) for role, column in chosen.items() if column}
-    outcome = named.get("outcome") or _only_outcome(table)
-    table.binary(outcome)
-    case_id = named.get("id") or _likely_id(table)
+    named = _named_columns(table, chosen)
+    outcome, case_id = named["outcome"], named.get("id") or _likely_id(table)
     reserved = {outcome, case_id, named.get("score")}
-    facts = [column for column in table.columns if column not in reserved and Pool.variable(column).isidentifier()]
-    size = min(len(table), MOST_CASES)
+    others = [column for column in table.columns if column not in reserved and Pool.variable(column).isidentifier()]
+    facts = list(islice((column for column in others if not _names_people(table, column)), MOST_FACTS))
+    needed = pd.DataFrame({column: table.categories(column) for column in (outcome, named.get("score")) if column})
+    if not (size := min(len(needed.dropna()), MOST_CASES)):
+        raise InputError(f"{table.name}: no row has a value in {' and '.join(needed)}. Name another column.")
     block_size = max(
         range(min(size, MOST_PER_BLOCK // 2), min(size, MOST_PER_BLOCK) + 1), key=lambda n: (-(size % n), n)
     )
@@ -73,12 +79,12 @@ def around_table(
         outcome=outcome,
         group=named.get("group"),
         score=named.get("score"),
-        cutoff=f"{table.numbers(named['score']).median():g}" if "score" in named else None,
-        has_gaps=bool(table.binary(outcome).isna().any()),
-        sample=min(size, int(table.binary(outcome).count())) // block_size * block_size or None,
+        cutoff=_middle(table.numbers(named["score"])) if "score" in named else None,
+        gaps=[column for column in needed if needed[column].isna().any()],
+        sample=size // block_size * block_size,
         block_size=block_size,
-        lines=[_fact_line(table, column) for column in facts[:MOST_FACTS]],
-        unused=", ".join(map(Pool.variable, facts[MOST_FACTS:])),
+        lines=[_fact_line(table, column) for column in facts],
+        unused=", ".join(Pool.variable(column) for column in others if column not in facts),
     )
 
 
@@ -92,6 +98,28 @@ def all_words(text: str) -> str:
 
 def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
+
+
+def _named_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
+    problems, named = Problems(table.name), {}
+    readings = {"outcome": table.binary, "score": table.numbers}
+    for role, column in chosen.items():
+        with problems.at(f"--{role}"):
+            if column:
+                named[role] = str(readings.get(role, table.text)(column).name)
+    problems.raise_any("Nothing was written.")
+    return named | {"outcome": named.get("outcome") or _only_outcome(table)}
+
+
+def _middle(scores: pd.Series) -> str:
+    """The median, or the next value up where the median would make every case a yes."""
+    above = scores[scores > scores.min()]
+    return f"{max(scores.median(), above.min()):.12g}"
+
+
+def _names_people(table: Table, column: str) -> bool:
+    """Participants must not be shown names, addresses or record numbers unless the researcher asks for it."""
+    return bool(PERSONAL.search(column)) or looks_like_id(table, column)
 
 
 def _fact_line(table: Table, column: str) -> str:
@@ -116,10 +144,8 @@ def _only_outcome(table: Table) -> str:
     return candidates[0]
 
 
-def _likely_id(table: Table) -> str:
-    """The first column, or one named like an id, if no value in it repeats."""
+def _likely_id(table: Table) -> str | None:
+    """A column named like an id, or a first column of labels, if it is full and no value in it repeats."""
     named = [column for column in table.columns if re.search(r"(?i)(\b|_)id$", column)]
-    for column in (*named, table.columns[0]):
-        if table.text(column).is_unique:
-            return column
-    raise InputError(f"{table.name}: say which column names each case, with --id. Add one if there is none.")
+    first = [column for column in table.columns[:1] if looks_like_id(table, column) and not PERSONAL.search(column)]
+    return next((c for c in (*named, *first) if table.text(c).is_unique and table.text(c).ne("").all()), None)

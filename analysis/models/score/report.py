@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
@@ -25,8 +26,8 @@ def build_report(table: Table, chances: Floats, *, column: str, method: str) -> 
     report.section("Scores")
     report.paragraph(
         f'scored.csv is the table with one more column, "{column}": the probability that the outcome is yes. {method} '
-        f"The scores run from {percent(chances.min())} to {percent(chances.max())}, with a mean of "
-        f"{percent(chances.mean())}."
+        f"The scores run from {percent(np.nanmin(chances))} to {percent(np.nanmax(chances))}, with a mean of "
+        f"{percent(float(np.nanmean(chances)))}."
     )
     return report
 

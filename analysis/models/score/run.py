@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
+
+from analysis.errors import InputError
 from analysis.models.cases import load_cases, load_for
 from analysis.models.columns import Columns
 from analysis.models.predictors import read_predictors
 from analysis.models.saved import LinearModel
 from analysis.models.score.report import add_accuracy, add_model, build_report, surprises
 from analysis.report import Report
+from analysis.report.words import count, series
 from analysis.tables import Table
 
 
@@ -15,13 +19,20 @@ def apply_saved(table: Table, path: Path, columns: Columns, *, column: str) -> R
     """Score every row. If `columns` names an outcome, judge the scores too."""
     model = LinearModel.read(path)
     predictors = read_predictors(table, model.predictors)
-    chances = model.probabilities(predictors)
+    covered = model.covers(table)
+    chances = np.where(covered, model.probabilities(predictors), np.nan)
     report = build_report(table, chances, column=column, method=f"It comes from the model in {path.name}.")
-    for note in surprises(table, predictors, model):
+    if others := int((~covered).sum()):
+        whom = series([f"{name} {value}" for name, value in model.only_for.items()])
+        report.note(f"Left without a score: {count(others, 'row')}, as the model is only for cases with {whom}.")
+    for note in surprises(table, predictors[covered], model):
         report.note(note)
     if columns.outcomes:
         report.paragraph("If the model was fitted to any of these cases, the figures below flatter it.")
-        add_accuracy(report, load_for(table, columns, model.predictors), chances, column=column)
+        cases = load_for(table, columns, model.predictors)
+        if not covered[cases.rows].any():
+            raise InputError(f"{table.name}: no row that the model is for has an outcome. Leave out --outcome.")
+        add_accuracy(report, cases.take(covered[cases.rows]), chances, column=column)
     add_model(report, model)
     return report
 

@@ -64,6 +64,7 @@ def validate(division: Division, protocol: Protocol, *, severity: float | None =
             left, whom = budget, "" if stratum.name == ALL else f" Only for cases with {stratum.name}."
             description = f"Ridge logistic regression on {len(stratum.training):,} training rows.{whom}"
             fitted[stratum.name] = fit_model(stratum.training, protocol, description=description, advance=spend)
+            fitted[stratum.name].model.only_for = dict(stratum.values)
             spend(left)
     judged = {stratum.name: _judge(stratum, fitted[stratum.name]) for stratum in division.strata}
     if len(judged) > 1:

@@ -1,8 +1,8 @@
 """Divide the cases into strata, and each stratum into training and test rows that share no person."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,9 @@ from analysis.models.cases import Cases, load_cases, load_like, shared_people
 from analysis.models.columns import Columns
 from analysis.models.dates import holds_dates, read_date, read_dates
 from analysis.models.leaks import refuse_leaks
-from analysis.models.predictors import find_all, person_column
+from analysis.models.predictors import find_all, labels_of, person_column
 from analysis.models.splits import held_out, require_both_outcomes
-from analysis.report.words import count, series
+from analysis.report.words import count
 from analysis.tables import Table
 
 MOST_STRATA = 400
@@ -39,6 +39,7 @@ class Stratum:
     name: str
     training: Cases
     test: Cases
+    values: Mapping[str, str] = field(default_factory=dict)  # in each column of --by
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,11 +56,6 @@ def divide(table: Table, columns: Columns, holdout: Holdout, *, by: Sequence[str
     if second and not columns.id and (person := person_column(table)) and person in second:
         columns = replace(columns, id=person)
     reserved, notes = [*by, *([table.find(holdout.later)] if holdout.later else [])], []
-    if not columns.predictors:
-        taken = {*reserved, *find_all(table, [*columns.exclude, *filter(None, [columns.id, columns.baseline])])}
-        if dates := [name for name in table.columns if name not in taken and holds_dates(table, name)]:
-            notes.append(f"Not used as predictors, because they are dates: {series(dates)}.")
-            reserved += dates
     cases = load_cases(table, columns, reserved=reserved)
     if second:
         training, test, method = _second_file(cases, second, notes)
@@ -126,9 +122,7 @@ def _labels(cases: Cases, by: Sequence[str]) -> pd.Series:
     """Each case's stratum, which is missing if any part of it is."""
     labels = pd.Series(ALL, range(len(cases)), dtype="str")
     for index, name in enumerate(by):
-        values = cases.table.values(name)
-        values = values.map("{:.15g}".format, na_action="ignore").astype("str") if values.dtype == float else values
-        labels = (labels + ", " if index else "") + (f"{name} " + cases.align(values))
+        labels = (labels + ", " if index else "") + (f"{name} " + cases.align(labels_of(cases.table, name)))
     return labels
 
 
@@ -140,6 +134,7 @@ def _strata(training: Cases, test: Cases, by: Sequence[str], notes: list[str]) -
     if not 0 < len(names) <= MOST_STRATA:
         raise InputError(f"--by makes {len(names):,} strata. Use columns that make from 1 to {MOST_STRATA}.")
     places = [labels.groupby(labels.str.casefold()).indices for labels in (ours, theirs)]
+    columns = {name: labels_of(training.table, name) for name in by}
     strata, skipped, problems = [], [], []
     for key in sorted(names, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key)):
         rows = [each.get(key, np.array([], dtype=int)) for each in places]
@@ -158,7 +153,8 @@ def _strata(training: Cases, test: Cases, by: Sequence[str], notes: list[str]) -
         if by:
             source = f"{training.table.name}, in the rows with {stratum.name},"
             refuse_leaks(stratum.training.predictors, stratum.training.outcomes.iloc[:, 0], source)
-        strata.append(stratum)
+        first = stratum.training.rows[0]
+        strata.append(replace(stratum, values={name: columns[name].iloc[first] for name in by}))
     if not strata:
         raise InputError(f"{problems[0]}{' No other stratum has enough either. Use fewer columns in --by.' * bool(by)}")
     if skipped:

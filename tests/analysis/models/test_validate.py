@@ -147,7 +147,12 @@ def test_a_small_stratum_is_reported_and_not_fitted():
 @pytest.mark.parametrize(
     ("change", "holdout", "by", "message"),
     [
-        (lambda f: f.assign(told=f["y"].where(f["sex"] == "F")), Holdout(), ["sex"], '"told" gives away the outcome'),
+        (
+            lambda f: f.assign(told=(f["y"] == 1) == (f["sex"] == "F")),
+            Holdout(),
+            ["sex"],
+            '"told" gives away the outcome',
+        ),
         (lambda f: f, Holdout(), ["y"], "--by names the outcome"),
         (lambda f: f, Holdout(), ["noise"], "strata. Use columns"),
         (lambda f: f[:16], Holdout(), [], "training rows: the outcome is"),

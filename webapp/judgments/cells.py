@@ -1,0 +1,54 @@
+"""A table's cells as a template gets them, and the uses of a column that would go wrong unnoticed."""
+
+import re
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.errors import suggest
+from analysis.tables.lookalikes import MOSTLY, plain_numbers
+from analysis.tables.table import truth
+from webapp.studies.texts import Template
+
+WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
+BOUND = re.compile(r"[<>≤≥]=? ?\d+|\d+(?: ?\+| or (?:more|less|fewer)| ?[-–] ?\d+)", re.IGNORECASE)
+
+
+class No(str):
+    """A cell such as "no" or "FALSE". It is shown as written, and is false in `{% if %}`."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+def as_shown(value: object) -> object:
+    """Whole numbers are numbers even among words, since they are shown the same either way."""
+    if not isinstance(value, str):
+        return None if pd.isna(value) else int(value) if isinstance(value, float) and value.is_integer() else value  # type: ignore[call-overload]
+    if WHOLE.fullmatch(value):
+        return int(value)
+    return No(value) if truth(value) == 0 or value.casefold() == "none" else value
+
+
+def stray_words(template: Template, name: str, values: pd.Series) -> pd.Series:
+    """The cells of a column of numbers that are not numbers, unless the template provides for them."""
+    labels = values.dropna()
+    if labels.dtype == float or (numeric := plain_numbers(labels)).mean() < MOSTLY:
+        return labels.iloc[:0]
+    strays = labels[~numeric & ~labels.isin(template.compared.get(name, []))]
+    fine = BOUND.fullmatch if name in template.computed else re.compile(r"\d").search
+    return strays[[not fine(cell) for cell in strays]]
+
+
+def never_equal(template: Template, name: str, cells: pd.Series) -> Iterator[str]:
+    """A comparison with a misspelt value would be false for every case, and so show the wrong words."""
+    held = set(cells.dropna())
+    numeric = not any(isinstance(cell, str) for cell in held)
+    for value in template.compared.get(name, []):
+        if value not in held and (isinstance(value, str) or not numeric):
+            written = f'"{value}"' if isinstance(value, str) else str(value).lower()
+            if not isinstance(value, str) or not (numeric or WHOLE.fullmatch(value)):
+                remedy = suggest(str(value), sorted(map(str, held)))
+            else:
+                remedy = "It holds numbers, so compare it with a number, without quotes."
+            yield f'"{name}" is compared with {written}, which no row has. {remedy}'
