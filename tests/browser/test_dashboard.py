@@ -59,7 +59,7 @@ def test_a_researcher_watches_and_steers_a_study_from_a_phone(small, page):
         expect(page.locator("#found")).to_have_text("1 participant")
         check_page(page, "dashboard-participants")
         press(page, "Sign out")
-        expect(page.locator("main")).to_contain_text("flask login")
+        expect(page.locator("main")).to_contain_text("laybench login")
         assert server.log.read_text() == ""
 
 

@@ -17,6 +17,7 @@ TOKEN = "stand-in-token"
 FEE = 1 / 3
 REQUIRED = {"name", "description", "external_study_url", "prolific_id_option", "total_available_places"}
 REQUIRED |= {"estimated_completion_time", "reward"}
+MOVES = {("UNPUBLISHED", "PUBLISH"): "ACTIVE", ("ACTIVE", "PAUSE"): "PAUSED", ("PAUSED", "START"): "ACTIVE"}
 TAKES_A_PLACE = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED")
 
 
@@ -52,7 +53,7 @@ class Prolific:
             "POST /studies/": self._create,
             "GET /studies/<key>/": lambda key: self._find(self.studies, key),
             "PATCH /studies/<key>/": self._change,
-            "POST /studies/<key>/transition/": self._publish,
+            "POST /studies/<key>/transition/": self._move,
             "GET /submissions/": self._list,
             "GET /submissions/<key>/": lambda key: self._find(self.submissions, key),
             "POST /submissions/<key>/transition/": self._approve,
@@ -181,10 +182,9 @@ class Prolific:
         self.studies[key].update(body)
         return self.studies[key]
 
-    def _publish(self, key):
-        if self._find(self.studies, key)["status"] != "UNPUBLISHED" or request.json != {"action": "PUBLISH"}:
-            refuse(400, "This transition is not allowed.")
-        self.studies[key]["status"] = "ACTIVE"
+    def _move(self, key):
+        move = self._find(self.studies, key)["status"], request.json["action"]
+        self.studies[key]["status"] = MOVES.get(move) or refuse(400, "This transition is not allowed.")
         return self.studies[key]
 
     def _list(self):

@@ -7,7 +7,7 @@ import click
 from analysis.output import output_folder
 from webapp.commands.options import out_option
 from webapp.database import read
-from webapp.database.migrate import migrate
+from webapp.database.migrate import migrate_existing
 from webapp.hosting import is_dyno, vanishing_disk
 from webapp.studies.store import choose_study
 
@@ -26,7 +26,7 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
     from webapp.export import export_study
     from webapp.export.people import write_identifiers
 
-    migrate()
+    migrate_existing()
     with read() as connection:
         chosen = choose_study(connection, study)
     out = out or Path("exports") / chosen.name

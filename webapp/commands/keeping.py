@@ -47,12 +47,14 @@ def restore_command(file: Path) -> None:
     """
     from analysis.progress import progress
     from webapp.database.backup import restore
+    from webapp.pay.sheets import doubt_what_is_owed
 
     migrate()
     with progress("Restoring"):
-        restore(file)
+        restore(file, doubt_what_is_owed)
     with read() as connection:
         click.echo(f"Restored {', '.join(study_names(connection)) or 'a database with no study'}.")
+    click.echo("Repeat any erasure made since the backup. What it shows as owed is checked by `laybench pay` first.")
 
 
 commands: list[click.Command] = [backup, restore_command]

@@ -1,6 +1,7 @@
 """What `pay` says and asks."""
 
 from collections.abc import Sequence
+from itertools import count
 from math import ceil
 from pathlib import Path
 from statistics import median
@@ -8,7 +9,7 @@ from statistics import median
 import click
 
 from analysis.errors import InputError
-from analysis.output import results_folder
+from analysis.output import MANIFEST, results_folder
 from analysis.progress import progress
 from webapp import clock
 from webapp.commands.asking import agreed, show_lists
@@ -21,6 +22,7 @@ from webapp.pay.places import ENOUGH_FINISHERS
 from webapp.pay.tables import HELD, PAYING, UNKNOWN
 from webapp.pay.totals import totals
 from webapp.recruiters import RECRUITERS
+from webapp.recruiters.base import Sheet
 from webapp.studies.store import Study
 
 
@@ -60,8 +62,8 @@ def hand_over(study: Study, batch: int, out: Path | None, *, again: bool = False
     click.echo(f"Batch {batch} was issued before. Do not pay it twice." if again else f"Issued batch {batch}.")
     for sheet in found:
         click.echo(f"\n{sheet.purpose} ({sheet.file}):\n{sheet.text}")
-    out = out or Path("payments") / f"{study.name}-batch-{batch}"
-    reprint = f"flask pay {study.name} --batch {batch}"
+    out = _free_folder(out or Path("payments") / f"{study.name}-batch-{batch}", found)
+    reprint = f"laybench pay {study.name} --batch {batch}"
     try:
         with results_folder(out) as folder:
             folder.chmod(0o700)
@@ -72,12 +74,24 @@ def hand_over(study: Study, batch: int, out: Path | None, *, again: bool = False
     click.echo(f"Wrote the same to {out}. No later batch will hold this money. To see it again: {reprint}")
 
 
+def _free_folder(wanted: Path, found: Sequence[Sheet]) -> Path:
+    """Other sheets are never replaced. After a restore numbers repeat, and the files are those batches' only record."""
+    ours = {sheet.file: sheet.text.encode() for sheet in found}
+
+    def is_taken(folder: Path) -> bool:
+        files = (file for file in folder.glob("[!.]*") if file.is_file())
+        return (folder / MANIFEST).exists() and {file.name: file.read_bytes() for file in files} != ours
+
+    others = (Path(f"{wanted}-{number}") for number in count(2))
+    return next(folder for folder in others if not is_taken(folder)) if is_taken(wanted) else wanted
+
+
 def resolve(study: Study, targets: Sequence[str], outcome: str, *, yes: bool) -> None:
     with read() as connection:
         found = resolving.find(connection, study, targets, outcome)
     meaning = {
         "paid": "It will count as paid.",
-        "unpaid": "The next `flask pay` will pay what these people are owed, so make sure that they have not had it.",
+        "unpaid": "The next `laybench pay` will pay what these people are owed, so make sure they have not had it.",
         "waived": "It will never be paid.",
     }
     people = ", ".join(found.people) if len(found.people) <= 10 else f"{len(found.people):,} people"
@@ -109,10 +123,15 @@ def _show_plan(plan: Plan) -> None:
         f"record {len(plan.approved_there):,} as approved already": plan.approved_there,
         f"record {money(sum(plan.settled.values()))} as paid, now that those bonuses show": plan.settled,
         f"hold {len(plan.held):,}, who have a bonus there that the ledger does not explain": plan.held,
+        f"check {len(plan.rechecked):,} again, who were owed money in the restored backup": plan.rechecked,
         f"update the seats and exclusions of {len(outdated := plan.comparison.outdated()):,}": outdated,
     }
     if lines := [line for line, applies in steps.items() if applies]:
         click.echo("\n  ".join([f"On {recruiter.name.title()}, this will:", *lines]))
+    if plan.waiting:
+        click.echo(
+            f"{len(plan.waiting):,} must wait until an hour after the restore, when any earlier bonus will show."
+        )
     people = [person.participant for person in plan.comparison.people]
     times = [who.finished_at - who.started_at for who in people if who.finished_at]
     if len(times) >= ENOUGH_FINISHERS and (minutes := round(median(times) / clock.MINUTE, 1)):
@@ -125,15 +144,20 @@ def _show_plan(plan: Plan) -> None:
 def _show_open(study: Study) -> None:
     with read() as connection:
         accounts = ledger.accounts(connection, study.id)
-    money, command = study.frozen.money, f"flask pay {study.name} --resolve"
+    money, command = study.frozen.money, f"laybench pay {study.name} --resolve"
     lines: dict[str, list[str]] = {PAYING: [], UNKNOWN: [], HELD: []}
     for account in accounts:
         for entry in account.open_entries:
             about = f"batch {entry.batch_id}" if entry.batch_id else f"we owe {money(max(0, account.balance))}"
             lines[entry.state].append(f"{account.code}  {account.worker_id}  {money(entry.cents)}; {about}")
     nameless = [f"{a.code}  {money(a.balance)}" for a in accounts if a.worker_id is None and a.balance > 0]
+    restored = [
+        f"{a.code}  {a.worker_id}  {money(sum(entry.cents for entry in a.restored_entries))}"
+        for a in resolving.restored_on_sheets(accounts)
+    ]
     show_lists(
         {
+            f"Owed in the restored backup. If paid since: {command} restored --as paid. If not: --as unpaid": restored,
             "Being paid by another run, or by one that has just crashed": lines[PAYING],
             f"Unknown. If they never show at the recruiter: {command} unknown --as unpaid": lines[UNKNOWN],
             f"Held. If these bonuses were ours: {command} held --as paid. If not: --as unpaid": lines[HELD],

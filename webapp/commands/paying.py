@@ -6,7 +6,7 @@ import click
 
 from webapp.commands.options import out_option
 from webapp.database import read
-from webapp.database.migrate import migrate
+from webapp.database.migrate import migrate_existing
 from webapp.hosting import public_url
 from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study, choose_study
@@ -16,7 +16,7 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Go ahead without as
 
 
 def _study(name: str | None) -> Study:
-    migrate()
+    migrate_existing()
     with read() as connection:
         return choose_study(connection, name)
 
@@ -25,7 +25,7 @@ def _study(name: str | None) -> Study:
 @click.argument("study", required=False)
 @click.option("--on", "recruiter", type=click.Choice(WITH_API), default=WITH_API[0], show_default=True)
 @click.option("--url", help="Address at which participants reach the server.  [default: PUBLIC_URL]")
-@click.option("--places", "limit", type=click.IntRange(min=1), help="Open at most this many places, as for a pilot.")
+@click.option("--places", "limit", type=click.IntRange(min=1), help="Have at most this many open, as for a pilot.")
 @click.option("--attach", metavar="ID", help="Count a study that you made on the recruiter's own pages as this one's.")
 @click.option("--detach", metavar="ID", help="Forget a study at the recruiter, such as a draft that you deleted.")
 @yes_option
@@ -60,7 +60,7 @@ def recruit(
     "targets",
     metavar="WHAT",
     multiple=True,
-    help="Settle by your own word: unknown, held, a batch's number, or a participant's code or worker id.",
+    help="Settle by your own word: unknown, held, restored, a batch's number, or a participant's code or worker id.",
 )
 @click.option("--as", "outcome", type=click.Choice(["paid", "unpaid", "waived"]), help="What --resolve records.")
 @out_option("payments/STUDY-batch-N")
@@ -112,7 +112,7 @@ def erase(name: str | None, study: str | None, identifiers: bool, yes: bool) -> 
         return
     if not name:
         raise click.UsageError("Give a worker id, or --identifiers and a study.")
-    migrate()
+    migrate_existing()
     with read() as connection:
         found = erasure.find_worker(connection, name, choose_study(connection, study) if study else None)
     places = ", ".join(f"{code(number)} in {study_name}" for number, study_name in found.items())

@@ -30,17 +30,22 @@ def recruit(study: Study, recruiter: Recruiter, *, url: str | None, limit: int |
     click.echo(f"{study.name} lacks {order.missing:,} valid finishers. {title} has {order.coming:,} open or under way.")
     listing = next(reversed(comparison.listings.values()), None)
     if listing and listing.is_paused:
-        click.echo(f"The study is paused on {title}. Nobody will come until you start it there.")
+        click.echo(f"The study is paused on {title}. Nobody will come until you run: laybench resume {study.name}")
     if not order.wanted:
         click.echo("No more places are needed." + (" Run this again when those have ended." if order.missing else ""))
-        if order.coming and not order.missing:
-            click.echo(f"Stop the study on {title}, which would go on sending people to be turned away.")
+        if order.coming and not order.missing and listing and listing.is_recruiting:
+            click.echo(f"Stop the study, or {title} will send people to be turned away: laybench close {study.name}")
         return
     if study.state != "open":
-        raise InputError(f"{study.name} is {study.state}, so it would turn people away. Open it before you add places.")
+        raise InputError(
+            f"{study.name} is {study.state}, so it would turn people away. First run: laybench resume {study.name}"
+        )
+    if limit and order.coming >= limit:
+        click.echo(f"That meets --places {limit}, so none were added.")
+        return
     if order.places < order.wanted:
         _show_shortfall(study, order)
-    order = replace(order, places=min(order.places, limit or order.places))
+    order = replace(order, places=min(order.places, limit - order.coming) if limit else order.places)
     if listing is None or listing.is_draft:
         listing = _draft(study, recruiter, service, listing, url, order.places)
         _show_cost(study, recruiter, order)
@@ -50,6 +55,8 @@ def recruit(study: Study, recruiter: Recruiter, *, url: str | None, limit: int |
             click.echo(f"Set {recruiter.token_variable} on the server too, so that it refuses invented ids.")
         return
     _show_cost(study, recruiter, order)
+    if yes:
+        _refuse_runaway(study, listing.places + order.places)
     if agreed(f"Add {order.places:,} places on {title}?", yes):
         now = service.listing(listing.id)
         if now is None or now.places != listing.places:
@@ -102,6 +109,16 @@ def _draft(
             f'Set pay.currency = "{draft.currency}" and launch the study again.'
         )
     return draft
+
+
+def _refuse_runaway(study: Study, total: int) -> None:
+    """If nearly everyone is excluded, as by a faulty catch trial, runs on a timer would buy places without end."""
+    seats = sum(cell.target for cell in study.frozen.cells())
+    if study.frozen.spec.pay.budget is None and total > 2 * seats:
+        raise InputError(
+            f"That would make {total:,} places for {seats:,} seats, with no budget set, so none were added. See why "
+            f"with `laybench status {study.name}`. To go on, set pay.budget and launch again, or leave out --yes."
+        )
 
 
 def _show_shortfall(study: Study, order: Order) -> None:

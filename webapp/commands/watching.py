@@ -11,7 +11,7 @@ from webapp.dashboard.overview import overview
 from webapp.dashboard.state import set_state
 from webapp.dashboard.terminal import as_text
 from webapp.database import exists, read, snapshot
-from webapp.database.migrate import migrate
+from webapp.database.migrate import NO_STUDY, migrate_existing
 from webapp.hosting import public_url
 from webapp.studies.store import choose_study, study_names
 
@@ -37,58 +37,54 @@ def status(study: str | None, as_json: bool, port: int) -> None:
     """
     views = []
     if study or exists():
-        migrate()
+        migrate_existing()
         with snapshot() as connection:
             names = [study] if study else study_names(connection)
             views = [overview(connection, choose_study(connection, name), _base_url(port)) for name in names]
     if as_json:
         click.echo(json.dumps({"studies": [asdict(view) for view in views]}, indent=2))
     else:
-        none = "No study has been launched here. Run flask launch, or check the current folder and DATABASE_URL."
-        click.echo("\n\n\n".join(map(as_text, views)) or none)
+        click.echo("\n\n\n".join(map(as_text, views)) or NO_STUDY)
 
 
 @click.command()
 @port_option
 def login(port: int) -> None:
     """Print a link that signs one browser in to the dashboard."""
-    migrate()
+    migrate_existing()
     click.echo(one_time_link(_base_url(port)))
 
 
 @click.command()
 @click.argument("study")
 def pause(study: str) -> None:
-    """Ask newcomers to come back later."""
-    _set(study, "paused")
-    click.echo(f"Paused {study}. {NO_NEWCOMERS} To go on: flask resume {study}")
+    """Ask newcomers to come back later, and pause the study on Prolific."""
+    _set(study, "paused", f"Paused {study}. {NO_NEWCOMERS} To go on: laybench resume {study}")
 
 
 @click.command()
 @click.argument("study")
 def resume(study: str) -> None:
-    """Open a paused or closed study again."""
-    _set(study, "open")
-    click.echo(f"{study} is open.")
+    """Open a paused or closed study again, here and on Prolific."""
+    _set(study, "open", f"{study} is open.")
 
 
 @click.command()
 @click.argument("study")
 def close(study: str) -> None:
-    """Tell newcomers that a study is over. Its data and any money owed stay.
+    """Tell newcomers that a study is over, and pause it on Prolific. Its data and any money owed stay.
 
     Example: flask close recidivism
     """
-    _set(study, "closed")
-    click.echo(f"Closed {study}. {NO_NEWCOMERS}")
-    click.echo("If a recruiter lists the study, stop it there too.")
+    _set(study, "closed", f"Closed {study}. {NO_NEWCOMERS}")
+    click.echo("To end it for good at a recruiter, stop it on the recruiter's own pages.")
 
 
-def _set(name: str, state: str) -> None:
-    migrate()
+def _set(name: str, state: str, done: str) -> None:
+    migrate_existing()
     with read() as connection:
         chosen = choose_study(connection, name)
-    set_state(chosen.id, state)
+    click.echo("\n".join([done, *set_state(chosen, state)]))
 
 
 def _base_url(port: int) -> str:

@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
+from analysis.errors import InputError
 from webapp import clock
 from webapp.dashboard import download, login, wording
 from webapp.dashboard.overview import Seats, overview
@@ -77,7 +78,10 @@ def people(name: str) -> ResponseReturnValue:
 def change_state(name: str) -> ResponseReturnValue:
     if (state := request.form.get("state")) not in STATES:
         abort(400)
-    set_state(_read_study(name).id, state)
+    try:
+        set_state(_read_study(name), state, patient=False)
+    except InputError as error:
+        return login.message("The recruiter was not told", str(error)), 502
     return _to_study(name)
 
 
@@ -101,7 +105,7 @@ def export(name: str) -> ResponseReturnValue:
     except download.Busy:
         return login.message("Nothing was downloaded", "Another export is being made. Try again shortly."), 429
     except download.ExportFailed:
-        remedy = f"The export failed. The server's log gives the cause, as does: flask export {name}"
+        remedy = f"The export failed. The server's log gives the cause, as does: laybench export {name}"
         return login.message("Nothing was downloaded", remedy), 500
     response = send_file(archive, "application/zip", as_attachment=True, download_name=f"{name}.zip")
     response.content_length = os.fstat(archive.fileno()).st_size

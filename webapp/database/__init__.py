@@ -4,14 +4,15 @@ import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from flask import has_request_context
+from flask import g, has_request_context
 from sqlalchemy import Connection, Engine, Executable, exc, inspect
 
+from webapp.database import remains
 from webapp.database.engine import db, is_sqlite
 
 # The database cannot do its work just now: it is down, locked or out of space.
@@ -30,20 +31,36 @@ def exists() -> bool:
     return inspect(db.engine).has_table("launches")
 
 
-def read() -> Connection:
-    """A connection on which each statement sees the latest commit."""
-    return db.engine.connect()
+@contextmanager
+def read() -> Iterator[Connection]:
+    """A connection on which each statement sees the latest commit.
+
+    A read inside a read shares its connection. Threads that each held one and waited for a second would drain the pool.
+    """
+    if "reading" in g:
+        yield g.reading
+        return
+    with db.engine.connect() as connection:
+        g.reading = connection
+        try:
+            yield connection
+        finally:
+            g.pop("reading")
 
 
 @contextmanager
 def snapshot() -> Iterator[Connection]:
     """A connection on which every statement sees the same moment. It holds up no writer."""
-    with read() as connection:
+    engine = db.engine
+    with engine.connect() as connection:
         if is_sqlite(connection):
             connection.exec_driver_sql("BEGIN")
         else:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
         yield connection
+    if is_sqlite(engine) and remains.marker(engine).exists():  # this reader may have kept the log from being cleared
+        with writers_queue(engine), suppress(*UNAVAILABLE):
+            remains.clear(engine)
 
 
 def stream(connection: Connection, query: Executable) -> Iterator[Any]:
@@ -60,9 +77,13 @@ def write() -> Iterator[Connection]:
     """
     engine = db.engine
     if is_sqlite(engine):
-        with writers_queue(engine), engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+        with writers_queue(engine):
+            with engine.begin() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+            if remains.marker(engine).exists():
+                with suppress(*UNAVAILABLE):  # the commit stands, and the next one tries again
+                    remains.clear(engine)
     else:
         with engine.begin() as connection:
             if has_request_context():

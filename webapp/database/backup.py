@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +11,7 @@ from sqlalchemy import Connection, delete, func, insert, select
 
 from analysis.errors import InputError
 from webapp import create_app
+from webapp.dashboard.tables import passes
 from webapp.database import db, is_sqlite, read, snapshot, write
 from webapp.database.migrate import migrate
 from webapp.database.tables import metadata, studies
@@ -31,16 +32,23 @@ def back_up(path: Path) -> None:
                 _copy(source, target)
         with closing(sqlite3.connect(draft)) as check:
             check.execute("PRAGMA journal_mode = DELETE")  # so that it stays one file
+            # Restoring would revive a login link that has since been spent, or a session that has ended.
+            check.executescript(f"PRAGMA secure_delete = ON; DELETE FROM {passes.name}")
             if check.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
                 raise InputError("The copy is damaged, so it was not kept. Check the disk, and try again.")
         draft.chmod(0o600)
         with draft.open("rb") as file:
             os.fsync(file.fileno())
         draft.rename(path)
+    folder_descriptor = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder_descriptor)  # or a power cut could lose the new name
+    finally:
+        os.close(folder_descriptor)
 
 
-def restore(path: Path) -> None:
-    """Fill a database that has no study. The backup is migrated as a copy, and stays as it is."""
+def restore(path: Path, then: Callable[[Connection], None]) -> None:
+    """Fill a database that has no study, and do `then` in the same transaction. The backup stays as it is."""
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as backup:
             backup.execute("SELECT version_num FROM alembic_version, launches").fetchone()
@@ -53,6 +61,7 @@ def restore(path: Path) -> None:
                         raise InputError("This database has a study already. Point DATABASE_URL at an empty one.")
                     with _opened(copy), read() as source:
                         _copy(source, target)
+                    then(target)
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} is not a whole Laybench backup: {error}. Nothing was restored.") from error
 

@@ -1,4 +1,4 @@
-"""Let the threads of one process share a commit. SQLite has one writer, and most of a commit is the wait for the disk."""
+"""Let the threads of one process share a commit. SQLite has one writer, and a commit mostly waits for the disk."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -69,7 +69,7 @@ class _Batches:
 
 
 def _attempt(connection: Connection, work: Callable[[Connection], Any]) -> tuple[Any, Exception | None]:
-    """Undo a failed job alone. If SQLite has dropped the whole transaction, the undoing fails, and so do all the jobs."""
+    """Undo a failed job alone. If SQLite has dropped the whole transaction, the undoing fails, and all jobs do."""
     driver: Any = connection.connection.driver_connection
     driver.execute("SAVEPOINT job")  # left open until the commit; an undo goes to the newest of the name
     try:

@@ -7,12 +7,20 @@ from flask import current_app
 from sqlalchemy import Connection, func, inspect, select, text
 
 from analysis.errors import InputError
-from webapp.database import db, is_sqlite, read, write, writers_queue
+from webapp.database import db, exists, is_sqlite, read, write, writers_queue
 from webapp.database.keys import create_missing_keys
 from webapp.paths import PACKAGE
 
 MIGRATIONS = PACKAGE / "migrations"
 MIGRATION_LOCK = 0x4C41_5942  # names PostgreSQL's advisory lock
+NO_STUDY = "No study has been launched here. Launch one, or check the current folder and DATABASE_URL."
+
+
+def migrate_existing() -> None:
+    """For a command that starts nothing. Run in the wrong folder, it must not make a database and carry on in that."""
+    if not exists():
+        raise InputError(NO_STUDY)
+    migrate()
 
 
 def migrate() -> None:
@@ -24,7 +32,10 @@ def migrate() -> None:
                 "Heroku wipes a dyno's disk at each restart, and SQLite with it. Add PostgreSQL, which sets "
                 "DATABASE_URL: heroku addons:create heroku-postgresql"
             )
-        Path(db.engine.url.database or "").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = Path(db.engine.url.database or "")
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not file.exists():
+            file.touch(mode=0o600)  # SQLite would let everyone read it, and gives its log the same mode
         with writers_queue(db.engine), read() as connection:  # the mode is stored, but a backup comes without it
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     with read() as connection:

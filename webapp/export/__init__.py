@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.export.writer import write_export, write_json
 from webapp.database import snapshot
-from webapp.database.migrate import migrate
+from webapp.database.migrate import migrate_existing
 from webapp.export.materials import shared_materials, write_images
 from webapp.export.people import participants_table
 from webapp.studies.store import choose_study
@@ -13,7 +13,7 @@ from webapp.studies.store import choose_study
 
 def export_study(name: str | None, folder: Path, *, simulated: bool = False) -> dict[str, int]:
     """Fill an empty folder, and return the number of rows in each table."""
-    migrate()
+    migrate_existing()
     with snapshot() as connection:
         study = choose_study(connection, name)
         parts = study.frozen.export(connection, study.id)

@@ -118,7 +118,7 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
         if (listing := service.listing(listing_id)) is None:
             raise InputError(
                 f"{recruiter.title()} shows no study {listing_id} to this API token. Check that the token is of the "
-                f"right account. If you deleted that draft, run: flask recruit {study.name} --detach {listing_id}"
+                f"right account. If you deleted that draft, run: laybench recruit {study.name} --detach {listing_id}"
             )
         result.add(listing)
     for person in track([p for p in people if p.submission_id not in result.submissions], "Looking up submissions"):
@@ -126,7 +126,7 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
     if people and not result.listings:
         raise InputError(
             f"No study that this API token sees on {recruiter.title()} is known to lead here. Check that the token is "
-            f"of the right account, or name the study: flask recruit {study.name} --attach ID"
+            f"of the right account, or name the study: laybench recruit {study.name} --attach ID"
         )
     return result
 

@@ -13,7 +13,7 @@ from webapp.database import write
 from webapp.database.tables import participants, workers
 from webapp.participants.records import code, real_participants
 from webapp.pay import tables
-from webapp.pay.tables import CREDITED, OPEN, PAYING, REWARD, UNKNOWN, VOID, WAIVED, batches, payments
+from webapp.pay.tables import CREDITED, OPEN, PAYING, RESTORED, REWARD, UNKNOWN, VOID, WAIVED, batches, payments
 from webapp.pay.totals import IS_STRANGER, state_now
 from webapp.studies.store import Study, lock_study
 
@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     part: str
     cents: int
     state: str
+    created_at: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,10 @@ class Account:
         return [entry for entry in self.entries if entry.state in OPEN]
 
     @property
+    def restored_entries(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.state == RESTORED]
+
+    @property
     def is_settled_by_hand(self) -> bool:
         return any(entry.part == tables.BY_HAND for entry in self.entries)
 
@@ -68,7 +73,7 @@ class Account:
 
         Entries that are not in doubt take their amounts first, so that an earlier bonus settles no later one.
         """
-        bonuses = [e for e in self.entries if e.part != REWARD and e.state not in (VOID, WAIVED)]
+        bonuses = [e for e in self.entries if e.part != REWARD and e.state not in (VOID, WAIVED, RESTORED)]
         left = Counter(seen) - Counter(e.cents for e in bonuses if e.state not in (PAYING, UNKNOWN))
         settled = []
         for entry in bonuses:
@@ -83,7 +88,7 @@ def accounts(connection: Connection, study_id: int, only: Collection[int] | None
     chosen = [real_participants(study_id), participants.c.is_paid == true(), participants.c.base_cents.is_not(None)]
     if only is not None and len(only) <= IDS_PER_STATEMENT:
         chosen.append(participants.c.id.in_(only))
-    columns = payments.c.id, payments.c.batch_id, payments.c.part, payments.c.cents, state_now()
+    columns = payments.c.id, payments.c.batch_id, payments.c.part, payments.c.cents, state_now(), payments.c.created_at
     rows = select(payments.c.participant_id, *columns).join(participants).where(*chosen).order_by(payments.c.id)
     entries: dict[int, list[Entry]] = defaultdict(list)
     for participant_id, *fields in connection.execute(rows):

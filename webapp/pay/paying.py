@@ -22,6 +22,7 @@ from webapp.recruiters.service import Declined, ServiceError, Submission
 
 CALLS_AT_ONCE = 4
 READING_LASTS = 2 * clock.MINUTE  # after a longer wait for confirmation, bonuses are read again
+BONUSES_SHOW_WITHIN = 60 * clock.MINUTE
 
 Result = TypeVar("Result")
 
@@ -38,11 +39,13 @@ class Plan:
     bonuses: dict[int, int] = field(default_factory=dict)
     settled: dict[int, int] = field(default_factory=dict)
     held: dict[int, list[int]] = field(default_factory=dict)
+    waiting: list[int] = field(default_factory=list)  # restored so lately that a bonus to them may not show yet
+    rechecked: list[int] = field(default_factory=list)  # restored, and now checked against the recruiter
     read_at: int = 0
 
     @property
     def has_work(self) -> bool:
-        news = self.comparison.new_listings or self.comparison.outdated()
+        news = self.comparison.new_listings or self.comparison.outdated() or self.rechecked
         return bool(self.approvals or self.approved_there or self.bonuses or self.settled or self.held or news)
 
     def read_bonuses(self, people: Sequence[int]) -> None:
@@ -73,6 +76,11 @@ def make_plan(comparison: Comparison) -> Plan:
     )
     for account in accounts():  # read again, so that another payer's bonus is not taken for a stranger's
         number, submission = account.id, plan.submissions[account.id]
+        if account.restored_entries and number in payable:
+            if clock.now() - account.restored_entries[-1].created_at < BONUSES_SHOW_WITHIN:
+                plan.waiting.append(number)
+                continue
+            plan.rechecked.append(number)
         settled, foreign = account.explain(submission.bonuses or ())
         if settled:
             plan.settled[number] = sum(entry.cents for entry in settled)
@@ -91,6 +99,10 @@ def make_plan(comparison: Comparison) -> Plan:
 def carry_out(plan: Plan, tell: Callable[[str], None]) -> None:
     """Raise `ServiceError` if anything was left undone. A later run takes up the rest."""
     plan.comparison.apply()
+    if plan.rechecked:
+        with ledger.locked(plan.comparison.study) as connection:
+            accounts = ledger.accounts(connection, plan.comparison.study.id, plan.rechecked)
+            ledger.restate(connection, [entry for account in accounts for entry in account.restored_entries], VOID)
     failures = _approve(plan, tell)
     if clock.now() - plan.read_at > READING_LASTS:
         plan.read_bonuses(list(plan.bonuses))
@@ -184,7 +196,7 @@ def _pay_batch(plan: Plan, listing_id: str, people: list[int], tell: Callable[[s
         conclude(UNKNOWN)
         raise ServiceError(
             f"{failure}\nWhether batch {batch} ({money(total)}) was paid is unknown, so it will not be sent again. "
-            f"Run `flask pay {study.name}` in an hour to look for those bonuses."
+            f"Run `laybench pay {study.name}` in an hour to look for those bonuses."
         ) from failure
     conclude(PAID, VOID)
     tell(f"Batch {batch}: paid {money(total)} in bonuses to {len(due):,}, or {money(quote.total_cents)} with fees.")

@@ -9,7 +9,8 @@ from analysis.errors import InputError
 from webapp.participants.records import code
 from webapp.pay import ledger
 from webapp.pay.ledger import Account, Entry
-from webapp.pay.tables import BY_HAND, HELD, ISSUED, OPEN, PAID, PAYING, UNKNOWN, UNRELATED, VOID, WAIVED
+from webapp.pay.tables import BY_HAND, HELD, ISSUED, OPEN, PAID, PAYING, RESTORED, UNKNOWN, UNRELATED, VOID, WAIVED
+from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study
 
 
@@ -28,22 +29,24 @@ class Resolution:
 
 
 def find(connection: Connection, study: Study, targets: Sequence[str], outcome: str) -> Resolution:
-    """A target is `unknown`, `held`, a batch's number, or a participant's code or worker id."""
+    """A target is `unknown`, `held`, `restored`, a batch's number, or a participant's code or worker id."""
     accounts, found = ledger.accounts(connection, study.id), Resolution()
     for target in targets:
         entries = {e: a.id for a in accounts for e in a.entries if _is_meant(target, e)}
+        if target == RESTORED:
+            entries = {e: a.id for a in restored_on_sheets(accounts) for e in a.restored_entries}
         named = [a for a in accounts if target in (a.code, a.worker_id)]
         if entries and named:
             raise InputError(f'"{target}" is also the worker id of {named[0].code}. Name participants by their codes.')
         balances = {}
         for account in named:
             entries |= dict.fromkeys(_in_doubt(account, outcome), account.id)
-            if not account.open_entries and account.balance > 0 and outcome != "unpaid":
+            if not (account.open_entries or account.restored_entries) and account.balance > 0 and outcome != "unpaid":
                 balances[account.id] = account.balance
         if not (entries or balances):
             raise InputError(
                 f'"{target}" names nothing to resolve as {outcome} in {study.name}. Give unknown, held, the number of '
-                f"a batch, or a participant's code or worker id. `flask pay {study.name}` lists what is open."
+                f"a batch, or a participant's code or worker id. `laybench pay {study.name}` lists what is open."
             )
         found.entries |= entries
         found.balances |= balances
@@ -52,6 +55,11 @@ def find(connection: Connection, study: Study, targets: Sequence[str], outcome: 
     if outcome == "waived" and found.entries:
         raise InputError("Only money that is plainly owed can be waived. First resolve this as paid or unpaid.")
     return found
+
+
+def restored_on_sheets(accounts: Sequence[Account]) -> list[Account]:
+    """Those whose restored money only the researcher can settle. An API shows for itself what was paid."""
+    return [account for account in accounts if account.restored_entries and not RECRUITERS[account.recruiter].token]
 
 
 def resolve(study: Study, targets: Sequence[str], outcome: str, confirmed: Resolution) -> None:
@@ -74,4 +82,5 @@ def _is_meant(target: str, entry: Entry) -> bool:
 def _in_doubt(account: Account, outcome: str) -> list[Entry]:
     """With nothing else open, `unpaid` is about the last sheet that the person was on."""
     issued = [entry for entry in account.entries if entry.state == ISSUED and outcome == "unpaid"]
-    return account.open_entries or [entry for entry in issued if entry.batch_id == issued[-1].batch_id]
+    last_sheet = [entry for entry in issued if entry.batch_id == issued[-1].batch_id]
+    return account.open_entries or account.restored_entries or last_sheet

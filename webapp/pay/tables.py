@@ -59,6 +59,7 @@ WAIVED = "waived"  # the researcher has said that it will not be paid
 VOID = "void"  # it paid nothing, so the money is owed again
 HELD = "held"  # a bonus at the recruiter that the ledger cannot explain
 UNRELATED = "unrelated"  # such a bonus, which the researcher says was for something else
+RESTORED = "restored"  # owed in a backup, and perhaps paid after that was taken
 
 CREDITED = (PAYING, UNKNOWN, PAID, ISSUED, WAIVED)  # these reduce what is owed
 OPEN = (PAYING, UNKNOWN, HELD)  # these stop any further bonus to that person

@@ -68,7 +68,6 @@ class Recruiter(ABC):
 
     name: str
     token_variable: str | None = None  # the environment variable that turns its API on
-    has_fixed_reward = False  # so that a raise in base pay must go as a bonus
     framed_by: tuple[str, ...] = ()  # origins that may show participants' pages in a frame
     form_targets: tuple[str, ...] = ()  # origins that those pages may post to
 

@@ -47,7 +47,6 @@ def completion_codes(study: Study) -> list[dict[str, Any]]:
 class Prolific(Recruiter):
     name = "prolific"
     token_variable = "PROLIFIC_API_TOKEN"
-    has_fixed_reward = True
 
     def query(self, study: Study) -> str:
         return "&".join(f"{name}={{{{%{name}%}}}}" for name in PARAMETERS)

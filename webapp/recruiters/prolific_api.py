@@ -77,7 +77,10 @@ class ProlificApi(Service):
         return _parse(_listing, self.http.call("POST", "/studies/", json={"filters": [], **body}, repeatable=False))
 
     def publish(self, listing_id: str) -> None:
-        self.http.call("POST", f"/studies/{listing_id}/transition/", json={"action": "PUBLISH"}, repeatable=False)
+        self._move(listing_id, "PUBLISH")
+
+    def set_paused(self, listing_id: str, paused: bool) -> None:
+        self._move(listing_id, "PAUSE" if paused else "START")
 
     def set_places(self, listing_id: str, total: int) -> None:
         self.http.call("PATCH", f"/studies/{listing_id}/", json={"total_available_places": total}, repeatable=True)
@@ -104,6 +107,9 @@ class ProlificApi(Service):
 
     def pay(self, quote: Quote) -> None:
         self.http.call("POST", f"/bulk-bonus-payments/{quote.id}/pay/", repeatable=False)
+
+    def _move(self, listing_id: str, action: str) -> None:
+        self.http.call("POST", f"/studies/{listing_id}/transition/", json={"action": action}, repeatable=False)
 
     def _read(self, path: str, read: Callable[[Any], Parsed]) -> Parsed | None:
         try:
@@ -152,6 +158,7 @@ def _listing(reply: Any) -> Listing:
         reward_cents=round(reply["reward"]),
         is_draft=reply["status"] == "UNPUBLISHED",
         is_paused=reply["status"] == "PAUSED",
+        is_recruiting=reply["status"] == "ACTIVE",
         currency=reply.get("currency_code"),
     )
 

@@ -33,6 +33,7 @@ class Listing:
     reward_cents: int
     is_draft: bool
     is_paused: bool = False
+    is_recruiting: bool = False
     currency: str | None = None
 
 
@@ -77,6 +78,10 @@ class Service(ABC):
 
     @abstractmethod
     def publish(self, listing_id: str) -> None: ...
+
+    @abstractmethod
+    def set_paused(self, listing_id: str, paused: bool) -> None:
+        """Pause a listing that is recruiting, or start one that is paused."""
 
     @abstractmethod
     def set_places(self, listing_id: str, total: int) -> None: ...

@@ -40,7 +40,7 @@ def test_other_recruiters_get_a_sheet_in_which_ids_stay_text(small):
     assert small.consent(small.open_link() + "&id==1%2B1").status_code == 400
 
 
-def test_a_raise_is_issued_once_and_on_prolific_as_a_bonus(small):
+def test_a_raise_is_issued_once_and_as_a_bonus(small):
     small.enter().finish()
     small.enter(small.mturk_link()).finish()
     pay(small, "--yes")
@@ -49,7 +49,7 @@ def test_a_raise_is_issued_once_and_on_prolific_as_a_bonus(small):
     pay(small, "--yes")
     assert written(small, 2, "prolific-bonuses.txt") == f"{prolific_id(1)},0.25\n{prolific_id(2)},5.25\n"
     assert written(small, 2, "prolific-approve.txt") == f"{prolific_id(2)}\n"
-    assert "0.25,0.00,0.25" in written(small, 2, "mturk.csv")
+    assert "0.00,0.25,0.25" in written(small, 2, "mturk.csv")
     assert sums(small) == (0, 0, 0, 1875)
 
 
