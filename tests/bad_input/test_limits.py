@@ -39,7 +39,7 @@ def test_files_that_only_resemble_those_are_read(tmp_path, monkeypatch):
     book.active["Z1048576"].number_format = "0.0"
     book.save("formatted.xlsx")
     assert read_table(Path("formatted.xlsx")).frame().shape == (2, 2)
-    frozen = vignette("{{ {'Red': ['r', 'R'], 'Blue': ['b', 'B']}[team][1] }} {{ age * 2 if age in [20, 21] else 0 }}")
+    frozen = vignette("{{ {'Red': ['r', 'R'], 'Blue': ['b', 'B']}[team][1] }} {{ age * 2 if age is even else 0 }}")
     assert {"<p>R 40</p>", "<p>B 0</p>"} <= set(frozen.content["plain"].vignettes)
 
 

@@ -74,12 +74,12 @@ def test_no_request_gets_a_500_or_breaks_a_rule(site, kind, monkeypatch):
         everywhere = routes(site.app)
         random.shuffle(everywhere)
         if random.random() < 0.7:  # or else few would get far
-            everywhere.sort(key=lambda route: route[0] in ("steps.confirm_withdraw", "dashboard.leave"))
-        for endpoint, method in everywhere:
+            everywhere.sort(key=lambda route: route[0].endpoint in ("steps.confirm_withdraw", "dashboard.leave"))
+        for rule, method in everywhere:
             visit.send(spoil(visit.onward(), random, texts))
             if random.random() < (0.95 if kind == "battery" else 0.5):
                 assert visit.send(visit.onward()).status_code < 400
-            request = visit.request(endpoint, method, random.choice([0, 0, -1, 1, 2]))
+            request = visit.request(rule, method, random.choice([0, 0, -1, 1, 2]))
             for signed_in in (False, True) if "/dashboard" in request.pattern else (False,):
                 visit.send(spoil(request, random, texts), signed_in=signed_in)
                 visit.send(request, signed_in=signed_in)

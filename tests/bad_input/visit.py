@@ -20,7 +20,9 @@ SEARCH = {"q": "p1", "condition": "plain", "standing": "valid", "exclusion": "",
 
 
 def routes(app):
-    return sorted((rule.endpoint, m) for rule in app.url_map.iter_rules() for m in rule.methods - {"HEAD", "OPTIONS"})
+    return [
+        (rule, method) for rule in app.url_map.iter_rules() for method in sorted(rule.methods - {"HEAD", "OPTIONS"})
+    ]
 
 
 def query_of(link):
@@ -48,18 +50,17 @@ class Visit:
         """The request that the person's page would send next."""
         playing = "battery.record" if self.table is trials else "judgments.answer"
         steps = {"instructions": "steps.start", "trials": playing, "survey": "steps.survey"}
-        endpoint = steps.get(self.person.step)
-        return self.request(endpoint, "POST") if endpoint else self.request("steps.due", "GET")
+        endpoint = steps.get(self.person.step, "steps.due")
+        return self.request(*next(route for route in routes(self.site.app) if route[0].endpoint == endpoint))
 
-    def request(self, endpoint, method, shift=0):
+    def request(self, rule, method, shift=0):
         """`shift` makes it a request for an earlier or a later trial."""
-        (rule,) = self.site.app.url_map.iter_rules(endpoint)
         position = self.person.answered + 1 + shift
         known = {"token": self.person.token, "name": self.study.name, "recruiter": self.recruiter}
         known |= {"position": position, "filename": "style.css"}
         pattern = re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule)
         request = Request(method, pattern, {name: known.get(name, "1") for name in sorted(rule.arguments)})
-        match endpoint.split("."):
+        match rule.endpoint.split("."):
             case ["entry", _]:
                 request.query, request.form = query_of(self.link), {"consent": "yes", "visit": "0" * 32}
             case ["kiosk", _]:
