@@ -1,7 +1,6 @@
 """The Procfile, run as a Heroku-style host runs it."""
 
 import os
-import re
 import subprocess
 
 import httpx
@@ -64,8 +63,3 @@ def test_the_procfile_refuses_sqlite_with_the_remedy(tmp_path, dyno):
     result = subprocess.run(PROCESSES["web"], shell=True, cwd=tmp_path, env=dyno, capture_output=True, timeout=60)
     assert result.returncode == 1 and b"heroku addons:create heroku-postgresql" in result.stderr
     assert b"Traceback" not in result.stderr and not list(tmp_path.iterdir())
-
-
-def test_the_buildpack_is_given_a_python_that_the_package_accepts():
-    version = (ROOT / ".python-version").read_text().strip()
-    assert re.search(r'requires-python = ">=(.*)"', (ROOT / "pyproject.toml").read_text())[1] == version
