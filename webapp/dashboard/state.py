@@ -10,7 +10,7 @@ from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Recruiter
 from webapp.studies.store import Study
 
-STATES = ("open", "paused", "closed")
+STATES = {"open": "resume", "paused": "pause", "closed": "close"}  # each with its command
 
 
 def set_state(study: Study, state: str, *, patient: bool = True) -> list[str]:
@@ -26,7 +26,8 @@ def set_state(study: Study, state: str, *, patient: bool = True) -> list[str]:
             if _tell(recruiter, listing_id, paused=state != "open", patient=patient):
                 done.append(f"{'Started' if state == 'open' else 'Paused'} {listing_id} on {title}.")
         except InputError as error:
-            failures.append(f"{title} could not be told. {error} Try again, or {verb} {listing_id} on its own pages.")
+            remedy = f"Run `laybench {STATES[state]} {study.name}` to try again, or {verb} it on {title}'s own pages."
+            failures.append(f"{title} could not be told. {error} {remedy}")
     if failures:
         raise InputError("\n".join([f"{study.name} is {state} here.", *done, *failures]))
     return done

@@ -76,7 +76,7 @@ def people(name: str) -> ResponseReturnValue:
 
 @bp.post("/studies/<name>/state")
 def change_state(name: str) -> ResponseReturnValue:
-    if (state := request.form.get("state")) not in STATES:
+    if (state := request.form.get("state", "")) not in STATES:
         abort(400)
     try:
         set_state(_read_study(name), state, patient=False)

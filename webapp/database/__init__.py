@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from flask import g, has_request_context
-from sqlalchemy import Connection, Engine, Executable, exc, inspect
+from sqlalchemy import Connection, Engine, Executable, event, exc, inspect
 
 from webapp.database import remains
 from webapp.database.engine import db, is_sqlite
@@ -70,16 +70,19 @@ def stream(connection: Connection, query: Executable) -> Iterator[Any]:
 
 
 @contextmanager
-def write() -> Iterator[Connection]:
+def write(*, may_erase: bool = True) -> Iterator[Connection]:
     """A transaction that is on disk when the block ends.
 
     SQLite has one writer at a time. On PostgreSQL, lock the rows that a decision rests on with `with_for_update`.
+    Watching for erasures costs each statement a little, so work that never erases may opt out.
     """
     engine = db.engine
     if is_sqlite(engine):
         with writers_queue(engine):
             with engine.begin() as connection:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+                if may_erase:
+                    event.listen(connection, "before_execute", remains.note_erasure)
                 yield connection
             if remains.marker(engine).exists():
                 with suppress(*UNAVAILABLE):  # the commit stands, and the next one tries again

@@ -17,7 +17,7 @@ Job = tuple[Callable[[Connection], Any], Future[Any]]
 def write_with_others(work: Callable[[Connection], Result]) -> Result:
     """Do `work` as `write` would: wholly or not at all, and on disk before this returns.
 
-    Another request's thread may run it, so it must not use `flask.request`.
+    Another request's thread may run it, so it must not use `flask.request`. To erase, use `write`.
     """
     if not is_sqlite(db.engine):
         with write() as connection:
@@ -57,7 +57,7 @@ class _Batches:
     def _lead(self) -> None:
         jobs: list[Job] = []
         try:
-            with write() as connection:
+            with write(may_erase=False) as connection:
                 jobs = self._take()  # only now, so that those who came during the wait for the lock are in
                 outcomes = [_attempt(connection, work) for work, _ in jobs]
         except BaseException as error:

@@ -11,7 +11,6 @@ from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import URL, Connection, Engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
-from webapp.database.remains import note_erasure
 from webapp.database.tables import metadata
 
 db = SQLAlchemy(metadata=metadata)
@@ -40,7 +39,6 @@ def register(app: Flask) -> None:
     with app.app_context():
         if is_sqlite(db.engine):
             event.listen(db.engine, "connect", configure_sqlite)
-            event.listen(db.engine, "before_execute", note_erasure)
 
 
 def is_sqlite(database: Engine | Connection) -> bool:
