@@ -1,19 +1,28 @@
-// A form waits until the server can be reached, so that a dropped connection does not end on the browser's error page.
-import { reachServer } from "./send.js";
+// A form is sent until it arrives, so that a dropped connection loses nothing and does not end on the browser's error page.
+import { reachServer, sendForm } from "./send.js";
 
 const notice = document.getElementById("connection");
 let state = "idle";
 
 document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (event.defaultPrevented || state === "ready" || new URL(form.action).origin !== location.origin) return;
+  const { target: form, submitter } = event;
+  const address = new URL(form.getAttribute("action") ?? "", location.href); // a field's name can hide `form.action`
+  if (event.defaultPrevented || state === "ready" || address.origin !== location.origin) return;
   event.preventDefault();
   if (state === "waiting") return;
   state = "waiting";
-  await reachServer(notice);
+  const fields = new URLSearchParams(new FormData(form));
+  if (submitter?.name) fields.append(submitter.name, submitter.value);
+  const reply = await (form.getAttribute("method") === "post" ? sendForm(address, fields, notice) : reachServer(notice));
   state = "ready";
-  form.requestSubmit(event.submitter);
+  if (reply?.redirected) location.assign(reply.url);
+  else form.requestSubmit(submitter); // the reply is a page, which the browser must fetch itself in order to show it
   state = "idle";
+});
+
+// The second click of a double click may land on the next page, where it could skip the instructions or withdraw.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form button, a")) event.preventDefault();
 });
 
 // The page that says that the server cannot do its work tries again by itself.

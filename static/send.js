@@ -1,20 +1,20 @@
 // Reach the server, however long it takes. Repeats are safe, because the server keeps only the first.
 const TIMEOUT_MS = 15000;
-const SLOW_MS = 4000;
+const SLOW_MS = 1500;
 const MAX_PAUSE_MS = 5000;
 
 const isRefusal = (reply) => !reply.ok && reply.status < 500 && ![408, 429].includes(reply.status);
 
-/** Repeat `attempt` until it does not throw. `notice` shows its `data-text` while there is trouble. */
-async function persist(attempt, notice) {
-  const warn = () => (notice.textContent ||= notice.dataset.text);
-  const slow = setTimeout(warn, SLOW_MS);
+/** Repeat `attempt` until it does not throw. `notice` says so while the connection is slow or lost. */
+export async function persist(attempt, notice) {
+  const slow = setTimeout(() => (notice.textContent ||= notice.dataset.slow), SLOW_MS);
   try {
     for (let pause = 400; ; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
       try {
         return await attempt();
       } catch {
-        warn(); // no connection, no reply in time, or half a reply
+        // No connection, no reply in time, or half a reply. Setting the same text again would announce it again.
+        if (notice.textContent !== notice.dataset.lost) notice.textContent = notice.dataset.lost;
       }
       await new Promise((resume) => setTimeout(resume, pause * (0.5 + Math.random() / 2)));
     }
@@ -35,6 +35,15 @@ export function send(address, content, notice) {
   }, notice);
 }
 
+/** Post a form's fields. Resolves to the reply. */
+export function sendForm(address, body, notice) {
+  return persist(async () => {
+    const reply = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    if (reply.status >= 500) throw new Error(reply.statusText);
+    return reply;
+  }, notice);
+}
+
 /** Resolves once the server and its database answer. */
 export function reachServer(notice) {
   return persist(async () => {
@@ -51,15 +60,16 @@ export async function goOnward(notice) {
 
 /** Resolves to an image that is ready to paint, or to null if the server refused. */
 export function loadImage(address, notice) {
+  let stalls = 0;
   return persist(async () => {
-    const image = Object.assign(new Image(), { src: address });
-    try {
-      await image.decode();
-      return image;
-    } catch (error) {
-      if (isRefusal(await fetch(address, { method: "HEAD", signal: AbortSignal.timeout(TIMEOUT_MS) }))) return null;
-      throw error;
-    }
+    // After a stall, a new address stops the browser from joining the old request. A slow line gets longer each time.
+    const image = Object.assign(new Image(), { src: stalls ? `${address}?again=${stalls}` : address });
+    const stall = new Promise((resume) => setTimeout(resume, TIMEOUT_MS * 2 ** stalls, "stalled"));
+    const result = await Promise.race([image.decode().catch(() => "failed"), stall]);
+    if (!result) return image;
+    if (result === "stalled") stalls += 1;
+    if (isRefusal(await fetch(address, { method: "HEAD", signal: AbortSignal.timeout(TIMEOUT_MS) }))) return null;
+    throw new Error(result);
   }, notice);
 }
 

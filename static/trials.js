@@ -1,4 +1,5 @@
 // Show one trial at a time. The server decides what is due and what is right.
+import { unveil } from "./loading.js";
 import { Scale } from "./scale.js";
 import { goOnward, loadImage, send } from "./send.js";
 
@@ -33,11 +34,17 @@ async function prepare(due) {
   return due;
 }
 
+/** Scroll to what is new, and to the buttons below it as far as they fit. */
+function bringIntoView(news, buttons) {
+  for (const element of [buttons, news]) element.scrollIntoView({ block: "nearest" });
+}
+
 function show(due) {
   if (!due) return goOnward(part("connection"));
   const revising = due.position === trial?.position;
   trial = due;
-  part("progress-text").textContent = trial.progress;
+  // A new heading, because a screen reader says nothing when the focus stays where it is.
+  part("progress-text").replaceWith(Object.assign(part("progress-text").cloneNode(), { textContent: trial.progress }));
   Object.assign(part("progress"), { max: trial.total, value: trial.position - 1 });
   if (trial.picture) part("picture").replaceChildren(trial.picture);
   part("vignette").innerHTML = trial.vignette; // rendered and escaped at launch, as advice is
@@ -52,11 +59,10 @@ function show(due) {
   part("next").hidden = true;
   scale?.set(null);
   mark(null);
-  if (revising) part("advice").focus();
-  else {
-    root.focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }
+  unveil(root);
+  part(revising ? "advice" : "progress-text").focus({ preventScroll: true });
+  if (revising) bringIntoView(part("advice"), choices[0]);
+  else scrollTo(0, 0);
   requestAnimationFrame((frame) => {
     shownAt = frame;
     setTimeout(setOpen, SETTLE_MS, true);
@@ -71,7 +77,8 @@ function showFeedback(feedback) {
   part("feedback").className = feedback.correct ? "right" : "wrong";
   part("feedback").append(element("strong", feedback.verdict), ...feedback.lines.map((line) => element("p", line)));
   part("next").hidden = false;
-  part("next").focus();
+  part("next").focus({ preventScroll: true });
+  bringIntoView(part("feedback"), part("next"));
 }
 
 async function submit(answer, event) {

@@ -48,6 +48,7 @@ def test_probabilities_without_feedback_by_keyboard(take, page):
 def test_advice_after_a_check_and_through_a_reload(take, page):
     take("advice", "after")
     for guess in ("Whether the person is guilty", "Whether the person is arrested again"):
+        expect(page.get_by_text("You have two tries" if "guilty" in guess else "one more try")).to_be_visible()
         check_page(page, "advice-check")
         page.get_by_label(guess).check()
         page.get_by_label("The final one").check()
@@ -69,7 +70,10 @@ def test_advice_after_a_check_and_through_a_reload(take, page):
 def test_seedlings_with_a_slider_and_images_that_fail_at_first(take, page):
     take("seedlings", "picture")
     page.route("**/image/2", lambda route: route.abort(), times=2)
-    press(page, "Start")
+    page.route("**/image/1", lambda route: None)  # never answered
+    with page.expect_request("**/image/1"):
+        press(page, "Start")
+    page.clock.fast_forward(15_000)
     for position in range(1, 14):
         ready(page, position)
         assert page.get_by_role("img").evaluate("image => image.naturalWidth") == 280

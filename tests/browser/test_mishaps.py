@@ -74,7 +74,7 @@ def test_the_waiting_page_gets_in_by_itself(small, server, page):
     check_page(page, "waiting")
     people[0].answer_all(lambda _: "no")
     page.clock.fast_forward(15_000)
-    expect(page.get_by_role("heading")).to_have_text("How it works")
+    expect(page.get_by_role("heading", level=1)).to_have_text("How it works")
 
 
 def test_a_browser_with_no_cookies_finishes_in_mturks_frame(small, server, page):
@@ -103,8 +103,9 @@ def test_a_browser_with_no_cookies_finishes_in_mturks_frame(small, server, page)
 
 def test_forms_and_the_last_step_wait_for_a_server_that_is_down_or_unwell(small, server, page):
     down = True
-    page.route("**/health", lambda route: route.abort() if down else route.fallback())
     page.goto(server.url + small.prolific_link())
+    for address in ("**/health", "**/s/**"):
+        page.route(address, lambda route: route.abort() if down else route.fallback())
     press(page, "I agree to take part")
     expect(page.get_by_role("alert")).to_contain_text("cannot reach the server")
     down = False
@@ -120,7 +121,7 @@ def test_forms_and_the_last_step_wait_for_a_server_that_is_down_or_unwell(small,
     with closing(sqlite3.connect(small.folder / "instance/laybench.sqlite")) as other:
         other.execute("ALTER TABLE survey_answers RENAME TO away")
         press(page, "Continue")
-        expect(page.get_by_role("heading", name="Something went wrong on our side")).to_be_visible()
+        expect(page.get_by_role("alert")).to_contain_text("cannot reach the server")
         other.execute("ALTER TABLE away RENAME TO survey_answers")
     expect(page.get_by_text(small.study.completion_code)).to_be_visible()
     assert small.export()["participants"]["survey_gender"].tolist() == ["Woman"]

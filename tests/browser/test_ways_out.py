@@ -25,7 +25,7 @@ def test_each_way_back_to_prolific_on_a_phone(site, page, monkeypatch):
 
         page.goto(server.url + site.prolific_link())
         press(page, "I agree to take part")
-        expect(page.get_by_role("heading")).to_have_text("We could not confirm your place")
+        expect(page.get_by_role("heading", level=1)).to_have_text("We could not confirm your place")
         check_page(page, "unknown-ids")
 
         begin(page, f"{prolific.url}/join")

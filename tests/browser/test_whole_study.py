@@ -10,6 +10,7 @@ def test_a_person_takes_the_whole_bundled_study_on_a_phone(site, server, page):
     page.goto(server.url + site.prolific_link())
     check_page(page, "consent")
     press(page, "I agree to take part")
+    page.wait_for_url("**/p/*")
     check_page(page, "instructions")
     press(page, "Start")
     at_trial(page, 1)

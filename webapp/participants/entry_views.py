@@ -27,8 +27,10 @@ def consent(name: str, recruiter: str) -> ResponseReturnValue:
     study, arrival = _arrive(name, recruiter)
     visit = _visit()
     with _showing_the_way_out(recruiter, arrival):
-        _returning_token(study, recruiter, arrival, visit)
-    return page("consent.html", study.frozen, arrival=arrival, is_test=arrival.is_test, visit=visit)
+        is_returning = bool(_returning_token(study, recruiter, arrival, visit))
+    return page(
+        "consent.html", study.frozen, arrival=arrival, is_test=arrival.is_test, is_returning=is_returning, visit=visit
+    )
 
 
 @bp.post("/s/<name>/<recruiter>")

@@ -75,5 +75,8 @@ def confirm_withdraw(token: str) -> ResponseReturnValue:
     return onward(token)
 
 
+@bp.get("/start")
+@bp.get("/survey")
 def onward(token: str) -> ResponseReturnValue:
+    """A form's address stays in the history, and a phone may open it again when it restores the tab."""
     return redirect(url_for("steps.due", token=token), 303)
