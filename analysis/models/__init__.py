@@ -4,6 +4,7 @@ columns     `Columns`: which column plays which part, as the user named them
 cases       `load_cases` and `load_like`: from a table to `Cases`
 predictors  which columns are predictors, and how each is read
 leaks       the refusal of a predictor that gives the outcome away
+follow_up   the refusal of a window that too few people were followed through
 encoding    `Encoding`: predictors as a matrix of numbers, learnt from training rows
 splits      test splits, folds and bootstrap samples that keep a person's rows together
 learners    `LEARNERS`: scikit-learn's models, with their tuning grids

@@ -11,13 +11,13 @@ from analysis.errors import InputError
 from analysis.export.format import ALL
 from analysis.models.columns import Columns
 from analysis.models.dates import holds_dates
+from analysis.models.follow_up import refuse_bias
 from analysis.models.leaks import one_sided, refuse_leaks
 from analysis.models.predictors import (
     Kind,
     find_all,
     kind_of,
     looks_like_id,
-    near_twins,
     person_column,
     read_predictors,
 )
@@ -101,7 +101,6 @@ def load_cases(
     if not (kinds := {name: kind for name, kind in kinds.items() if name not in constant}):
         raise InputError(f"{table.name} has no column left to predict from. Name some that vary with --predictors.")
     predictors = cases.predictors[list(kinds)]
-    remarks += near_twins(predictors)
     for name, outcome in cases.outcomes.items():
         if outcome.nunique() < 2:
             raise InputError(f'{table.name}: the outcome "{name}" never varies, so there is nothing to predict.')
@@ -180,7 +179,10 @@ def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous:
             raise table.fault(int((time < 0).argmax()), columns.time, "is negative. Count from the start of follow-up.")
         gaps[f'with no "{columns.time}"'] = time.isna()
         within = outcomes.eq(1).mul(time <= columns.horizon, axis="index")
+        events = outcomes
         outcomes = within.astype(float).where(within | outcomes.notna().mul(time >= columns.horizon, axis="index"))
+        for name in outcomes:
+            refuse_bias(table.name, columns.horizon, time=time, event=events[name], within=outcomes[name])
         brief = f"followed too briefly (no event, and less than {columns.horizon:g} of follow-up)"
         gaps[brief] = outcomes.isna().all(axis="columns")
     if columns.baseline:

@@ -1,6 +1,5 @@
 """Predictors as a matrix of numbers, by rules learnt from training rows."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,6 +7,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from analysis.tables.table import category_key
 
 FEWEST_ROWS = 10  # a category needs this many training rows for a column of its own, or 5% of them if that is fewer
 MOST_CATEGORIES = 50
@@ -73,7 +74,7 @@ class Encoding:
         matrix = np.empty((len(predictors), len(self.terms)), order="F")
         columns = {name: predictors[name].array for name in set(self.sources)}
         keys = {
-            name: [match_key(level) for level in values.categories.tolist()]
+            name: [category_key(level) for level in values.categories.tolist()]
             for name, values in columns.items()
             if isinstance(values, pd.Categorical)
         }
@@ -84,15 +85,10 @@ class Encoding:
             elif term.test == "value":
                 matrix[:, index] = np.where(values.isna(), term.fill or 0.0, values.to_numpy())
             else:
-                levels = {match_key(level) for level in term.levels}
+                levels = {category_key(level) for level in term.levels}
                 matches = [(key in levels) == (term.test == "is") for key in keys[term.predictor]]
                 matrix[:, index] = np.array([*matches, False])[values.codes]
         return matrix
-
-
-def match_key(label: str) -> str:
-    """The same for two spellings of a category that differ in letter case, or in how their accents are stored."""
-    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def _terms(name: str, values: pd.Series) -> list[Term]:

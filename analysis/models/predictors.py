@@ -1,7 +1,7 @@
 """Which columns are predictors, and how each is read."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Literal
@@ -87,14 +87,6 @@ def labels_of(table: Table, name: str) -> pd.Series:
     """A column's values as text, the same however its numbers are written."""
     values = table.values(name)
     return values.map("{:.15g}".format, na_action="ignore").astype("str") if values.dtype == float else values
-
-
-def near_twins(predictors: pd.DataFrame) -> Iterator[str]:
-    """Point out categories that differ only by a stop or a comma at the end."""
-    for name, values in predictors.select_dtypes("category").items():
-        labels = values.cat.categories
-        if len(twins := labels[labels.str.rstrip(".,;").str.casefold().duplicated(keep=False)]):
-            yield f'In "{name}", "{twins[0]}" and "{twins[1]}" are two categories. If one is meant, respell it.'
 
 
 def _read(table: Table, name: str, kind: Kind) -> pd.Series:

@@ -101,15 +101,16 @@ class Table:
         return self._series(header, truths)
 
     def categories(self, name: str) -> pd.Series:
-        """Text, with NaN where missing. Values that differ only in case or spaces take their commonest spelling."""
+        """Text, with NaN where missing. Values with the same `category_key` take their commonest spelling."""
         header = self.find(name)
         column = self._cells[header]
         counts: Counter[str] = Counter()
         tidy = [" ".join(value.split()) for value in column.spellings]
         for value, count in zip(tidy, np.bincount(column.codes).tolist(), strict=True):
             counts[value] += count
-        keys = {value: _fold(value) for value in counts}
-        usual = {keys[value]: value for value in sorted(sorted(counts, reverse=True), key=counts.__getitem__)}
+        keys = {value: category_key(value) for value in counts}
+        present = sorted(counts.keys() - MISSING, reverse=True)
+        usual = {keys[value]: value for value in sorted(present, key=counts.__getitem__)}
         folded = [None if value in MISSING else usual[keys[value]] for value in tidy]
         return self._series(header, np.array(folded, dtype=object))
 
@@ -192,6 +193,16 @@ class Table:
             if not (marks := marks & suited):
                 return self.fault(row, header, "has another decimal mark than the rows above. Use one throughout.")
         return self.fault(row, header, "is not a number. Write a plain number with no unit, or leave the cell empty.")
+
+
+def category_key(label: str) -> str:
+    """The same for spellings that differ in letter case, in how accents are stored, or by a final stop after a word.
+
+    >>> category_key("Black.") == category_key("BLACK"), category_key("1.") == category_key("1")
+    (True, False)
+    """
+    folded = _fold(label)
+    return folded[:-1] if folded.endswith((".", ",", ";")) and folded[-2:-1].isalpha() else folded
 
 
 def _fold(text: str) -> str:

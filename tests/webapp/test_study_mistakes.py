@@ -86,6 +86,11 @@ def test_a_word_among_numbers_is_allowed_where_the_template_tests_for_it(tmp_pat
     assert [shown[f"case-{n}"] for n in (1, 2, 3)] == ["young", "?", "older"]
 
 
+def test_a_quantity_that_settles_the_outcome_is_not_shown(tmp_path):
+    table = "id,age,team,score,happened\n" + "".join(f"{n},{n * (n % 2)},Red,{n},{n % 2}\n" for n in range(40))
+    assert '"age" gives the outcome away' in problems(write_study(tmp_path, table, cases={"groups": None}))
+
+
 def test_a_new_study_needs_no_ids_and_shows_no_names(laybench):
     rows = "".join(f"Kim {n};{20 + n % 9};{int(n % 5 == 0) if n else ''};{('ja', 'nein')[n % 2]}\n" for n in range(31))
     Path("t.csv").write_text("Full name;2020 age;flag;came back\n" + rows)

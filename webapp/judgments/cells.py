@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from math import comb
 
 import pandas as pd
 
@@ -24,7 +25,7 @@ class No(str):
 def as_shown(value: object) -> object:
     """Whole numbers are numbers even among words, since they are shown the same either way."""
     if not isinstance(value, str):
-        return None if pd.isna(value) else int(value) if isinstance(value, float) and value.is_integer() else value  # type: ignore[call-overload]
+        return None if pd.isna(value) else int(value) if isinstance(value, float) and value.is_integer() else value
     if WHOLE.fullmatch(value):
         return int(value)
     return No(value) if truth(value) == 0 or value.casefold() == "none" else value
@@ -52,3 +53,18 @@ def never_equal(template: Template, name: str, cells: pd.Series) -> Iterator[str
             else:
                 remedy = "It holds numbers, so compare it with a number, without quotes."
             yield f'"{name}" is compared with {written}, which no row has. {remedy}'
+
+
+def gives_away(values: pd.Series, outcomes: pd.Series) -> bool:
+    """Whether a column's few values, its empty cells or a cut-off fix the outcome in more cases than luck would."""
+    if outcomes.nunique() < 2:
+        return False
+    numbers = pd.to_numeric(values, errors="coerce")
+    if numbers.notna().all() and comb(len(values), min(int(outcomes.sum()), int((~outcomes).sum()), 30)) > 10**6:
+        yes, no = numbers[outcomes], numbers[~outcomes]
+        if yes.min() > no.max() or no.min() > yes.max():
+            return True
+    return any(
+        kinds.nunique() <= min(5, len(values) - 6) and (outcomes.groupby(kinds).nunique() == 1).all()
+        for kinds in (values.fillna("").astype(str), values.isna())
+    )

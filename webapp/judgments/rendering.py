@@ -11,7 +11,7 @@ from analysis.errors import InputError, suggest
 from analysis.report.words import series
 from analysis.tables import Table
 from webapp.judgments.bonus import BrierBonus
-from webapp.judgments.cells import never_equal, stray_words
+from webapp.judgments.cells import gives_away, never_equal, stray_words
 from webapp.judgments.content import ConditionContent
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
@@ -164,7 +164,7 @@ class Renderer:
             advised = key in ("advice_text", "explanation")  # a study may want an adviser that is never wrong
             if self.pool.same_column(name, self._trial.outcome):
                 self._fault(key, f'This shows the outcome, "{name}", which participants must predict. Remove it.')
-            elif not advised and self._outcomes is not None and _gives_away(values, self._outcomes):
+            elif not advised and self._outcomes is not None and gives_away(values, self._outcomes):
                 self._fault(key, f'"{name}" gives the outcome away: it tells yes from no in every case. Remove it.')
         return values
 
@@ -185,11 +185,3 @@ class Renderer:
         for message, rows in list(faults.items())[:10]:
             self._fault(key, f"{self.pool.places(rows)}: {message}")
         return texts
-
-
-def _gives_away(values: pd.Series, outcomes: pd.Series) -> bool:
-    """Whether a column's few values, or its empty cells, fix the outcome in more cases than luck would."""
-    return outcomes.nunique() == 2 and any(
-        kinds.nunique() <= min(5, len(values) - 6) and (outcomes.groupby(kinds).nunique() == 1).all()
-        for kinds in (values.fillna("").astype(str), values.isna())
-    )

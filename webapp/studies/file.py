@@ -67,6 +67,8 @@ def _toml_remedy(cause: str, text: str) -> str:
     line = text.split("\n")[int(place[1]) - 1].strip()[:100] if place else ""
     if re.search("overwrite|twice|redefine|Duplicate|immutable", cause):
         remedy = "That key or heading is already there. Keep one, or give this one a [heading] of its own."
+    elif "\xa0" in line:
+        remedy = "The line has a no-break space, as pasted text may. Type its spaces again."
     elif "\\" in line:
         remedy = "Write a path with / in place of \\."
     elif "Unterminated" in cause or "Illegal character '\\n'" in cause:

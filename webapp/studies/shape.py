@@ -130,6 +130,8 @@ def _show(place: Place) -> str:
 def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
     context, given = error.get("ctx", {}), f'"{str(error["input"])[:60]}"'
     match error["type"]:
+        case "missing" if len(place) == 1 and any(sections_in(schema.model_fields[str(place[0])].annotation)):
+            return f"This part is missing. Add a heading [{schema.defaults_under.get(str(place[0]), place[0])}]."
         case "missing":
             return f"This key is missing. Add {place[-1]} = ..."
         case "extra_forbidden" if len(place) > 1 and place[-1] in schema.model_fields:
@@ -152,6 +154,8 @@ def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
             return f'{given} is not the code of a currency. Use its three capitals, such as "EUR".'
         case "string_pattern_mismatch" if place[-1:] == ("language",):
             return f'{given} is not the tag of a language. Use one such as "de" or "pt-BR".'
+        case "string_too_short":
+            return "This text is empty. Fill it in."
         case "string_type":
             return f'{given} should be one text, in "quotes".'
         case "int_parsing" | "int_type" | "int_from_float":

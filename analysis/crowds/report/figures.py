@@ -19,7 +19,7 @@ from analysis.report.figures import COLOURS, INK, RULE, legend, wrap
 from analysis.report.words import percent
 
 
-def rates_by_group(results: Results) -> Figure:
+def rates_by_group(results: Results, method: str = "blocks") -> Figure:
     """The paper's Figure 1, with every condition and score: accuracy and the two error rates in each group."""
     groups = estimated_groups(results) or [ALL]
     judges = [judge.name for judge in results.judges if len(judge.cases)]
@@ -28,7 +28,7 @@ def rates_by_group(results: Results) -> Figure:
         panels = figure.subplots(ncols=len(BY_GROUP), sharex=True, sharey=True, gridspec_kw={"wspace": 0.08})
         for panel, metric in zip(panels, BY_GROUP, strict=True):
             for index, group in enumerate(groups):
-                found = [results.estimate(judge=judge, group=group, metric=metric, method="blocks") for judge in judges]
+                found = [results.estimate(judge=judge, group=group, metric=metric, method=method) for judge in judges]
                 ys = [row + (index - (len(groups) - 1) / 2) * thickness for row in range(len(judges))]
                 panel.barh(ys, [each.value for each in found], height=thickness * 0.92, **styles[index])
                 panel.hlines(ys, [each.low for each in found], [each.high for each in found], color=INK, linewidth=0.9)

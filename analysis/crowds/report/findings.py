@@ -87,7 +87,7 @@ def _individuals(results: Results) -> Iterator[str]:
     means = {c.name: results.value(judge=c.name, metric="individual_mean_accuracy") for c in results.evidence.answered}
     if means:
         shares = (f"{percent(mean)} in the {name} condition" for name, mean in means.items())
-        yield f"Alone, people averaged {series(shares)}."
+        yield f"As individuals, people averaged {series(shares)}."
     for score in results.scores:
         tests = results.found("individuals_versus_algorithm", versus=score.name, metric="accuracy")
         yield from say(tests, _judge, f"individuals did WAY than {score.name} in WHO", BETTER)

@@ -18,6 +18,8 @@ from analysis.models.splits import fold_numbers, require_both_outcomes
 from analysis.models.training import Rows, Tuning, fit, judge, seed_for, train
 from analysis.report.words import series
 
+PRIOR_SD = 2.5  # in log odds, for a yes-or-no term or for two standard deviations of a number
+
 
 def out_of_fold(cases: Cases, learner: Learner, *, folds: int, seed: int, jobs: int | None = None) -> Floats:
     """A probability for every row of the table, from a model that saw none of that person's rows.
@@ -46,6 +48,7 @@ def final_model(cases: Cases, learner: Learner, *, seed: int) -> tuple[LinearMod
     encoding = Encoding.fit(cases.predictors)
     rows = Rows(encoding.transform(cases.predictors), cases.outcome, cases.person)
     pipeline, _ = train(learner, rows, Tuning(), seed=seed)
+    _temper(pipeline[-1], rows)
     coefficients, intercept = pipeline[-1].coef_[0], pipeline[-1].intercept_[0]
     if len(pipeline) > 1:
         coefficients = coefficients / pipeline[0].scale_
@@ -61,14 +64,24 @@ def final_model(cases: Cases, learner: Learner, *, seed: int) -> tuple[LinearMod
     return model, _oddities(pipeline[-1], np.array(encoding.names))
 
 
+def _temper(model: Any, rows: Rows) -> None:
+    """Refit a separated logistic regression with a weak prior, or one odd case would make its like a certainty."""
+    if type(model) is Logistic and model.fits_.separated.any():
+        binary = np.isin(rows.matrix, (0, 1)).all(axis=0)
+        scale = np.where(binary | model.fits_.aliased[0], 1, 2 * rows.matrix.std(axis=0))
+        kept = ~model.fits_.aliased[0]
+        fits = fit_logistic(rows.matrix / scale, rows.outcome, columns=kept, penalty=PRIOR_SD**-2, standardise=False)
+        model.coef_, model.intercept_ = fits.coefficients / scale, fits.intercepts
+
+
 def _oddities(model: Any, names: NDArray[np.str_]) -> list[str]:
     notes = []
     if type(model) is Logistic and model.fits_.aliased.any():
         notes.append(f"Left out of the model, as they repeat other terms: {series(names[model.fits_.aliased[0]])}.")
     if type(model) is Logistic and model.fits_.separated.any():
         notes.append(
-            f"These terms separate some cases perfectly, so their coefficients are arbitrarily large and those cases "
-            f"score 0 or 1: {series(names[model.fits_.separated[0]])}. Use --learner elastic-net to temper them."
+            "These terms separate some cases perfectly, so the model has a weak ridge penalty, which keeps those "
+            f"cases from scoring 0 or 1: {series(names[model.fits_.separated[0]])}."
         )
     return notes
 
@@ -79,6 +92,7 @@ def _predict(
     encoding, learner = Encoding.fit(predictors), LEARNERS[name]
     rows = Rows(encoding.transform(predictors), outcome, person)
     model, settings = train(learner, rows, Tuning(), seed=seed)
+    _temper(model[-1], rows)
     scores = judge(model, encoding.transform(unseen))[0]
     if hasattr(model, "predict_proba"):
         return scores

@@ -10,13 +10,13 @@ import pandas as pd
 from analysis.errors import InputError
 from analysis.models.cases import Cases
 from analysis.models.design import Floats
-from analysis.models.encoding import match_key
 from analysis.models.results import add_data_section, estimates, group_table, roc_curve, roc_figure
 from analysis.models.saved import LinearModel
 from analysis.report import Report
 from analysis.report import Table as Shown
 from analysis.report.words import count, percent, series
 from analysis.tables import ROW_NAMES, Table
+from analysis.tables.table import category_key
 
 
 def build_report(table: Table, chances: Floats, *, column: str, method: str) -> Report:
@@ -73,10 +73,10 @@ def surprises(table: Table, predictors: pd.DataFrame, model: LinearModel) -> Ite
         if (gaps := int(values.isna().sum())) and not any(term.test == "missing" for term in terms):
             stand_in = "the commonest category" if category else f"{terms[0].fill:g}"
             yield f'"{name}" is missing in {count(gaps, "row")}, and counts there as {stand_in}.'
-        if not (known := {match_key(level) for level in model.categories.get(str(name), ())}):
+        if not (known := {category_key(level) for level in model.categories.get(str(name), ())}):
             continue
         labels = values.dropna().astype(str)
-        if len(new := labels[~labels.map(match_key).isin(known)]):
+        if len(new := labels[~labels.map(category_key).isin(known)]):
             rare = any(term.test == "other" for term in terms)
             if not rare and len(new) > max(1, len(labels) / 2):
                 shown = series(model.categories[str(name)][:10])

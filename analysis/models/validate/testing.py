@@ -55,7 +55,8 @@ def divide(table: Table, columns: Columns, holdout: Holdout, *, by: Sequence[str
         raise InputError("--by names the outcome. Give it columns that are known beforehand, such as gender.")
     if second and not columns.id and (person := person_column(table)) and person in second:
         columns = replace(columns, id=person)
-    reserved, notes = [*by, *([table.find(holdout.later)] if holdout.later else [])], []
+    reserved = [*by, *([table.find(holdout.later)] if holdout.later else [])]
+    notes: list[str] = []
     cases = load_cases(table, columns, reserved=reserved)
     if second:
         training, test, method = _second_file(cases, second, notes)

@@ -50,11 +50,6 @@ def test_words_and_top_coded_counts_are_read_but_stray_text_among_numbers_is_not
         as_cases(frame.assign(age=frame["age"].astype(str).mask(frame.index == 5, "unknown")))
 
 
-def test_categories_that_differ_by_a_full_stop_are_pointed_out():
-    notes = as_cases(people().assign(degree=["felony", "felony.", "misdemeanor", "felony"] * 100)).notes
-    assert any('"felony" and "felony." are two' in note for note in notes)
-
-
 def test_encoding_learns_from_the_training_rows_alone():
     frame = pd.DataFrame({"x": [1, 2, 9, np.nan, 1000], "c": pd.Categorical(["a", "a", "b", "new", "B"])})
     encoding = Encoding.fit(frame[:3])

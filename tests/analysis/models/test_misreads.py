@@ -4,8 +4,12 @@ import numpy as np
 import pytest
 
 from analysis.errors import InputError
+from analysis.models.columns import Columns
 from analysis.models.saved import LinearModel
+from analysis.models.score.run import learn_and_score
 from tests.analysis.models.samples import as_cases, as_table, people
+
+COLUMNS = Columns(outcomes=["y"], predictors=["age,rare"])
 
 
 @pytest.mark.parametrize("form", ["({:.2f})", "{:.2f}-", "${:,.0f}", "{:.0f}%", "{:.1f} kg", "{:.2f} €", "<{:.0f}"])
@@ -33,6 +37,24 @@ def test_a_mark_that_only_yes_cases_have_is_refused_unless_it_is_named():
     with pytest.raises(InputError, match="known before the outcome: jailed"):
         as_cases(frame)
     assert "jailed" in as_cases(frame, predictors=["age,jailed"]).kinds
+
+
+def test_a_final_stop_does_not_make_another_category():
+    cases = as_cases(people().assign(race=["Black", "White", "Black.", "Black"] * 100), group="race")
+    assert {name: mask.sum() for name, mask in cases.groups.items()} == {"all": 400, "Black": 300, "White": 100}
+
+
+def test_a_window_that_most_people_did_not_last_is_refused():
+    frame = people().assign(y=[1, 0, 0, 0] * 100, days=[10, 20, 30, 400] * 100)
+    with pytest.raises(InputError, match=r"yes for 50.0% of the rest, against 25.0%"):
+        as_cases(frame, time="days", horizon=365)
+
+
+def test_a_few_like_cases_do_not_make_a_score_certain():
+    frame = people()
+    frame["rare"] = frame["y"] * (np.arange(400) < 6)
+    _, model = learn_and_score(as_table(frame), COLUMNS, "logistic", column="risk", folds=3, seed=1, jobs=1)
+    assert 0 < model.terms[-1].coefficient < 5 and model.probabilities(as_table(frame)).max() < 0.99
 
 
 def test_a_model_of_one_stratum_scores_no_other(laybench, tmp_path):
