@@ -1,6 +1,7 @@
 """From a user's table to cases that a model can learn from."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,6 +24,7 @@ from analysis.models.predictors import (
 )
 from analysis.report.words import count, series
 from analysis.tables import Table
+from analysis.tables.lookalikes import meant_as_numbers, quantities
 
 MOST_GROUPS = 30
 MOST_PREDICTORS = 2_000
@@ -186,7 +188,7 @@ def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous:
         brief = f"followed too briefly (no event, and less than {columns.horizon:g} of follow-up)"
         gaps[brief] = outcomes.isna().all(axis="columns")
     if columns.baseline:
-        gaps[f'with no "{columns.baseline}" to compare against'] = table.numbers(columns.baseline).isna()
+        gaps[f'with no "{columns.baseline}" to compare against'] = quantities(table, columns.baseline).isna()
     kept, notes = np.ones(len(table), dtype=bool), []
     for reason, gap in gaps.items():
         if number := int((kept & gap).sum()):
@@ -210,7 +212,11 @@ def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous:
 
 
 def _outcome(table: Table, name: str, continuous: bool) -> pd.Series:
-    return table.numbers(name) if continuous and table.values(name).dtype == float else table.binary(name)
+    if continuous and (table.values(name).dtype == float or meant_as_numbers(table.categories(name))):
+        with suppress(InputError):
+            return table.binary(name)
+        return quantities(table, name)
+    return table.binary(name)
 
 
 def people(table: Table, name: str | None, kept: NDArray[np.bool_]) -> NDArray[np.intp]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.tables import Table
-from analysis.tables.lookalikes import meant_as_numbers
+from analysis.tables.lookalikes import meant_as_numbers, quantities
 from analysis.tables.numbers import marks_of
 
 Kind = Literal["number", "yes/no", "count", "category"]  # a count may be top-coded, as in "3 or more"
@@ -91,7 +91,7 @@ def labels_of(table: Table, name: str) -> pd.Series:
 
 def _read(table: Table, name: str, kind: Kind) -> pd.Series:
     if kind == "number":
-        return table.numbers(name)
+        return quantities(table, name)
     if kind == "yes/no":
         return table.binary(name)
     labels = table.categories(name)

@@ -91,6 +91,11 @@ def test_a_quantity_that_settles_the_outcome_is_not_shown(tmp_path):
     assert '"age" gives the outcome away' in problems(write_study(tmp_path, table, cases={"groups": None}))
 
 
+def test_a_code_for_a_missing_value_is_not_shown(tmp_path):
+    table = "id,age,team,score,happened\n" + "".join(f"{n},{n or -99},Red,{n},{n % 2}\n" for n in range(12))
+    assert 'line 2: -99 in "age" looks like a code' in problems(write_study(tmp_path, table, cases={"groups": None}))
+
+
 def test_a_new_study_needs_no_ids_and_shows_no_names(laybench):
     rows = "".join(f"Kim {n};{20 + n % 9};{int(n % 5 == 0) if n else ''};{('ja', 'nein')[n % 2]}\n" for n in range(31))
     Path("t.csv").write_text("Full name;2020 age;flag;came back\n" + rows)

@@ -92,6 +92,7 @@ def _scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.
             problems.add(f"scores.{name}", "A condition has this name too, and a report lists both. Rename one.")
         with problems.at(f"scores.{name}.column"):
             values = scores[name] = pool.complete(score.column, Table.numbers)
+            pool.refuse_codes(score.column, values)
             if not values.min() < score.cutoff <= values.max():
                 problems.add(
                     f"scores.{name}.cutoff",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analysis.errors import InputError, suggest
 from analysis.tables import Table, read_table
+from analysis.tables.lookalikes import A_CODE, missing_codes
 from webapp.judgments.cells import as_shown
 from webapp.judgments.spec import Cases
 
@@ -61,6 +62,13 @@ class Pool:
             where = self.places(values.index[empty].tolist())
             raise InputError(f'{where}: "{name}" is empty. Fill it in, or add the rows to cases.leave_out.')
         return values
+
+    def refuse_codes(self, name: str, values: pd.Series) -> None:
+        if (coded := missing_codes(values)).any():
+            raise InputError(
+                f'{self.places(values.index[coded].tolist())}: {values[coded].iloc[0]:g} in "{name}" {A_CODE} '
+                "Empty such cells, or add the rows to cases.leave_out."
+            )
 
     def ids(self, name: str | None) -> pd.Series:
         """Without a column of ids, the cases are numbered by row."""

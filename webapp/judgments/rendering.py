@@ -150,6 +150,9 @@ class Renderer:
         values = self.pool.shown(name) if shown else self.pool.column(name).replace("", None)
         if shown:
             self.facts[name] = values
+            with self.problems.at(f"{self._place}.{key}"):
+                numbers = pd.to_numeric(values, errors="coerce")
+                self.pool.refuse_codes(name, numbers[~numbers.isin(template.compared.get(name, []))])
             if name in template.compared:
                 for message in never_equal(template, name, self.pool.shown(name, every_row=True)):
                     self._fault(key, message)

@@ -26,6 +26,13 @@ def test_one_word_in_a_rating_is_refused_but_bands_and_codes_are_categories():
         as_cases(frame.assign(rating=[*"012" * 133, "x"]))
 
 
+@pytest.mark.parametrize("code", [-9, 999])
+def test_a_code_for_a_missing_value_is_not_taken_for_a_quantity(code):
+    frame = people()
+    with pytest.raises(InputError, match=r'line 2, column "age": .* looks like a code for a missing value'):
+        as_cases(frame.assign(age=frame["age"].where(frame.index > 1, code)))
+
+
 def test_dates_are_not_taken_for_categories():
     cases = as_cases(people().assign(seen=[f"2020-01-{1 + n % 20:02d}" for n in range(400)]))
     assert "seen" not in cases.kinds and "Not used as predictors, because they are dates: seen." in cases.notes
