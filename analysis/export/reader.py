@@ -11,6 +11,7 @@ from pydantic import NonNegativeInt, TypeAdapter, ValidationError
 from analysis.errors import InputError, suggest
 from analysis.export.format import ALL, FORMAT_VERSION, GUARD, SETTINGS_FILE, STATUSES, Settings, as_text, table_file
 from analysis.tables import Table, read_table
+from analysis.tables.table import category_key
 
 Reader = Callable[[Table, str], pd.Series]
 
@@ -223,7 +224,7 @@ def _respelt(values: pd.Series, known: Collection[str]) -> pd.Series:
     """Spell each value as it is known, where it differs only in case, in spaces, or as 1.0 does from 1."""
 
     def key(name: str) -> str:
-        return " ".join(name.casefold().split()).removesuffix(".0")
+        return category_key(" ".join(name.split())).removesuffix(".0")
 
     spellings = {key(name): name for name in known}
     return values.replace({v: spellings[key(v)] for v in values.unique() if v not in known and key(v) in spellings})

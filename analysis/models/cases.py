@@ -12,7 +12,7 @@ from analysis.errors import InputError
 from analysis.export.format import ALL
 from analysis.models.columns import Columns
 from analysis.models.dates import holds_dates
-from analysis.models.follow_up import refuse_bias
+from analysis.models.follow_up import bias_notes
 from analysis.models.leaks import one_sided, refuse_leaks
 from analysis.models.predictors import (
     Kind,
@@ -175,6 +175,7 @@ def _choose(table: Table, columns: Columns, reserved: Sequence[str]) -> tuple[li
 def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous: bool) -> Cases:
     outcomes = pd.DataFrame({name: _outcome(table, name, continuous and not columns.time) for name in columns.outcomes})
     gaps = {"with no outcome": outcomes.isna().all(axis="columns")}
+    notes: list[str] = []
     if columns.time and columns.horizon is not None:
         time = table.numbers(columns.time)
         if (time < 0).any():
@@ -184,12 +185,12 @@ def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous:
         events = outcomes
         outcomes = within.astype(float).where(within | outcomes.notna().mul(time >= columns.horizon, axis="index"))
         for name in outcomes:
-            refuse_bias(table.name, columns.horizon, time=time, event=events[name], within=outcomes[name])
+            notes += bias_notes(columns.horizon, time=time, event=events[name], within=outcomes[name])
         brief = f"followed too briefly (no event, and less than {columns.horizon:g} of follow-up)"
         gaps[brief] = outcomes.isna().all(axis="columns")
     if columns.baseline:
         gaps[f'with no "{columns.baseline}" to compare against'] = quantities(table, columns.baseline).isna()
-    kept, notes = np.ones(len(table), dtype=bool), []
+    kept = np.ones(len(table), dtype=bool)
     for reason, gap in gaps.items():
         if number := int((kept & gap).sum()):
             notes.append(f"Left out: {count(number, 'row')} {reason}.")

@@ -1,12 +1,13 @@
 """Whether leaving out the people who were followed too briefly distorts an outcome."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError
 from analysis.report.words import percent
 
-MOST_BIAS = 0.05
+NOTABLE_BIAS = 0.02
 
 
 def share_by(horizon: float, *, time: pd.Series, event: pd.Series) -> float:
@@ -20,12 +21,11 @@ def share_by(horizon: float, *, time: pd.Series, event: pd.Series) -> float:
     return float(1 - np.prod((1 - by_time["sum"] / at_risk)[by_time.index <= horizon].dropna()))
 
 
-def refuse_bias(source: str, horizon: float, *, time: pd.Series, event: pd.Series, within: pd.Series) -> None:
+def bias_notes(horizon: float, *, time: pd.Series, event: pd.Series, within: pd.Series) -> Iterator[str]:
     """`within` is the outcome over the window, and is missing for those who are left out."""
     kept, fair = within[time.notna()].mean(), share_by(horizon, time=time, event=event)
-    if kept - fair > MOST_BIAS:
-        raise InputError(
-            f'{source}: so many were followed for less than {horizon:g} that "{event.name}" would be yes for '
-            f"{percent(kept)} of the rest, against {percent(fair)} of everyone (Kaplan–Meier). "
-            "Use a shorter --horizon, or keep only the people who could have been followed that long."
+    if kept - fair > NOTABLE_BIAS:
+        yield (
+            f'Without those followed too briefly, "{event.name}" is yes for {percent(kept)}, against {percent(fair)} '
+            "of everyone (Kaplan–Meier), so probabilities run high. A shorter --horizon narrows the gap."
         )

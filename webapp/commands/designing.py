@@ -24,7 +24,7 @@ def simulate(study: str, participants: int | None, out: Path | None, seed: int) 
 
     STUDY is a study file, or the name of a launched or bundled study.
 
-    Example: flask simulate recidivism --participants 200
+    Example: laybench simulate recidivism --participants 200
     """
     from analysis.progress import progress
     from webapp.simulation.run import simulate as run

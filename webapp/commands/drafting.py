@@ -39,8 +39,8 @@ def new(
 
     \b
     Examples:
-      flask new pilot --from advice
-      flask new loans --table loans.xlsx --outcome defaulted
+      laybench new pilot --from advice
+      laybench new loans --table loans.xlsx --outcome defaulted
     """
     from analysis.tables import read_table
     from webapp.studies import starter
@@ -72,7 +72,7 @@ def new(
 def check(file: str) -> None:
     """List every problem in a study file, or else show its trials and its cost. Nothing is stored.
 
-    Example: flask check pilot.toml
+    Example: laybench check pilot.toml
     """
     from webapp.studies.file import find_study_file, freeze_file
     from webapp.studies.launch import as_successor, check_earlier_studies

@@ -53,7 +53,7 @@ def effect(
     \b
     Example:
       python -m analysis.effects.invented stimuli/defendants.csv invented.csv
-      flask effect invented.csv --treatment invented_programme --outcome invented_rearrest --within risk
+      laybench effect invented.csv --treatment invented_programme --outcome invented_rearrest --within risk
     """
     from analysis.progress import progress
 

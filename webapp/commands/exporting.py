@@ -19,7 +19,7 @@ from webapp.studies.store import choose_study
 def export(study: str | None, out: Path | None, identifiers: bool) -> None:
     """Write a study's data as a Psych-DS folder, also while it runs.
 
-    Example: flask export recidivism --out exports/pilot
+    Example: laybench export recidivism --out exports/pilot
     """
     from analysis.progress import progress
     from webapp.battery.identified import write_identified_features

@@ -20,7 +20,7 @@ from webapp.studies.store import study_names
 def backup(out: Path | None) -> None:
     """Copy the whole database to one file, also while studies run.
 
-    Example: flask backup --out /mnt/safe
+    Example: laybench backup --out /mnt/safe
     """
     from analysis.progress import progress
     from webapp.database.backup import back_up
@@ -43,7 +43,7 @@ def backup(out: Path | None) -> None:
 def restore_command(file: Path) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup.
 
-    Example: DATABASE_URL=postgresql://localhost/laybench flask restore backups/laybench.sqlite
+    Example: DATABASE_URL=postgresql://localhost/laybench laybench restore backups/laybench.sqlite
     """
     from analysis.progress import progress
     from webapp.database.backup import restore

@@ -42,7 +42,7 @@ def recruit(
 
     The API token is read from PROLIFIC_API_TOKEN.
 
-    Example: flask recruit recidivism --url https://study.example.edu
+    Example: laybench recruit recidivism --url https://study.example.edu
     """
     from webapp.commands import recruit_dialogue
 
@@ -70,7 +70,7 @@ def pay(
 ) -> None:
     """Show what is owed and, once confirmed, approve and pay it. With no API token, issue sheets to pay from.
 
-    Example: flask pay recidivism
+    Example: laybench pay recidivism
     """
     from webapp.commands import pay_dialogue
 
@@ -93,8 +93,8 @@ def erase(name: str | None, study: str | None, identifiers: bool, yes: bool) -> 
     """Delete a worker's answers, as if they had withdrawn, or unlink a study from its workers.
 
     \b
-    Examples: flask erase 5f3c9a1b2d4e6f7081920a3b
-              flask erase --identifiers recidivism
+    Examples: laybench erase 5f3c9a1b2d4e6f7081920a3b
+              laybench erase --identifiers recidivism
     """
     from webapp.commands.asking import agreed
     from webapp.participants import erasure

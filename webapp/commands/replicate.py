@@ -25,7 +25,7 @@ def replicate_command(path: Path, splits: int, out: Path | None, seed: int, jobs
 
     \b
     Example:
-      flask replicate ~/Downloads/release.zip --splits 100
+      laybench replicate ~/Downloads/release.zip --splits 100
     """
     from analysis.progress import progress
 

@@ -62,7 +62,7 @@ def analyze_command(source: str | None, out: Path | None, **options: Any) -> Non
 
     \b
     Example:
-      flask analyze recidivism --margin 0.05 --out results/pilot
+      laybench analyze recidivism --margin 0.05 --out results/pilot
     """
     from analysis.export.reader import read_settings
     from analysis.report import print_report

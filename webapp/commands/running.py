@@ -50,7 +50,7 @@ def launch_command(file: str) -> None:
 
     On a study that people have joined, it can add conditions and raise targets, the budget or base pay.
 
-    Example: flask launch stimuli/recidivism.toml
+    Example: laybench launch stimuli/recidivism.toml
     """
     from webapp.studies.file import find_study_file, freeze_file
     from webapp.studies.launch import check_earlier_studies, launch

@@ -33,7 +33,7 @@ port_option = click.option(
 def status(study: str | None, as_json: bool, port: int) -> None:
     """Show the cells, the funnel, time, money and links of one study, or of all.
 
-    Example: flask status recidivism --json
+    Example: laybench status recidivism --json
     """
     views = []
     if study or exists():
@@ -74,7 +74,7 @@ def resume(study: str) -> None:
 def close(study: str) -> None:
     """Tell newcomers that a study is over, and pause it on Prolific. Its data and any money owed stay.
 
-    Example: flask close recidivism
+    Example: laybench close recidivism
     """
     _set(study, "closed", f"Closed {study}. {NO_NEWCOMERS}")
     click.echo("To end it for good at a recruiter, stop it on the recruiter's own pages.")

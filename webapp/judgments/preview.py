@@ -1,4 +1,4 @@
-"""What `flask check` shows of a study of judgments."""
+"""What `laybench check` shows of a study of judgments."""
 
 import re
 import textwrap

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Connection, func, select, true, update
 
 from analysis.errors import InputError
 from webapp import clock
-from webapp.database import is_sqlite, read, write
+from webapp.database import write
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import records
 from webapp.participants.entry import worker_key
@@ -33,7 +33,6 @@ def erase_answers(participant_ids: list[int]) -> None:
     with write() as connection:
         for number in participant_ids:
             withdraw(connection, records.by_id(connection, number))
-    _empty_the_log()
 
 
 def count_erasable(connection: Connection, study: Study) -> int:
@@ -41,13 +40,13 @@ def count_erasable(connection: Connection, study: Study) -> int:
     if (money := totals(connection, study)).unsettled:
         raise InputError(
             f"{study.name} has {study.frozen.money(money.unsettled)} that is owed, being paid or of unknown outcome, "
-            f"and nobody can be paid without their id. Settle it with `flask pay {study.name}` first."
+            f"and nobody can be paid without their id. Settle it with `laybench pay {study.name}` first."
         )
     is_recent = participants.c.last_seen_at >= clock.now() - SILENCE_FREES_SEAT
     if at_work := connection.scalar(select(func.count()).where(*_unfinished(study), is_recent)):
         raise InputError(
             f"{at_work:,} may still be working on {study.name}, and could not be paid without their ids. "
-            f"Run `flask close {study.name}`, and try again when they have finished or been silent for 10 minutes."
+            f"Run `laybench close {study.name}`, and try again when they have finished or been silent for 10 minutes."
         )
     named = workers.c.study_id == study.id, workers.c.worker_id.is_not(None)
     return connection.scalar(select(func.count()).where(*named)) or 0
@@ -63,16 +62,8 @@ def erase_identifiers(study: Study) -> int:
             records.change(connection, person, token=secrets.token_urlsafe(records.TOKEN_BYTES), seated=False)
         blank = {"worker_id": None, "submission_id": None, "details": "{}"}
         connection.execute(update(workers).where(workers.c.study_id == study.id).values(**blank))
-    _empty_the_log()
     return count
 
 
 def _unfinished(study: Study) -> tuple[ColumnElement[bool], ...]:
     return records.real_participants(study.id), participants.c.is_paid == true(), participants.c.status == "started"
-
-
-def _empty_the_log() -> None:
-    """SQLite's write-ahead log would keep a copy of what was erased."""
-    with read() as connection:
-        if is_sqlite(connection):
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")

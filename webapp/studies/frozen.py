@@ -110,7 +110,7 @@ class FrozenStudy(Frozen):
         return None
 
     def preview(self) -> list[str]:
-        """Lines that `flask check` prints, to show the researcher what participants will get."""
+        """Lines that `laybench check` prints, to show the researcher what participants will get."""
         return []
 
     def promised(self, joined: Self) -> dict[str, object]:

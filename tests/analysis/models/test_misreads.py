@@ -51,10 +51,9 @@ def test_a_final_stop_does_not_make_another_category():
     assert {name: mask.sum() for name, mask in cases.groups.items()} == {"all": 400, "Black": 300, "White": 100}
 
 
-def test_a_window_that_most_people_did_not_last_is_refused():
+def test_a_window_that_most_people_did_not_last_is_set_beside_kaplan_and_meier():
     frame = people().assign(y=[1, 0, 0, 0] * 100, days=[10, 20, 30, 400] * 100)
-    with pytest.raises(InputError, match=r"yes for 50.0% of the rest, against 25.0%"):
-        as_cases(frame, time="days", horizon=365)
+    assert "yes for 50.0%, against 25.0%" in as_cases(frame, time="days", horizon=365).notes[0]
 
 
 def test_a_few_like_cases_do_not_make_a_score_certain():

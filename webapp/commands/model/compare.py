@@ -60,7 +60,7 @@ def command(
 
     \b
     Example:
-      flask model compare stimuli/defendants.csv --outcome rearrested --group race --baseline compas_decile
+      laybench model compare stimuli/defendants.csv --outcome rearrested --group race --baseline compas_decile
     """
     from analysis.progress import progress
 

@@ -62,8 +62,8 @@ def command(
 
     \b
     Example:
-      flask model periods events.csv --people people.csv
-      flask model validate results/periods/periods.csv --outcome sfm --id id --by gender,period
+      laybench model periods events.csv --people people.csv
+      laybench model validate results/periods/periods.csv --outcome sfm --id id --by gender,period
     """
     from analysis.progress import progress
 
@@ -93,4 +93,4 @@ def command(
     print_report(report)
     table, by = out / "periods.csv", "gender,period" if "gender" in periods.cases else "period"
     click.echo(f"Wrote {table}. To build and test a model for each period:")
-    click.echo(f"  flask model validate {shlex.quote(str(table))} --outcome sfm --id id --by {by}")
+    click.echo(f"  laybench model validate {shlex.quote(str(table))} --outcome sfm --id id --by {by}")

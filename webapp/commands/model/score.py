@@ -42,8 +42,8 @@ def command(
 
     \b
     Examples:
-      flask model score stimuli/defendants.csv --outcome rearrested --predictors age,priors
-      flask model score new.csv --model results/score/model.json
+      laybench model score stimuli/defendants.csv --outcome rearrested --predictors age,priors
+      laybench model score new.csv --model results/score/model.json
     """
     from analysis.progress import progress
 

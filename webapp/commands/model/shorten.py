@@ -39,7 +39,7 @@ def command(table: Path, columns: Columns, encoding: str, jobs: int | None, out:
 
     \b
     Example:
-      flask model shorten stimuli/defendants.csv --outcome rearrested --group race --baseline compas_decile --items 2
+      laybench model shorten stimuli/defendants.csv --outcome rearrested --group race --baseline compas_decile --items 2
     """
     from analysis.progress import progress
 

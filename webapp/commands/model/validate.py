@@ -62,7 +62,7 @@ def command(
 
     \b
     Example:
-      flask model validate stimuli/defendants.csv --outcome rearrested --by sex --group race --baseline compas_decile
+      laybench model validate stimuli/defendants.csv --outcome rearrested --by sex --group race --baseline compas_decile
     """
     from analysis.progress import progress
 
