@@ -25,6 +25,11 @@ document.addEventListener("click", (event) => {
   if (event.detail > 1 && event.target.closest("form button, a")) event.preventDefault();
 });
 
+// A held key presses a button once, and not whichever button takes the focus next.
+document.addEventListener("keydown", (event) => {
+  if (event.repeat && ["Enter", " "].includes(event.key) && event.target.matches("button, a")) event.preventDefault();
+});
+
 // The page that says that the server cannot do its work tries again by itself.
 const again = document.querySelector("form[data-again]");
 if (again) setTimeout(() => again.requestSubmit(), 2000 + 2000 * Math.random());

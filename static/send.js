@@ -55,6 +55,7 @@ export function reachServer(notice) {
 /** A participant's address always shows the step that is due. */
 export async function goOnward(notice) {
   await reachServer(notice);
+  scrollTo(0, 0); // or the next step would open as far down as this one was
   location.reload();
 }
 

@@ -114,8 +114,7 @@ root.addEventListener("click", async (event) => {
 
 // Letter keys work only while the focus is in the trial, as WCAG 2.1.4 asks.
 root.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.repeat) return void (["Enter", " "].includes(event.key) && event.preventDefault());
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = event.key === "Enter" && event.target.matches("input") ? "" : event.key.toLowerCase();
   const button = choices.find((choice) => (choice.getAttribute("aria-keyshortcuts") ?? "").toLowerCase() === key);
   if (!button) return;

@@ -1,4 +1,5 @@
 // Take a player through the trials that the server says are due. Each is stored before the next is known.
+import { unveil } from "../loading.js";
 import { goOnward, send } from "../send.js";
 import { demonstrate } from "./demonstration.js";
 import { art, element, loadArt, part, root, say, setup, sleep, tell } from "./page.js";
@@ -21,7 +22,9 @@ function setScreen(name, due, label) {
   part("place").textContent = label ? `${game} · ${say(label)}` : game;
   Object.assign(part("progress"), { max: due.count, value: due.number - 1 });
   tell();
+  unveil(root);
   root.focus({ preventScroll: true });
+  scrollTo(0, 0); // on a small screen, the button that led here may have been far down
 }
 
 /** Resolves to the id of the button that is chosen. */

@@ -70,7 +70,7 @@ def test_advice_after_a_check_and_through_a_reload(take, page):
 def test_seedlings_with_a_slider_and_images_that_fail_at_first(take, page):
     take("seedlings", "picture")
     page.route("**/image/2", lambda route: route.abort(), times=2)
-    page.route("**/image/1", lambda route: None)  # never answered
+    page.route("**/image/1", lambda route: None, times=1)  # never answered
     with page.expect_request("**/image/1"):
         press(page, "Start")
     page.clock.fast_forward(15_000)

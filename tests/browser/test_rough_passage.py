@@ -1,8 +1,9 @@
-"""One worker meets every kind of dropped request, in one sitting, since each server takes seconds to start."""
+"""One worker meets every kind of dropped request, in one sitting, since a server takes seconds to start."""
 
 from playwright.sync_api import expect
 
-from tests.support.pages import at_trial, press
+from tests.battery.studies import write_battery
+from tests.support.pages import at_trial, begin, press
 
 
 def lose_reply(route):
@@ -12,6 +13,7 @@ def lose_reply(route):
 
 def test_a_worker_gets_through_when_every_kind_of_request_fails_once(site, page, request):
     survey = [{"name": "method", "type": "number", "text": "How many?"}]  # a name that hides `form.method`
+    survey += [{"name": f"more{number}", "type": "text", "text": "More?"} for number in range(5)]  # so that it scrolls
     site.launch(trial={"feedback": False}, survey=survey)
     link = request.getfixturevalue("server").url + site.prolific_link()
     page.clock.install()
@@ -42,8 +44,11 @@ def test_a_worker_gets_through_when_every_kind_of_request_fails_once(site, page,
         page.clock.run_for(400)
         at_trial(page, position)
         assert page.evaluate("heard") == [f"Question {seen} of 5" for seen in range(2, position + 1)]
+        page.evaluate("document.body.style.minHeight = '200vh'; scrollTo(0, 50)")
         page.keyboard.press("y")
 
+    page.get_by_label("How many?").wait_for()
+    assert page.evaluate("scrollY") == 0
     page.get_by_label("How many?").fill("3")
     page.keyboard.press("Enter")
     page.get_by_label("How many?").fill("34")
@@ -56,3 +61,22 @@ def test_a_worker_gets_through_when_every_kind_of_request_fails_once(site, page,
     expect(page.locator(".code")).to_be_visible()
     page.goto(link)
     expect(page.get_by_text("Welcome back")).to_be_visible()
+
+
+def test_a_battery_waits_for_its_styles_ignores_a_held_key_and_fits_a_phone_on_its_side(site, page, request):
+    site.launch(write_battery(site.folder, order=["stroop"]))
+    page.set_viewport_size({"width": 640, "height": 330})
+    page.route("**/battery.css", lambda route: route.abort(), times=2)
+    begin(page, request.getfixturevalue("server").url + site.open_link())
+    ready = page.locator("#onward[aria-disabled=false]")
+    ready.wait_for()
+    assert page.locator("#battery").evaluate("root => getComputedStyle(root).display") == "flex"
+    for _ in range(2):
+        page.keyboard.down("Enter")
+        page.wait_for_timeout(50)
+        ready.wait_for()
+        expect(page.locator("#battery")).to_have_attribute("data-screen", "demonstration")
+    ready.click()
+    page.locator("[data-awaiting]").wait_for()
+    for part in ("#scene", "#controls", "#message"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
