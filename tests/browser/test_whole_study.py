@@ -20,6 +20,7 @@ def test_a_person_takes_the_whole_bundled_study_on_a_phone(site, server, page):
 
     given = []
     for position in range(1, 54):
+        page.wait_for_timeout(300)  # the guard against bounces, which Playwright's slowing polls would overshoot
         at_trial(page, position)
         text = page.locator("#vignette").inner_text()
         given.append("No" if "honeybee" in text or "no prior" in text else "Yes")
