@@ -43,9 +43,9 @@ def output_folder(out: Path) -> Iterator[Path]:
 @contextmanager
 def results_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
     """An `output_folder` that replaces neither the command's own inputs nor an export."""
+    if out.is_dir() and not Path.cwd().is_relative_to(out.resolve()) and any(out.rglob(SETTINGS_FILE)):
+        raise InputError(f"{out} holds an export, which the results would replace. Choose another --out.")
     with output_folder(out) as folder:
-        if any(out.rglob(SETTINGS_FILE)):
-            raise InputError(f"{out} holds an export, which the results would replace. Choose another --out.")
         if held := [path for path in inputs if path and path.resolve().is_relative_to(out.resolve())]:
             raise InputError(f"{out} holds {held[0].name}, which the results would replace. Choose another --out.")
         yield folder

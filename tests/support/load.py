@@ -150,8 +150,9 @@ class Visitor:
 
     async def submit(self, kind, path, fields):
         """Send a form as static/forms.js does, and return where it leads."""
-        await self.fetch("health check", "/health")
-        return (await self.fetch(kind, path, fields, FORM, expect=(303,))).header(b"Location")
+        address = (await self.fetch(kind, path, fields, FORM, expect=(303,))).header(b"Location")
+        await self.fetch("redirect", address)
+        return address
 
     async def enter(self, *, with_files=True):
         """Go from the study link to the first trial."""

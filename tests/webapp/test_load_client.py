@@ -1,6 +1,7 @@
 """The benchmarks' client can take the bundled study, and their audit notices what goes wrong."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from sqlalchemy import delete, update
@@ -24,7 +25,8 @@ async def take_part(visitors):
 def test_a_crowd_loses_nothing_and_a_loss_would_be_noticed(site, server):
     site.name, record = "recidivism", Record()
     visitors = [Visitor(server.url, site.prolific_link(), record) for _ in range(3)]
-    asyncio.run(take_part(visitors))
+    with ThreadPoolExecutor(1) as pool:  # Playwright may have left an event loop running in this thread
+        pool.submit(asyncio.run, take_part(visitors)).result()
     assert (len(record.ms["answer"]), record.errors) == (3 * 53, {})
     assert {"/static/style.css", "/static/send.js"} <= {path.partition("?")[0] for path in visitors[0].cached}
     assert faults(site, visitors) == {}

@@ -77,6 +77,11 @@ def confirm_withdraw(token: str) -> ResponseReturnValue:
 
 @bp.get("/start")
 @bp.get("/survey")
-def onward(token: str) -> ResponseReturnValue:
+def revisited(token: str) -> ResponseReturnValue:
     """A form's address stays in the history, and a phone may open it again when it restores the tab."""
+    with read() as connection:
+        return onward(records.by_token(connection, token).token)
+
+
+def onward(token: str) -> ResponseReturnValue:
     return redirect(url_for("steps.due", token=token), 303)
