@@ -25,6 +25,7 @@ def become_gunicorn(listener: socket.socket, workers: int) -> NoReturn:
     listener.set_inheritable(True)
     sys.stdout.flush()
     os.environ["WEB_CONCURRENCY"] = str(workers)
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # threads take turns anyway, and each arena keeps its memory
     os.environ.pop("GUNICORN_CMD_ARGS", None)  # with which Heroku turns on an access log
     options = ["--config", "python:webapp.gunicorn_settings", "--bind", f"fd://{listener.fileno()}"]
     os.execv(sys.executable, [sys.executable, "-m", "gunicorn", *options, "webapp:create_app()"])

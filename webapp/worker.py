@@ -35,7 +35,9 @@ class Worker(gthread.ThreadWorker):
     def handle(self, conn: Any) -> Any:
         """Wait here for a client to close. gunicorn would wait in the loop that serves all the others."""
         stays_open = super().handle(conn)
-        if not stays_open:
+        if stays_open is True:
+            conn.parser.mesg = None  # the finished request, which thousands of open connections would each keep
+        elif not stays_open:
             with suppress(OSError):
                 util.close_graceful(conn.sock.dup())
                 conn.sock.shutdown(socket.SHUT_RD)

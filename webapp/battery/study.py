@@ -20,7 +20,6 @@ from webapp.participants.records import Participant
 from webapp.studies.frozen import Cell, ExportParts, FrozenStudy
 from webapp.studies.images import Image, gather_image
 from webapp.studies.problems import Problems
-from webapp.studies.texts import markdown
 
 if TYPE_CHECKING:
     from webapp.simulation.bot import Bot
@@ -35,6 +34,8 @@ class BatteryStudy(FrozenStudy):
 
     @classmethod
     def freeze(cls, spec: BatterySpec, shared: dict[str, Any], folder: Path, problems: Problems) -> Self:
+        from webapp.studies.texts import markdown  # which no web worker needs
+
         images: dict[str, Image] = {}
         digests: dict[str, dict[str, str]] = {}
         for name, task in spec.played.items():

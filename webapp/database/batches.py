@@ -1,23 +1,22 @@
 """Let the threads of one process share a commit. SQLite has one writer, and a commit mostly waits for the disk."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
-from threading import Condition
+from contextlib import suppress
+from threading import Lock
 from typing import Any, TypeVar
 
 from flask import current_app
 from sqlalchemy import Connection
 
-from webapp.database import db, is_sqlite, write
+from webapp.database import UNAVAILABLE, db, is_sqlite, write
 
 Result = TypeVar("Result")
-Job = tuple[Callable[[Connection], Any], Future[Any]]
 
 
 def write_with_others(work: Callable[[Connection], Result]) -> Result:
     """Do `work` as `write` would: wholly or not at all, and on disk before this returns.
 
-    Another request's thread may run it, so it must not use `flask.request`. To erase, use `write`.
+    Another request's thread may run it, and more than once, so it must use only the database and not `flask.request`. To erase, use `write`.
     """
     if not is_sqlite(db.engine):
         with write() as connection:
@@ -26,54 +25,70 @@ def write_with_others(work: Callable[[Connection], Result]) -> Result:
     return (extensions.get("batches") or extensions.setdefault("batches", _Batches())).submit(work)
 
 
+class _Job:
+    def __init__(self, work: Callable[[Connection], Any]) -> None:
+        self.work, self.is_done = work, False
+        self.result: Any = None
+        self.error: BaseException | None = None
+        self.turn = Lock()  # released when the job is done, or when its thread is to lead
+        self.turn.acquire()
+
+
+class _Spoilt(Exception):
+    """A job failed after it had written, so the others must run again without it."""
+
+
 class _Batches:
-    """Whoever finds nobody leading runs every job that is waiting, in one transaction."""
+    """The thread of the oldest waiting job runs every job that is waiting, in one transaction."""
 
     def __init__(self) -> None:
-        self._changed, self._is_led = Condition(), False
-        self._waiting: list[Job] = []
+        self._guard = Lock()
+        self._waiting: list[_Job] = []
 
     def submit(self, work: Callable[[Connection], Result]) -> Result:
-        future: Future[Result] = Future()
-        with self._changed:
-            self._waiting.append((work, future))
-            self._changed.wait_for(lambda: future.done() or not self._is_led)
-            leads = not future.done()
-            self._is_led |= leads
-        if leads:
-            try:
-                self._lead()
-            finally:
-                with self._changed:
-                    self._is_led = False
-                    self._changed.notify_all()
-        return future.result()
-
-    def _take(self) -> list[Job]:
-        with self._changed:
-            jobs, self._waiting = self._waiting, []
-        return jobs
+        job = _Job(work)
+        with self._guard:
+            self._waiting.append(job)
+            leads = len(self._waiting) == 1
+        if not leads:
+            job.turn.acquire()
+        if not job.is_done:
+            self._lead()
+        if job.error:
+            raise job.error
+        return job.result
 
     def _lead(self) -> None:
-        jobs: list[Job] = []
+        jobs: list[_Job] = []
         try:
-            with write(may_erase=False) as connection:
-                jobs = self._take()  # only now, so that those who came during the wait for the lock are in
-                outcomes = [_attempt(connection, work) for work, _ in jobs]
+            while True:
+                with suppress(_Spoilt), write(may_erase=False) as connection:
+                    jobs = self._waiting[:]  # only now, so that those who came during the wait for the lock are in
+                    _run(connection, jobs)
+                    break
         except BaseException as error:
-            for _, future in jobs or self._take():
-                future.set_exception(error)
-            return
-        for (_, future), (result, refusal) in zip(jobs, outcomes, strict=True):
-            future.set_exception(refusal) if refusal else future.set_result(result)
+            jobs = self._waiting[:]
+            for job in jobs:
+                job.error = error
+        with self._guard:
+            del self._waiting[: len(jobs)]
+            successor = self._waiting[:1]
+        for job in jobs:
+            job.is_done = True
+        for job in jobs + successor:
+            job.turn.release()
 
 
-def _attempt(connection: Connection, work: Callable[[Connection], Any]) -> tuple[Any, Exception | None]:
-    """Undo a failed job alone. If SQLite has dropped the whole transaction, the undoing fails, and all jobs do."""
+def _run(connection: Connection, jobs: list[_Job]) -> None:
     driver: Any = connection.connection.driver_connection
-    driver.execute("SAVEPOINT job")  # left open until the commit; an undo goes to the newest of the name
-    try:
-        return work(connection), None
-    except Exception as error:
-        driver.execute("ROLLBACK TO job")
-        return None, error
+    for job in jobs:
+        if job.error is None:
+            written = driver.total_changes
+            try:
+                job.result = job.work(connection)
+            except UNAVAILABLE:
+                raise
+            except Exception as error:
+                job.error = error
+                if driver.total_changes != written or not driver.in_transaction:
+                    raise _Spoilt from error

@@ -17,7 +17,7 @@ db = SQLAlchemy(metadata=metadata)
 
 # Two workers stay under the 20 connections of the smallest hosted plans.
 POSTGRESQL = {"pool_size": 6, "max_overflow": 2, "pool_pre_ping": True, "connect_args": {"connect_timeout": 5}}
-SQLITE = {"pool_size": 8, "max_overflow": 8}
+SQLITE = {"pool_size": 8, "max_overflow": 4}
 
 
 def register(app: Flask) -> None:
@@ -25,7 +25,12 @@ def register(app: Flask) -> None:
     url = _read_url(app.config.get("SQLALCHEMY_DATABASE_URI") or os.environ.get("DATABASE_URL") or default)
     options: dict[str, Any] = dict(SQLITE if url.drivername == "sqlite" else POSTGRESQL)
     app.config["SQLALCHEMY_DATABASE_URI"] = url
-    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {"hide_parameters": True, "pool_timeout": 10, **options}
+    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
+        "hide_parameters": True,
+        "pool_timeout": 10,
+        "pool_use_lifo": True,
+        **options,
+    }
     db.init_app(app)
     synchronous = "FULL" if app.config.get("DURABLE", True) else "OFF"
 
@@ -33,6 +38,7 @@ def register(app: Flask) -> None:
         connection.executescript(
             f"PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON; PRAGMA synchronous = {synchronous};"
             "PRAGMA fullfsync = ON;"  # on macOS a plain fsync leaves the data in the drive's cache
+            "PRAGMA cache_size = -500;"  # kB for each connection; the system caches the file once for all of them
             "PRAGMA journal_size_limit = 16000000"  # the log grows while an export reads, and should shrink again
         )
 

@@ -13,13 +13,14 @@ from webapp.judgments.review import flags_for
 from webapp.judgments.spec import Trial
 from webapp.judgments.study import JudgmentStudy
 from webapp.judgments.tables import answers
-from webapp.judgments.trials import Sitting
+from webapp.judgments.trials import Key, Sitting
 from webapp.participants import records
 from webapp.participants.flags import with_flags
 from webapp.studies.store import frozen_study
 
 MAX_MS = 2**31 - 1
 _INSERT = insert(answers)
+Scored = tuple[Key, Given, Tally]  # what the feedback on a final answer is made from
 Milliseconds = Annotated[float, Field(ge=0)]
 
 
@@ -54,24 +55,25 @@ def sitting_of(connection: Connection, token: str, *, lock: bool = False) -> Sit
 
 
 def record_answer(token: str, submitted: Submitted) -> tuple[dict[str, Any], int]:
-    """The reply and its status."""
-    return write_with_others(lambda connection: _record(connection, token, submitted))
+    """The reply and its status. They are worded after the commit, since other writers wait until then."""
+    sitting, is_taken, scored = write_with_others(lambda connection: _record(connection, token, submitted))
+    if not is_taken:
+        return {"error": "That trial is not due.", "next": sitting.due()}, 409
+    return {"feedback": scored and sitting.feedback(*scored), "next": sitting.due()}, 200
 
 
-def _record(connection: Connection, token: str, submitted: Submitted) -> tuple[dict[str, Any], int]:
+def _record(connection: Connection, token: str, submitted: Submitted) -> tuple[Sitting, bool, Scored | None]:
     sitting = sitting_of(connection, token, lock=True)
     given, sent = submitted.given(sitting.rules), (submitted.position, submitted.stage)
     due = (sitting.participant.answered + 1, sitting.stage)
     if sent < due and submitted.stage <= sitting.rules.stages:
-        feedback = _repeat(connection, sitting, submitted)
-    elif sent == due and sitting.is_open:
-        feedback = _store(connection, sitting, submitted, given)
-    else:
-        return {"error": "That trial is not due.", "next": sitting.due()}, 409
-    return {"feedback": feedback, "next": sitting.due()}, 200
+        return sitting, True, _repeat(connection, sitting, submitted)
+    if sent == due and sitting.is_open:
+        return sitting, True, _store(connection, sitting, submitted, given)
+    return sitting, False, None
 
 
-def _store(connection: Connection, sitting: Sitting, submitted: Submitted, given: Given) -> dict[str, Any] | None:
+def _store(connection: Connection, sitting: Sitting, submitted: Submitted, given: Given) -> Scored | None:
     before, key, bonus = sitting.participant, sitting.key(submitted.position), sitting.rules.bonus
     row = {
         "participant_id": before.id,
@@ -103,11 +105,11 @@ def _store(connection: Connection, sitting: Sitting, submitted: Submitted, given
         flags = flags_for(connection, after.id, sitting.study.spec.review)
         after = records.finish(connection, after, bonus_cents=bonus.cents(tally, sitting.cases), flags=flags)
     sitting.participant, sitting.first = after, None
-    return sitting.feedback(key, given, tally)
+    return key, given, tally
 
 
-def _repeat(connection: Connection, sitting: Sitting, submitted: Submitted) -> dict[str, Any] | None:
-    """The feedback that this position's first answer got."""
+def _repeat(connection: Connection, sitting: Sitting, submitted: Submitted) -> Scored | None:
+    """What this position's first answer came to."""
     if submitted.stage < sitting.rules.stages:
         return None
     earlier = select(answers).where(
@@ -120,7 +122,7 @@ def _repeat(connection: Connection, sitting: Sitting, submitted: Submitted) -> d
         key, given = sitting.key(row.position), Given(bool(row.answer), row.probability)
         if not key.is_catch:
             tally = sitting.rules.bonus.counted(tally, given, key.outcome)
-    return sitting.feedback(key, given, tally)
+    return key, given, tally
 
 
 def _whole(milliseconds: float | None) -> int | None:
