@@ -16,7 +16,8 @@ Result = TypeVar("Result")
 def write_with_others(work: Callable[[Connection], Result]) -> Result:
     """Do `work` as `write` would: wholly or not at all, and on disk before this returns.
 
-    Another request's thread may run it, and more than once, so it must use only the database and not `flask.request`. To erase, use `write`.
+    Another request's thread may run it, and more than once, so it must use only the database and not `flask.request`.
+    To erase, use `write`.
     """
     if not is_sqlite(db.engine):
         with write() as connection:
