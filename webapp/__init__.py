@@ -23,7 +23,6 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=256 * 1024, CLOCK=clock.system_ms, RANDOM=secrets.SystemRandom())
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 600  # one sitting's pages share their files, and an upgrade soon shows
     app.config.update(config or {})
-    app.json.sort_keys = False  # type: ignore[attr-defined]
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     for part in (engine, hosting, headers, errors, dashboard, commands):
         part.register(app)
