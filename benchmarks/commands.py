@@ -76,7 +76,7 @@ def invent(folder: Path, scale: int) -> None:
     )
     admitted = pd.Timestamp("2018-01-01") + pd.to_timedelta(random.integers(0, 900, size), "D")
     people = pd.DataFrame({"id": range(size), "admitted": admitted, "released": admitted + pd.Timedelta(days=700)})
-    people.to_csv(folder / "people.csv", index=False)
+    people.assign(gender=random.choice(["M", "F"], size)).to_csv(folder / "people.csv", index=False)
     who = random.integers(0, size, 5 * size)
     events = pd.DataFrame({"id": who, "date": admitted[who] + pd.to_timedelta(random.integers(0, 700, len(who)), "D")})
     kinds = {kind: random.binomial(1, 0.2, len(who)) for kind in ("segregation", "violent")}

@@ -1,6 +1,9 @@
+import re
+
+import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import event, text
 
 from webapp.database import db, read, write
 
@@ -22,3 +25,23 @@ def test_a_study_can_be_replaced_until_a_real_participant_consents(small):
     assert small.enter().trial()["question"] in {"Another question?", "Is grass green?"}
     small.launch(trial={"question": "Another question?"})
     assert "taken part" in small.launch(trial={"question": "A third?"}, ok=False)
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_entering_and_answering_read_no_finisher_of_the_study(small):
+    sent = []
+    with small.app.app_context():
+        event.listen(db.engine, "before_cursor_execute", listener := lambda *call: sent.append(call[2:4]))
+        for _ in range(8):
+            small.enter().answer(1)
+        assert small.consent().status_code == 202
+        event.remove(db.engine, "before_cursor_execute", listener)
+        with read() as connection:
+            asked = [call for call in sent if call[0].startswith(("SELECT", "UPDATE"))]
+            plans = {
+                row[-1]
+                for sql, values in asked
+                for row in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values)
+            }
+    assert any("ix_participants_seated" in plan for plan in plans)
+    assert [plan for plan in plans if re.search(r"SCAN (participants|workers|answers)|is_test", plan)] == []

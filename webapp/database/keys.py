@@ -2,12 +2,12 @@
 
 import secrets
 
-from sqlalchemy import Connection, bindparam, insert, select
+from flask import current_app
+from sqlalchemy import Connection, insert, select
 
 from webapp.database.tables import keys
 
 NAMES = ["workers"]
-_KEY = select(keys.c.value).where(keys.c.name == bindparam("name"))
 
 
 def create_missing_keys(connection: Connection) -> None:
@@ -16,4 +16,8 @@ def create_missing_keys(connection: Connection) -> None:
 
 
 def key(connection: Connection, name: str) -> bytes:
-    return connection.execute(_KEY, {"name": name}).scalar_one().encode()
+    """A key never changes once a study has used it, so each process reads it once."""
+    known: dict[str, bytes] = current_app.extensions.setdefault("keys", {})
+    if name not in known:
+        known[name] = connection.execute(select(keys.c.value).where(keys.c.name == name)).scalar_one().encode()
+    return known[name]

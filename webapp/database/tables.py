@@ -104,7 +104,7 @@ participants = Table(
     Column("base_cents", Integer),
     Column("bonus_cents", Integer),
     Column("network", Integer),  # see `participants.floods`
-    Index(None, "study_id", "is_test"),
+    Index(None, "is_test", "study_id"),  # in this order, so that SQLite never prefers it to the small ones below
     Index(
         "ix_participants_network",
         "study_id",

@@ -97,7 +97,7 @@ def upgrade() -> None:
             sqlite_where=sa.text("seated = 1"),
             postgresql_where=sa.text("seated"),
         )
-        batch_op.create_index(batch_op.f("ix_participants_study_id_is_test"), ["study_id", "is_test"], unique=False)
+        batch_op.create_index(batch_op.f("ix_participants_is_test_study_id"), ["is_test", "study_id"], unique=False)
 
     op.create_table(
         "answers",
