@@ -57,7 +57,9 @@ def laybench(tmp_path, monkeypatch):
 
     def run(*arguments, ok=True, input=None):
         result = (
-            create_app().test_cli_runner().invoke(args=list(map(str, arguments)), input=input, catch_exceptions=False)
+            create_app({"TESTING": True})
+            .test_cli_runner()
+            .invoke(args=list(map(str, arguments)), input=input, catch_exceptions=False)
         )
         assert (result.exit_code == 0) == ok, result.output
         return result.output

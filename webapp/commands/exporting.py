@@ -1,8 +1,10 @@
 """The command that takes data out of the database."""
 
+import os
 from pathlib import Path
 
 import click
+from flask import current_app
 
 from analysis.output import output_folder
 from webapp.commands.options import out_option
@@ -26,6 +28,8 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
     from webapp.export import export_study
     from webapp.export.people import write_identifiers
 
+    if not current_app.testing:
+        os.nice(15)  # participants on this machine come first
     migrate_existing()
     with read() as connection:
         chosen = choose_study(connection, study)

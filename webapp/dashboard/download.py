@@ -15,7 +15,7 @@ from webapp.database import db
 
 TIME_LIMIT_MINUTES = 15
 # A process of its own, which yields the processor to participants and takes its libraries with it when it ends.
-LAYBENCH = [sys.executable, "-c", "import os; os.nice(15); from webapp.commands import main; main()"]
+LAYBENCH = [sys.executable, "-c", "from webapp.commands import main; main()"]
 
 _one_at_a_time = threading.Lock()  # a worker's other threads stay free for participants
 

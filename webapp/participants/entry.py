@@ -3,12 +3,14 @@
 import hmac
 import json
 import secrets
+from contextlib import nullcontext
+from threading import Lock
 
 from flask import current_app
 from sqlalchemy import Connection, bindparam, insert, select
 
 from webapp import clock
-from webapp.database import write
+from webapp.database import db, is_sqlite, write
 from webapp.database.batches import write_with_others
 from webapp.database.keys import key
 from webapp.database.tables import participants, studies, workers
@@ -27,6 +29,7 @@ _KNOWN = (
     .where(workers.c.study_id == bindparam("study"), workers.c.worker_key == bindparam("key"))
 )
 _NEW_PARTICIPANT, _NEW_WORKER = insert(participants).returning(participants.c.id), insert(workers)
+_entering = Lock()
 
 
 def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
@@ -96,7 +99,9 @@ def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: s
         floods.count_entry(connection, study, network)
         return _enrol(connection, study, recruiter, arrival, identity, cell, network)
 
-    return write_with_others(seat)
+    # Entries take turns on the study's row. Waiting for that here leaves PostgreSQL's few connections free for answers.
+    with nullcontext() if is_sqlite(db.engine) else _entering:
+        return write_with_others(seat)
 
 
 def _enrol(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.errors import InputError, suggest
+from analysis.progress import progress
 from webapp.kinds import KINDS
 from webapp.paths import STIMULI
 from webapp.studies.frozen import FrozenStudy
@@ -113,6 +114,7 @@ def freeze_file(path: Path) -> FrozenStudy:
         problems.add("survey", f'Two questions are named "{name}". Rename one.')
     words = default_words() | spec.words
     shared = {"consent_html": markdown(spec.consent), "debrief_html": markdown(spec.debrief), "words": words}
-    frozen = KINDS[kind].freeze(spec, shared, path.parent, problems)
+    with progress("Rendering every trial"):
+        frozen = KINDS[kind].freeze(spec, shared, path.parent, problems)
     problems.raise_any()
     return frozen
