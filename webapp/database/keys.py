@@ -1,5 +1,6 @@
 """Random keys kept in the database, so that every server on it agrees and a backup holds them."""
 
+import hmac
 import secrets
 
 from flask import current_app
@@ -15,9 +16,9 @@ def create_missing_keys(connection: Connection) -> None:
         connection.execute(insert(keys).values(name=name, value=secrets.token_hex(32)))
 
 
-def key(connection: Connection, name: str) -> bytes:
-    """A key never changes once a study has used it, so each process reads it once."""
-    known: dict[str, bytes] = current_app.extensions.setdefault("keys", {})
-    if name not in known:
-        known[name] = connection.execute(select(keys.c.value).where(keys.c.name == name)).scalar_one().encode()
-    return known[name]
+def keyed_hash(connection: Connection, text: str) -> bytes:
+    """A hash that only this database can make. Its key never changes once used, so each process reads it once."""
+    extensions = current_app.extensions
+    if "key" not in extensions:
+        extensions["key"] = connection.execute(select(keys.c.value).where(keys.c.name == "workers")).scalar_one()
+    return hmac.digest(extensions["key"].encode(), text.encode(), "sha256")

@@ -1,6 +1,5 @@
 """Let someone in: once per study, and back to where they were if they return."""
 
-import hmac
 import json
 import secrets
 from contextlib import nullcontext
@@ -12,7 +11,7 @@ from sqlalchemy import Connection, bindparam, insert, select
 from webapp import clock
 from webapp.database import db, is_sqlite, write
 from webapp.database.batches import write_with_others
-from webapp.database.keys import key
+from webapp.database.keys import keyed_hash
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import floods, seats
 from webapp.participants.pages import Refusal
@@ -33,7 +32,7 @@ _entering = Lock()
 
 
 def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
-    return hmac.digest(key(connection, "workers"), f"{recruiter}:{worker_id}".encode(), "sha256").hex()
+    return keyed_hash(connection, f"{recruiter}:{worker_id}").hex()
 
 
 def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: str) -> str:

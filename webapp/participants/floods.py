@@ -4,14 +4,13 @@ No address is stored. An entry carries 16 bits of a keyed hash of its network, w
 it becomes a valid finisher.
 """
 
-import hmac
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from flask import Request
 from sqlalchemy import Connection, bindparam, delete, func, select, true, update
 
 from webapp import clock
-from webapp.database.keys import key
+from webapp.database.keys import keyed_hash
 from webapp.database.tables import cells, participants, studies
 from webapp.participants.pages import Refusal
 from webapp.studies.store import Study
@@ -49,9 +48,7 @@ def _parsed(text: str) -> IPv4Address | IPv6Address | None:
 
 
 def network_of(connection: Connection, study: Study, address: str) -> int:
-    return int.from_bytes(
-        hmac.digest(key(connection, "workers"), f"network {study.id} {address}".encode(), "sha256")[:2]
-    )
+    return int.from_bytes(keyed_hash(connection, f"network {study.id} {address}")[:2])
 
 
 def count_entry(connection: Connection, study: Study, network: int) -> None:

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from flask import request
 
 from webapp.database import read
-from webapp.database.keys import key
+from webapp.database.keys import keyed_hash
 from webapp.recruiters.base import Arrival, BadLink, Recruiter, WayOut
 from webapp.studies.store import Study
 
@@ -21,8 +21,7 @@ COOKIE = "kiosk"
 def signature(study: Study, text: str) -> str:
     """Made with a key of the database's, so that it cannot be worked out from the open link."""
     with read() as connection:
-        secret = key(connection, "workers")
-    return hmac.digest(secret, f"kiosk {study.link_key} {text}".encode(), "sha256").hex()[:32]
+        return keyed_hash(connection, f"kiosk {study.link_key} {text}").hex()[:32]
 
 
 def is_signed(study: Study, text: str, given: str) -> bool:
