@@ -102,8 +102,8 @@ class JudgmentStudy(FrozenStudy):
         """A catch trial borrows advice that points to its right answer, so that following advice fails nobody."""
         content, says_yes = self.content[condition], self.advises_yes(condition, index)
         if index < 0:
-            alike = [other for other in range(len(self.cases)) if self.advises_yes(condition, other) == says_yes]
-            index, explanation = alike[index % len(alike)], ""
+            others = ((index - step) % len(self.cases) for step in range(len(self.cases)))
+            index, explanation = next(n for n in others if self.advises_yes(condition, n) == says_yes), ""
         else:
             explanation = _at(content.explanations, index) or ""
         value = self.cases[index].scores[content.advice_score or ""]
