@@ -24,12 +24,12 @@ def chance_majority_is_right(*, right: ArrayLike, votes: ArrayLike, size: int) -
 
 
 def by_crowd_size(evidence: Evidence) -> pd.DataFrame:
-    """Up to the median number of votes per case. Each size uses the cases that have that many."""
+    """Up to the number of votes that 95% of cases have. Beyond it, a change of cases would pass for one of size."""
     rows = []
     for crowd in evidence.answered:
         votes = crowd.cases["votes"]
         right = ((1 - (crowd.cases["score"] - crowd.cases["outcome"]).abs()) * votes).round()
-        largest = int(votes.median())
+        largest = int(votes.quantile(0.05, interpolation="lower"))
         sizes = (
             np.unique(np.geomspace(1, largest, MOST_SIZES).round()) if largest > MOST_SIZES else range(1, largest + 1)
         )

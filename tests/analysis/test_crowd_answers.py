@@ -104,3 +104,11 @@ def test_ages_go_into_bands_and_a_rare_answer_gets_no_estimate(results):
     assert traits.loc["age", "participants"].to_dict() == {"18-24": 20, "35-44": 35}
     assert traits.loc[("age", "18-24"), "value"] == pytest.approx(young.mean())
     assert np.isnan(traits.loc[("gender", "other"), "value"])
+
+
+def test_uneven_blocks_do_not_bend_the_curve_of_crowd_size():
+    study = invent(blocks=3, size=12, people=6, target=None)
+    people = study.participants
+    people.loc[people.index[people["block"] == people["block"].iloc[0]][:2], "exclusion"] = "failed_catch"
+    sizes = analysed(study).tables["crowd-size"]
+    assert set(sizes["cases"]) == {36} and sizes.groupby("judge")["size"].max().min() < 6
