@@ -9,7 +9,8 @@ from flask import Flask
 from flask.cli import FlaskGroup, with_appcontext
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
-from analysis.errors import InputError
+from analysis.errors import InputError, options_spelt
+from webapp.commands.options import as_flag
 from webapp.database import UNAVAILABLE
 
 # Modules of this package, each with a list named `commands`.
@@ -50,7 +51,8 @@ def _prepare(command: click.Command) -> click.Command:
         @with_appcontext
         def run(**options: Any) -> None:
             try:
-                callback(**options)
+                with options_spelt(as_flag):
+                    callback(**options)
             except InputError as error:
                 raise click.ClickException(str(error)) from error
             except (*UNAVAILABLE, DatabaseError) as error:

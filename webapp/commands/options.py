@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,3 +25,22 @@ def out_option(default: str) -> Decorator:
 encoding_option = click.option(
     "--encoding", default="utf-8", show_default=True, help="Encoding of a CSV or TSV file, such as cp1252 or utf-16."
 )
+
+
+def as_flag(name: str, value: object) -> str:
+    """Spell an option of `analysis.errors.option` for the command line."""
+    flag = "--" + name.replace("_", "-")
+    if value is None or value is True:
+        return flag
+    if isinstance(value, Mapping):
+        values = [f"{key}={each}" for key, each in value.items()]
+    elif isinstance(value, list):
+        values = [str(each) for each in value]
+    else:
+        values = [str(value)]
+    return " ".join(f"{flag} {shlex.quote(each)}" for each in values)
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that have a value. The rest are left to the defaults of the function behind the command."""
+    return {name: value for name, value in options.items() if value is not None and value != ()}
