@@ -5,7 +5,7 @@ from webapp.battery import views as battery_views
 from webapp.battery.study import BatteryStudy
 from webapp.judgments import views as judgment_views
 from webapp.judgments.study import JudgmentStudy
-from webapp.studies.frozen import FrozenStudy
+from webapp.studyfile.frozen import FrozenStudy
 
 KINDS: dict[str, type[FrozenStudy]] = {"judgments": JudgmentStudy, "battery": BatteryStudy}
 BLUEPRINTS = [judgment_views.bp, battery_views.bp, kiosk_views.bp]

@@ -11,8 +11,8 @@ from tests.support.server import ROOT
 from webapp.battery.spec import BatterySpec
 from webapp.battery.tasks import TASKS
 from webapp.paths import STATIC
-from webapp.studies.shape import sections_in
-from webapp.studies.spec import StudySpec
+from webapp.studyfile.shape import sections_in
+from webapp.studyfile.spec import StudySpec
 
 MANUAL = (ROOT / "docs" / "battery.md").read_text(encoding="utf-8")
 FACE = {"image": "glad.png", "answer": "glad", "others": ["cross", "shy", "tired"]}

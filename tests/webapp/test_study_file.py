@@ -10,7 +10,7 @@ from tests.support.server import ROOT
 from tests.support.studies import CASES, write_study
 from webapp.judgments.spec import JudgmentSpec
 from webapp.studies.file import bundled_studies, freeze_file
-from webapp.studies.shape import sections_in
+from webapp.studyfile.shape import sections_in
 
 POOL = "id,age,team,score,happened\n" + "".join(
     f"c{n},{20 + n % 50},{'Blue' if n % 4 else 'Red'},{n % 10},{int(n % 3 == 0)}\n" for n in range(400)

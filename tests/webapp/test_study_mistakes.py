@@ -9,7 +9,7 @@ import pytest
 from analysis.errors import InputError
 from tests.support.studies import CASES, write_study
 from webapp.studies.file import freeze_file
-from webapp.studies.images import gather_image
+from webapp.studyfile.images import gather_image
 
 MARRIED = "id,age,team,score,happened,married,priors,weight\n" + "".join(
     f"{line},{'no' if n < 4 else 'Yes'},{'3 or more' if n == 7 else n % 3},{n}.5\n"

@@ -17,7 +17,7 @@ from webapp.battery.tables import trials
 from webapp.database import stream
 from webapp.database.tables import participants
 from webapp.participants.records import code, real_participants
-from webapp.studies.frozen import ExportParts
+from webapp.studyfile.frozen import ExportParts
 
 if TYPE_CHECKING:
     from webapp.battery.study import BatteryStudy

@@ -12,8 +12,8 @@ from webapp.participants import records
 from webapp.participants.entry import worker_key
 from webapp.participants.pages import Refusal, page
 from webapp.recruiters.kiosk import COOKIE, Kiosk, is_signed, signature
-from webapp.studies.section import NAME_PATTERN
 from webapp.studies.store import Study, find_study
+from webapp.studyfile.section import NAME_PATTERN
 
 bp = Blueprint("kiosk", __name__, url_prefix="/s/<name>/kiosk")
 COOKIE_PATH = "/s/"

@@ -17,8 +17,8 @@ from webapp.battery.task import Impossible, SpeededTask
 from webapp.database import write
 from webapp.participants import records
 from webapp.participants.flags import with_flags
-from webapp.studies.spec import Flag
 from webapp.studies.store import frozen_study
+from webapp.studyfile.spec import Flag
 
 FASTEST_MS = 150
 Milliseconds = Annotated[float, Field(ge=0, le=1e12)]

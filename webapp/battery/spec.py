@@ -7,8 +7,8 @@ from pydantic import Field, create_model, field_validator
 from analysis.errors import suggest
 from webapp.battery.task import Pause, Task
 from webapp.battery.tasks import TASKS
-from webapp.studies.section import Prose, Section
-from webapp.studies.spec import StudySpec
+from webapp.studyfile.section import Prose, Section
+from webapp.studyfile.spec import StudySpec
 
 if TYPE_CHECKING:
     Tasks = Section

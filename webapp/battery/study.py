@@ -17,9 +17,9 @@ from webapp.battery.spec import BatterySpec
 from webapp.database import read
 from webapp.participants.pages import page
 from webapp.participants.records import Participant
-from webapp.studies.frozen import Cell, ExportParts, FrozenStudy
-from webapp.studies.images import Image, gather_image
-from webapp.studies.problems import Problems
+from webapp.studyfile.frozen import Cell, ExportParts, FrozenStudy
+from webapp.studyfile.images import Image, gather_image
+from webapp.studyfile.problems import Problems
 
 if TYPE_CHECKING:
     from webapp.simulation.bot import Bot
@@ -34,7 +34,7 @@ class BatteryStudy(FrozenStudy):
 
     @classmethod
     def freeze(cls, spec: BatterySpec, shared: dict[str, Any], folder: Path, problems: Problems) -> Self:
-        from webapp.studies.texts import markdown  # which no web worker needs
+        from webapp.studyfile.texts import markdown  # which no web worker needs
 
         images: dict[str, Image] = {}
         digests: dict[str, dict[str, str]] = {}

@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 from pydantic import Field
 
 from webapp.battery.player import Play, Player
-from webapp.studies.section import Section
+from webapp.studyfile.section import Section
 from webapp.words import Words
 
 Trial = dict[str, Any]  # one entry of a schedule, which stays on the server

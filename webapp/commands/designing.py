@@ -10,8 +10,8 @@ from analysis.output import output_folder
 from webapp.commands.exporting import describe
 from webapp.commands.options import out_option, seed_option
 from webapp.database import exists, read
-from webapp.studies.frozen import FrozenStudy
 from webapp.studies.store import find_study
+from webapp.studyfile.frozen import FrozenStudy
 
 
 @click.command()

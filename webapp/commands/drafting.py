@@ -10,9 +10,9 @@ from analysis.errors import InputError
 from webapp.commands.options import EXISTING_FILE, encoding_option, out_option
 from webapp.database import exists, read
 from webapp.money import show_money, to_cents
-from webapp.studies.frozen import FrozenStudy
-from webapp.studies.section import NAME_PATTERN
 from webapp.studies.store import find_study
+from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.section import NAME_PATTERN
 
 
 @click.command()

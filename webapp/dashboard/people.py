@@ -11,7 +11,7 @@ from webapp.dashboard.standing import standing
 from webapp.database.tables import participants, workers
 from webapp.participants.records import real_participants
 from webapp.pay.totals import EARNED, payment_state
-from webapp.studies.section import Section
+from webapp.studyfile.section import Section
 
 PAGE_SIZE = 50
 MAX_SEARCH = 200

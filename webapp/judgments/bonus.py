@@ -7,8 +7,8 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from webapp.money import Amount, to_cents
-from webapp.studies.frozen import FrozenStudy
-from webapp.studies.section import Section
+from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.section import Section
 
 Payoff = Annotated[Decimal, Field(ge=-100, le=100, decimal_places=2)]
 BRIER_POINTS = 10**8  # for a perfect answer; enough to hold any squared error on the scale exactly

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.errors import suggest
 from analysis.tables.lookalikes import MOSTLY, plain_numbers
 from analysis.tables.table import truth
-from webapp.studies.texts import Template
+from webapp.studyfile.texts import Template
 
 WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 BOUND = re.compile(r"[<>≤≥]=? ?\d+|\d+(?: ?\+| or (?:more|less|fewer)| ?[-–] ?\d+)", re.IGNORECASE)

@@ -1,6 +1,6 @@
 """The rendered parts of a frozen study of judgments."""
 
-from webapp.studies.frozen import Frozen
+from webapp.studyfile.frozen import Frozen
 
 
 class Case(Frozen):

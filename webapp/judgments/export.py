@@ -14,7 +14,7 @@ from webapp.database.tables import participants
 from webapp.judgments.tables import answers
 from webapp.judgments.trials import catch_id
 from webapp.participants.records import code, real_participants
-from webapp.studies.frozen import ExportParts
+from webapp.studyfile.frozen import ExportParts
 
 if TYPE_CHECKING:
     from webapp.judgments.study import JudgmentStudy

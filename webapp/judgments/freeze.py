@@ -12,9 +12,9 @@ from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
 from webapp.judgments.sampling import draw_blocks, given_blocks
 from webapp.judgments.spec import MAX_BLOCK_SIZE, JudgmentSpec
-from webapp.studies.images import Image
-from webapp.studies.problems import Problems
-from webapp.studies.texts import markdown
+from webapp.studyfile.images import Image
+from webapp.studyfile.problems import Problems
+from webapp.studyfile.texts import markdown
 
 MAX_TRIALS = 200_000  # cases times conditions
 

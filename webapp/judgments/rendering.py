@@ -15,9 +15,9 @@ from webapp.judgments.cells import gives_away, never_equal, stray_words
 from webapp.judgments.content import ConditionContent
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
-from webapp.studies.images import Image, gather_image
-from webapp.studies.problems import Problems
-from webapp.studies.texts import Template
+from webapp.studyfile.images import Image, gather_image
+from webapp.studyfile.problems import Problems
+from webapp.studyfile.texts import Template
 
 MAX_CHARACTERS = 100_000_000  # of every case's texts, in all conditions
 

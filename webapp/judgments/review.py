@@ -6,7 +6,7 @@ from statistics import median
 from sqlalchemy import Connection, bindparam, select
 
 from webapp.judgments.tables import answers
-from webapp.studies.spec import Flag, Review
+from webapp.studyfile.spec import Flag, Review
 
 FEWEST_ALIKE = 10  # fewer cases than this may well deserve the same answer
 _ANSWERS = select(answers).where(answers.c.participant_id == bindparam("participant")).order_by(answers.c.position)

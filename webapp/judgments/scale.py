@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from webapp.studies.section import Line, Section
+from webapp.studyfile.section import Line, Section
 
 Percent = Annotated[Decimal, Field(ge=0, le=100, decimal_places=2)]
 MAX_BUTTONS = 31  # a finer scale is a slider

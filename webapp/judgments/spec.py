@@ -7,8 +7,8 @@ from pydantic import Field
 from analysis.errors import InputError
 from webapp.judgments.bonus import Bonus, NoBonus
 from webapp.judgments.scale import Scale
-from webapp.studies.section import Line, Name, Prose, Section
-from webapp.studies.spec import StudySpec
+from webapp.studyfile.section import Line, Name, Prose, Section
+from webapp.studyfile.spec import StudySpec
 
 MAX_CASES = 20_000
 MAX_BLOCK_SIZE = 1000

@@ -19,8 +19,8 @@ from webapp.judgments.spec import JudgmentSpec
 from webapp.judgments.trials import Sitting
 from webapp.participants.pages import page
 from webapp.participants.records import Participant
-from webapp.studies.frozen import Cell, ExportParts, FrozenStudy
-from webapp.studies.problems import Problems
+from webapp.studyfile.frozen import Cell, ExportParts, FrozenStudy
+from webapp.studyfile.problems import Problems
 
 if TYPE_CHECKING:
     from webapp.simulation.bot import Bot

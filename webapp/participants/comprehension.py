@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import Connection
 
 from webapp.participants.records import Participant, advance
-from webapp.studies.questions import Check
+from webapp.studyfile.questions import Check
 
 TRIES = 2
 

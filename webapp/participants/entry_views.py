@@ -15,8 +15,8 @@ from webapp.participants.pages import Refusal, page
 from webapp.participants.vouching import is_invented
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, BadLink
-from webapp.studies.section import NAME_PATTERN
 from webapp.studies.store import Study, find_study
+from webapp.studyfile.section import NAME_PATTERN
 
 bp = Blueprint("entry", __name__)
 _VISIT = re.compile(r"[0-9a-f]{32}")

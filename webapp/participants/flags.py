@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from webapp.studies.spec import Flag, Review
+from webapp.studyfile.spec import Flag, Review
 
 MEANINGS: dict[Flag, str] = {
     "fast": "Answered implausibly fast",

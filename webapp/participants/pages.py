@@ -6,8 +6,8 @@ from flask import render_template
 
 from webapp.participants.records import Participant
 from webapp.recruiters.base import WayOut
-from webapp.studies.frozen import FrozenStudy
 from webapp.studies.store import Study
+from webapp.studyfile.frozen import FrozenStudy
 from webapp.words import Words
 
 

@@ -11,8 +11,8 @@ from webapp import clock
 from webapp.database.tables import cells, participants
 from webapp.money import to_cents
 from webapp.participants.flags import exclusion_for, with_flags
-from webapp.studies.spec import Flag
 from webapp.studies.store import study_by_id
+from webapp.studyfile.spec import Flag
 
 TOKEN_BYTES = 24
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{32}")

@@ -12,8 +12,8 @@ from webapp.participants.entry import way_out_for
 from webapp.participants.pages import page
 from webapp.participants.survey import read_survey, store_survey
 from webapp.participants.withdrawal import withdraw
-from webapp.studies.frozen import FrozenStudy
 from webapp.studies.store import frozen_study
+from webapp.studyfile.frozen import FrozenStudy
 
 bp = Blueprint("steps", __name__, url_prefix="/p/<token>")
 

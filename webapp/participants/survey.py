@@ -7,7 +7,7 @@ from werkzeug.datastructures import MultiDict
 
 from webapp.database.tables import survey_answers
 from webapp.participants.records import Participant, change
-from webapp.studies.questions import Question
+from webapp.studyfile.questions import Question
 
 
 def read_survey(questions: Sequence[Question], form: MultiDict[str, str]) -> tuple[dict[str, str], set[str]]:

@@ -14,8 +14,8 @@ from webapp import clock
 from webapp.database import read
 from webapp.participants.records import Participant, by_token
 from webapp.recruiters import RECRUITERS
-from webapp.studies.questions import Question
 from webapp.studies.store import Study
+from webapp.studyfile.questions import Question
 
 DROP_OUT_SHARE = 0.1
 GUESSING_SHARE = 0.2  # of tries at a comprehension check

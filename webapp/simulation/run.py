@@ -15,9 +15,9 @@ from webapp.database.migrate import migrate
 from webapp.export import export_study
 from webapp.participants.seats import cell_counts
 from webapp.simulation.bot import Bot
-from webapp.studies.frozen import FrozenStudy
 from webapp.studies.launch import launch
 from webapp.studies.store import Study
+from webapp.studyfile.frozen import FrozenStudy
 
 START = 1_767_225_600_000  # 2026-01-01, so that a seed fixes the times too
 MEAN_GAP_MS = 5000

@@ -1,1 +1,1 @@
-"""Studies of any kind: the study file, the frozen study, and launching."""
+"""Studies of any kind: checking a file, launching it, and loading what was launched."""

@@ -10,10 +10,10 @@ from analysis.errors import InputError, suggest
 from analysis.progress import progress
 from webapp.kinds import KINDS
 from webapp.paths import STIMULI
-from webapp.studies.frozen import FrozenStudy
-from webapp.studies.problems import Problems
-from webapp.studies.shape import respell_headings, validate
-from webapp.studies.texts import markdown
+from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.problems import Problems
+from webapp.studyfile.shape import respell_headings, validate
+from webapp.studyfile.texts import markdown
 from webapp.words import default_words, word_problems
 
 MAX_BYTES = 1024 * 1024

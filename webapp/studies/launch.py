@@ -10,11 +10,11 @@ from webapp.database import write
 from webapp.database.tables import cells, keys, launches, participants, studies
 from webapp.money import to_cents
 from webapp.participants.records import real_participants
-from webapp.studies.frozen import FrozenStudy
 from webapp.studies.images import store_images
-from webapp.studies.problems import Problems
 from webapp.studies.promises import broken_promises
 from webapp.studies.store import Study, choose_study, frozen_study, lock_study, study_names
+from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.problems import Problems
 
 
 def launch(frozen: FrozenStudy) -> Study:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from webapp.money import to_cents
-from webapp.studies.frozen import FrozenStudy
+from webapp.studyfile.frozen import FrozenStudy
 
 
 def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy) -> Iterator[tuple[str, str]]:

@@ -16,7 +16,7 @@ from analysis.tables import Table
 from webapp.judgments.pool import Pool
 from webapp.paths import STIMULI
 from webapp.studies.file import DEFAULT_STUDY, bundled_studies
-from webapp.studies.problems import Problems
+from webapp.studyfile.problems import Problems
 from webapp.words import default_words
 
 TEMPLATE = Path(__file__).with_name("starter.toml.jinja")

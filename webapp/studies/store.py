@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 
 from analysis.errors import InputError, suggest
 from webapp.database.tables import launches, studies
-from webapp.studies.frozen import FrozenStudy
+from webapp.studyfile.frozen import FrozenStudy
 
 CACHED_LAUNCHES = 16
 _parsing = Lock()

@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from webapp.battery.player import Play, Player
 from webapp.battery.task import Count, Example, Impossible, PracticeCount, Result, Task, Trial, only_press, verdict
 from webapp.paths import STIMULI
-from webapp.studies.section import Line, Section
+from webapp.studyfile.section import Line, Section
 from webapp.words import Words
 
 PLACES = ["1", "2", "3", "4"]

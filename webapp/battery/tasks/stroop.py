@@ -18,7 +18,7 @@ from webapp.battery.task import (
     only_press,
     verdict,
 )
-from webapp.studies.section import Section
+from webapp.studyfile.section import Section
 from webapp.words import Words
 
 Word = Annotated[str, Field(min_length=1, max_length=24)]

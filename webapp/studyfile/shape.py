@@ -9,9 +9,9 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from analysis.errors import suggest
-from webapp.studies.problems import Problems
-from webapp.studies.section import NAME_PATTERN
-from webapp.studies.spec import StudySpec
+from webapp.studyfile.problems import Problems
+from webapp.studyfile.section import NAME_PATTERN
+from webapp.studyfile.spec import StudySpec
 
 MAX_ERRORS = 1000
 STAND_INS = ("no", 1, 0.5)  # one of these suits any required key that holds a single value

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.errors import suggest
-from webapp.studies.section import Line, Name, Section
+from webapp.studyfile.section import Line, Name, Section
 
 MAX_SCALE_POINTS = 21
 BETWEEN_CHOICES = "; "

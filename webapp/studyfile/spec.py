@@ -6,9 +6,9 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from webapp.money import Amount
-from webapp.studies.questions import Check, Question
-from webapp.studies.recruiting import Recruiting
-from webapp.studies.section import Line, Name, Prose, Section
+from webapp.studyfile.questions import Check, Question
+from webapp.studyfile.recruiting import Recruiting
+from webapp.studyfile.section import Line, Name, Prose, Section
 
 Flag = Literal["fast", "one_answer", "away", "automated"]
 

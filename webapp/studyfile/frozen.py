@@ -15,9 +15,9 @@ from sqlalchemy import Connection
 from analysis.export.format import Settings
 from analysis.export.writer import DataTable
 from webapp.money import show_money, to_cents
-from webapp.studies.images import Image
-from webapp.studies.problems import Problems
-from webapp.studies.spec import StudySpec
+from webapp.studyfile.images import Image
+from webapp.studyfile.problems import Problems
+from webapp.studyfile.spec import StudySpec
 from webapp.words import Words
 
 if TYPE_CHECKING:

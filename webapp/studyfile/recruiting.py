@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from webapp.studies.section import Line, Name, Prose, Section
+from webapp.studyfile.section import Line, Name, Prose, Section
 
 Percent = Annotated[Decimal, Field(ge=0, le=200)]
 
