@@ -124,7 +124,7 @@ def _conflicts(settings: Settings) -> list[str]:
 
 def _open(folder: Path, name: str, rows: Mapping[str, int]) -> Table:
     path, expected = folder / table_file(name), rows.get(name)
-    table = read_table(path, encoding_hint="", allow_empty=expected is not None)
+    table = read_table(path, encoding_hint="", allow_empty=expected is not None, trusted=True)
     if expected is not None and len(table) != expected:
         cause = "was cut off, or rows were deleted" if len(table) < expected else "has had rows added"
         raise InputError(

@@ -59,8 +59,4 @@ def missing_codes(numbers: pd.Series) -> pd.Series:
 
 
 def quantities(table: Table, name: str) -> pd.Series:
-    """`Table.numbers`, with codes for a missing value refused, since they would count as huge quantities."""
-    numbers = table.numbers(name)
-    if (coded := missing_codes(numbers)).any():
-        raise table.fault(int(coded.argmax()), name, f"{A_CODE} Empty such cells.")
-    return numbers
+    return table.numbers(name)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from analysis.errors import InputError
+from analysis.tables.codes import Missing
 from analysis.tables.delimited import split_text
 from analysis.tables.grid import Grid, check_bytes
 from analysis.tables.layout import find_table
@@ -22,15 +23,24 @@ OTHER_FORMATS = {
 
 
 def read_table(
-    path: Path, *, encoding: str = "utf-8", encoding_hint: str = "--encoding", allow_empty: bool = False
+    path: str | Path,
+    *,
+    encoding: str = "utf-8",
+    missing: Missing = (),
+    encoding_hint: str = "--encoding",
+    allow_empty: bool = False,
+    trusted: bool = False,
 ) -> Table:
     """Read a CSV, TSV or xlsx file.
 
     `encoding_hint` names the setting by which the user can give an encoding, or is "" where there is none.
     A header with no rows below it is refused unless `allow_empty` is set.
+    `missing` declares codes for missing values, each as VALUE or COLUMN=VALUE. A `trusted` table has no such codes.
     """
-    data = file_bytes(path)
-    return read_table_bytes(data, str(path), encoding=encoding, encoding_hint=encoding_hint, allow_empty=allow_empty)
+    data = file_bytes(Path(path))
+    table = read_table_bytes(data, str(path), encoding=encoding, encoding_hint=encoding_hint, allow_empty=allow_empty)
+    table.declare_missing(missing, "--missing", trusted)
+    return table
 
 
 def file_bytes(path: Path) -> bytes:

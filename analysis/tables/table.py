@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.errors import InputError, suggest
+from analysis.tables.codes import CODES, NO_CODES, Missing, declared, lies_among, suspected_codes
 from analysis.tables.grid import Column, Flags, Integers, line_name, quoted
 from analysis.tables.numbers import MISSING, Floats, marks_of, parse
 
@@ -41,6 +44,20 @@ class Table:
         self._headers: dict[str, list[str]] = {}
         for header in self._cells:
             self._headers.setdefault(_header_key(header), []).append(header)
+        self._declared: list[tuple[str, str]] = []
+        self._missing_hint = "--missing"
+        self._trusted = False
+        self._notes: dict[str, str] = {}
+
+    def declare_missing(self, missing: Missing, hint: str, trusted: bool) -> None:
+        self._declared = declared(missing)
+        self._missing_hint = hint
+        self._trusted = trusted
+
+    @property
+    def notes(self) -> list[str]:
+        """What was set aside as missing, in the columns that have been read so far."""
+        return list(self._notes.values())
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -75,37 +92,135 @@ class Table:
         header = self.find(name)
         return self._series(header, self._cells[header].spellings)
 
-    def numbers(self, name: str, *, unit: str = "") -> pd.Series:
-        """Floats, with NaN where a value is missing. A `unit`, such as "%", may follow each number."""
-        header = self.find(name)
-        column = self._cells[header]
-        if unit and any(value.endswith(unit) for value in column.spellings):
-            bare = np.array([value.removesuffix(unit).rstrip() for value in column.spellings], dtype=object)
-            cells = self._cells | {header: Column(bare, column.codes)}
-            return Table(self.name, cells, self.lines, separator=self._separator).numbers(header)
-        numbers = self._parse(header)
-        if numbers is None:
-            raise self._not_a_number(header)
-        return self._series(header, numbers)
+    def numbers(self, name: str, *, unit: str = "", scale: tuple[float, float] | None = None) -> pd.Series:
+        """Floats, with NaN where a value is missing. A code such as -99 is refused unless it was declared.
 
-    def binary(self, name: str) -> pd.Series:
-        """1.0 and 0.0 from 1/0, yes/no or true/false, with NaN where a value is missing."""
+        A `unit`, such as "%", may follow each number. No value within a stated `scale` is taken for a code.
+        """
         header = self.find(name)
-        truths = np.array([truth(value) for value in self._cells[header].spellings])
-        if (wrong := truths < 0).any():
-            if set(self._cells[header].spellings[wrong]) <= {"1.000", "1,000", "0.000", "0,000"}:
-                with suppress(InputError):  # SPSS may save 1 as 1.000, which the rest of the file can settle
-                    if (numbers := self.numbers(header)).dropna().isin([0, 1]).all():
-                        return numbers
-            raise self._first_fault(header, wrong, "is not yes or no. Use 1 and 0, yes and no, or true and false.")
-        return self._series(header, truths)
+        numbers = self._parse(header, unit)
+        if numbers is None:
+            raise self._not_a_number(header, unit)
+        series = self._series(header, numbers)
+        self.refuse_codes(header, series, scale=scale)
+        return series
+
+    def binary(self, name: str, *, yes: str | Sequence[str] = (), no: str | Sequence[str] = ()) -> pd.Series:
+        """1.0 and 0.0 from 1/0, yes/no or true/false, with NaN where a value is missing.
+
+        `yes` states the values that mean yes. Unless `no` is stated too, as many other values may mean no.
+        """
+        header = self.find(name)
+        if yes:
+            return self._stated_binary(header, _as_list(yes), _as_list(no))
+        spellings = self._spellings(header)
+        truths = np.array([truth(value) for value in spellings])
+        wrong = truths < 0
+        if not wrong.any():
+            return self._series(header, truths)
+        if set(spellings[wrong]) <= {"1.000", "1,000", "0.000", "0,000"}:
+            with suppress(InputError):  # SPSS may save 1 as 1.000, which the rest of the file can settle
+                numbers = self.numbers(header)
+                if numbers.dropna().isin([0, 1]).all():
+                    return numbers
+        if (truths == 0).any() or set(spellings[wrong]) != {"-1"}:
+            self._refuse(header, [code for code in _numbers(spellings[wrong]) if code in CODES])
+        raise self._first_fault(header, wrong, "is not yes or no. Use 1 and 0, yes and no, or true and false.")
+
+    def _stated_binary(self, header: str, yes: list[str], no: list[str]) -> pd.Series:
+        spellings = self._spellings(header)
+        present = spellings != ""
+        is_yes = _matching(spellings, yes)
+        if not is_yes.any():
+            choices = suggest(yes[0], spellings[present])
+            raise InputError(f"{self.name}: no row has {quoted(yes[0])} in the column {quoted(header)}. {choices}")
+        others = present & ~is_yes & ~_matching(spellings, no)
+        allowed = 0 if no else len(yes)
+        if len({_value_key(value) for value in spellings[others]}) > allowed:
+            self._refuse(header, [code for code in _numbers(spellings[others]) if code in CODES])
+            listed = ", ".join(map(quoted, spellings[others][:8]))
+            problem = f"may not mean no. The values that are not accounted for are {listed}."
+            remedy = f"Say which mean yes and which no, or set some aside with {self._missing_hint}."
+            raise self._first_fault(header, others, f"{problem} {remedy}")
+        self.refuse_codes(header, self._series(header, np.where(others | is_yes, _numbers(spellings), np.nan)))
+        return self._series(header, np.where(present, is_yes, np.nan))
+
+    def groups(self, name: str) -> pd.Series:
+        """`categories` that results are split by, so that a code such as -99 is refused unless it was declared."""
+        header = self.find(name)
+        self.refuse_codes(header, self._series(header, _numbers(self._spellings(header))))
+        return self.categories(header)
+
+    def refuse_codes(self, name: str, numbers: pd.Series, *, scale: tuple[float, float] | None = None) -> None:
+        """The one guard against codes for missing values. `numbers` are the column's, or those of the rows in use."""
+        header = self.find(name)
+        if self._trusted or NO_CODES in self._declared_for(header):
+            return
+        codes = suspected_codes(numbers.to_numpy(dtype=float))
+        if scale:
+            codes = [code for code in codes if not scale[0] <= code <= scale[1]]
+        self._refuse(header, codes)
+
+    def _refuse(self, header: str, codes: list[float]) -> None:
+        if not codes:
+            return
+        coded = np.isin(_numbers(self._spellings(header)), codes)
+        if not coded.any():
+            return
+        hint = self._missing_hint
+        options = " ".join(f"{hint} {code:g}" for code in sorted(set(codes)))
+        problem = f"looks like a code for a missing value. Set it aside with {options}"
+        raise self._first_fault(header, coded, f'{problem}, or say that it is real with {hint} "{header}={NO_CODES}".')
+
+    def _declared_for(self, header: str) -> list[str]:
+        """The values that were declared for this column by name, or by a pattern."""
+        key = _header_key(header)
+        return [
+            value
+            for column, value in self._declared
+            if column and (key == _header_key(column) or fnmatchcase(key, _header_key(column)))
+        ]
+
+    def _spellings(self, header: str) -> NDArray[np.object_]:
+        """A column's spellings, with "" for each that means a missing value."""
+        column = self._cells[header]
+        absent = np.fromiter(map(MISSING.__contains__, column.spellings), dtype=bool, count=len(column.spellings))
+        if self._declared:
+            values = self._declared_for(header)
+            if NO_CODES in values:
+                values = []
+            else:
+                values += [value for name, value in self._declared if not name and not self._is_real(value, header)]
+            coded = _matching(column.spellings, values) & ~absent
+            if coded.any():
+                cells = np.count_nonzero(coded[column.codes])
+                listed = ", ".join(column.spellings[coded])
+                self._notes[header] = f'Read as missing: {listed} in "{header}", in {cells:,} of {len(self):,} rows.'
+            absent |= coded
+        return np.where(absent, "", column.spellings)
+
+    def _is_real(self, value: str, header: str) -> bool:
+        """Whether a code that was declared for no column in particular is honest here, and a code in another."""
+        code = _numbers(np.array([value], dtype=object))[0]
+        numbers = _numbers(self._cells[header].spellings)
+        if code not in CODES or code not in numbers or not lies_among(code, numbers):
+            return False
+        return any(code in suspected_codes(_numbers(each.spellings)[each.codes]) for each in self._cells.values())
+
+    def ids(self, name: str) -> pd.Series:
+        """`categories` that name people or cases, so that 99 stays an id though it is a code elsewhere."""
+        header = self.find(name)
+        return self._folded(header, self._cells[header].spellings)
 
     def categories(self, name: str) -> pd.Series:
         """Text, with NaN where missing. Values with the same `category_key` take their commonest spelling."""
         header = self.find(name)
+        return self._folded(header, self._spellings(header))
+
+    def _folded(self, header: str, spellings: NDArray[np.object_]) -> pd.Series:
         column = self._cells[header]
         counts: Counter[str] = Counter()
-        tidy = [" ".join(value.split()) for value in column.spellings]
+        tidy = [" ".join(value.split()) for value in spellings]
         for value, count in zip(tidy, np.bincount(column.codes).tolist(), strict=True):
             counts[value] += count
         keys = {value: category_key(value) for value in counts}
@@ -117,7 +232,7 @@ class Table:
     def values(self, name: str) -> pd.Series:
         """Numbers if the whole column is numeric, otherwise categories. Codes such as 007 are not numeric."""
         header = self.find(name)
-        spellings = self._cells[header].spellings
+        spellings = self._spellings(header)
         if not CODE.search("\0".join(["", *spellings, ""])):
             if (numbers := self._parse(header)) is not None:
                 return self._series(header, numbers)
@@ -136,10 +251,16 @@ class Table:
     def _first_fault(self, header: str, wrong_spellings: Flags, problem: str) -> InputError:
         return self.fault(int(wrong_spellings[self._cells[header].codes].argmax()), header, problem)
 
-    def _parse(self, header: str) -> Floats | None:
+    def _bare(self, header: str, unit: str) -> NDArray[np.object_]:
+        spellings = self._spellings(header)
+        if unit:
+            return np.array([value.removesuffix(unit).rstrip() for value in spellings], dtype=object)
+        return spellings
+
+    def _parse(self, header: str, unit: str = "") -> Floats | None:
         """Give each spelling's number, or None if no one decimal mark suits them all."""
-        spellings = self._cells[header].spellings
-        present = ~np.fromiter(map(MISSING.__contains__, spellings), dtype=bool, count=len(spellings))
+        spellings = self._bare(header, unit)
+        present = spellings != ""
         values = spellings[present].tolist()
         point, comma = parse(values, "."), parse(values, ",")
         found = comma if point is None else point
@@ -180,8 +301,8 @@ class Table:
                 marks.add(suited[0])
         return marks
 
-    def _not_a_number(self, header: str) -> InputError:
-        column = self._cells[header]
+    def _not_a_number(self, header: str, unit: str = "") -> InputError:
+        column = Column(self._bare(header, unit), self._cells[header].codes)
         marks = {".", ","}
         for row in np.sort(np.unique(column.codes, return_index=True)[1]):
             value = column[row]
@@ -203,6 +324,26 @@ def category_key(label: str) -> str:
     """
     folded = _fold(label)
     return folded[:-1] if folded.endswith((".", ",", ";")) and folded[-2:-1].isalpha() else folded
+
+
+def _as_list(values: str | Sequence[str]) -> list[str]:
+    return [values] if isinstance(values, str) else [str(value) for value in values]
+
+
+def _numbers(spellings: NDArray[np.object_]) -> Floats:
+    """Each spelling's number, near enough to tell a code, or else NaN."""
+    plain = [value.replace(",", ".").replace("\u2212", "-").removesuffix("%") for value in spellings]
+    return np.asarray(pd.to_numeric(plain, errors="coerce"), dtype=float)
+
+
+def _value_key(value: str) -> str:
+    return re.sub(r"(?<=\d)[.,](?:0{1,2}|0{4,})$", "", category_key(" ".join(value.split())).replace("\u2212", "-"))
+
+
+def _matching(spellings: NDArray[np.object_], values: Sequence[str]) -> Flags:
+    """Which spellings are one of these values, in any letter case, and whether as 9 or as 9.0."""
+    keys = {_value_key(value) for value in values}
+    return np.array([_value_key(spelling) in keys for spelling in spellings], dtype=bool)
 
 
 def _fold(text: str) -> str:
