@@ -44,3 +44,11 @@ def as_flag(name: str, value: object) -> str:
 def given(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that have a value. The rest are left to the defaults of the function behind the command."""
     return {name: value for name, value in options.items() if value is not None and value != ()}
+
+
+missing_option = click.option(
+    "--missing",
+    metavar="VALUE",
+    multiple=True,
+    help="A code for a missing value, such as -99, or COL=9 for one column. COL=none says that a column has no codes.",
+)
