@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, expit, gammaln, logit, stdtr, stdtrit
+from scipy.special import bdtr, expit, logit, stdtr, stdtrit
 
 from analysis.errors import InputError
 from analysis.metrics import auc, confusion
@@ -59,7 +59,8 @@ def t_test(difference: float, *, error: float, df: float = math.inf, alternative
     """Test a difference against 0, given its standard error. "less" asks whether it is negative."""
     if not error >= ROUNDING:
         raise Untestable("there is no variation to test against")
-    t, interval = difference / error, mean_interval(difference, error=error, df=df)
+    t = difference / error
+    interval = mean_interval(difference, error=error, df=df)
     p = {"less": stdtr(df, t), "greater": stdtr(df, -t), "two-sided": 2 * stdtr(df, -abs(t))}[alternative]
     return Test(
         difference=float(difference),
@@ -114,7 +115,9 @@ def mcnemar(*, first: ArrayLike, second: ArrayLike) -> Test:
     0.25
     """
     both, only_second, only_first, neither = map(float, confusion(predicted=first, outcome=second))
-    cases, split, lead = both + only_first + only_second + neither, only_first + only_second, only_first - only_second
+    cases = both + only_first + only_second + neither
+    split = only_first + only_second
+    lead = only_first - only_second
     if not split:
         raise Untestable("the two never disagree")
     interval = mean_interval(lead / (cases + 2), error=math.sqrt(split + 1 - lead**2 / (cases + 2)) / (cases + 2))
@@ -135,9 +138,11 @@ def fisher(*, first: tuple[int, int], second: tuple[int, int]) -> Test:
     >>> round(fisher(first=(8, 10), second=(1, 6)).p, 4)
     0.035
     """
+    from scipy.stats import fisher_exact  # slow to load, and few commands need it
+
     counts, totals = np.transpose([first, second])
-    chances = hypergeometric(np.arange(first[1] + 1), good=counts.sum(), total=totals.sum(), size=first[1])
-    shares, (low, high) = counts / totals, wilson(count=counts, total=totals)
+    shares = counts / totals
+    low, high = wilson(count=counts, total=totals)
     difference = float(shares[0] - shares[1])
     return Test(
         difference=difference,
@@ -146,17 +151,8 @@ def fisher(*, first: tuple[int, int], second: tuple[int, int]) -> Test:
         error=math.sqrt((shares * (1 - shares) / totals).sum()),
         statistic=first[0],
         df=math.nan,
-        p=min(1.0, float(chances[chances <= chances[first[0]] * (1 + 1e-9)].sum())),
+        p=float(fisher_exact([counts, totals - counts]).pvalue),
     )
-
-
-def hypergeometric(drawn: ArrayLike, *, good: ArrayLike, total: ArrayLike, size: int) -> NDArray[np.float64]:
-    """The chance of `drawn` good items in a draw of `size` without replacement. scipy.stats is far slower at this."""
-
-    def ways(among: ArrayLike, chosen: ArrayLike) -> NDArray[np.float64]:
-        return gammaln(np.add(among, 1)) - gammaln(np.add(chosen, 1)) - gammaln(np.subtract(among, chosen) + 1.0)
-
-    return np.exp(ways(good, drawn) + ways(np.subtract(total, good), np.subtract(size, drawn)) - ways(total, size))
 
 
 def wilson(*, count: ArrayLike, total: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -165,10 +161,14 @@ def wilson(*, count: ArrayLike, total: ArrayLike) -> tuple[NDArray[np.float64], 
     >>> [round(float(end), 3) for end in wilson(count=0, total=10)]
     [0.0, 0.278]
     """
-    k, n, z = np.asarray(count, dtype=float), np.asarray(total, dtype=float), mean_interval(0, error=1).high
+    k = np.asarray(count, dtype=float)
+    n = np.asarray(total, dtype=float)
+    z = mean_interval(0, error=1).high
     with np.errstate(invalid="ignore"):
         reach = z * np.sqrt(k * (n - k) / n + z**2 / 4)
-    return ((k + z**2 / 2 - reach) / (n + z**2)).clip(0, 1), ((k + z**2 / 2 + reach) / (n + z**2)).clip(0, 1)
+    low = (k + z**2 / 2 - reach) / (n + z**2)
+    high = (k + z**2 / 2 + reach) / (n + z**2)
+    return low.clip(0, 1), high.clip(0, 1)
 
 
 def delong(*, first: ArrayLike, second: ArrayLike, outcome: ArrayLike, person: ArrayLike | None = None) -> Test:
@@ -187,12 +187,17 @@ def delong(*, first: ArrayLike, second: ArrayLike, outcome: ArrayLike, person: A
 def auc_interval(*, score: ArrayLike, outcome: ArrayLike, person: ArrayLike | None = None) -> Estimate:
     """One AUC with DeLong's interval, formed on the logit scale so that it stays between 0 and 1.
 
-    It has no interval with fewer than two cases of an outcome, or where the AUC is 0 or 1.
+    It has no interval with fewer than two cases of an outcome, or where every case is ranked equally well.
     """
     value = float(auc(score=score, outcome=outcome))
-    if not 0 < value < 1 or min(np.count_nonzero(outcome), np.size(outcome) - np.count_nonzero(outcome)) < 2:
+    if not 0 < value < 1:
         return Estimate(value)
-    error = _delong_error(placements(score, outcome), outcome, person)
+    try:
+        error = _delong_error(placements(score, outcome), outcome, person)
+    except Untestable:
+        return Estimate(value)
+    if error < ROUNDING:
+        return Estimate(value)
     ends = mean_interval(logit(value), error=error / (value * (1 - value)))
     return Estimate(value, float(expit(ends.low)), float(expit(ends.high)))
 
@@ -203,7 +208,8 @@ def placements(score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
     >>> placements([1, 2, 2, 3], [0, 0, 1, 1]).tolist()
     [1.0, 0.75, 0.75, 1.0]
     """
-    scores, yes = np.asarray(score, dtype=float), np.asarray(outcome, dtype=bool)
+    scores = np.asarray(score, dtype=float)
+    yes = np.asarray(outcome, dtype=bool)
 
     def above(these: NDArray[np.bool_]) -> NDArray[np.float64]:
         others = np.sort(scores[~these])
@@ -211,16 +217,28 @@ def placements(score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
             return (others.searchsorted(scores[these]) + others.searchsorted(scores[these], "right")) / 2 / others.size
 
     shares = np.empty(scores.size)
-    shares[yes], shares[~yes] = above(yes), 1 - above(~yes)
+    shares[yes] = above(yes)
+    shares[~yes] = 1 - above(~yes)
     return shares
 
 
 def _delong_error(shares: NDArray[np.float64], outcome: ArrayLike, person: ArrayLike | None = None) -> float:
     yes = np.asarray(outcome, dtype=bool)
     codes = np.arange(yes.size) if person is None else np.unique(person, return_inverse=True)[1]
-    sizes = [np.count_nonzero(np.bincount(codes, side)) for side in (yes, ~yes, None)]
-    if min(sizes) < 2:
+    with_yes = np.count_nonzero(np.bincount(codes, yes))
+    with_no = np.count_nonzero(np.bincount(codes, ~yes))
+    if min(with_yes, with_no) < 2:
         raise Untestable("fewer than two cases have each outcome")
-    ours, theirs = (np.bincount(codes, side * (shares - shares[side].mean())) / side.sum() for side in (yes, ~yes))
-    parts = ours @ ours, theirs @ theirs, 2 * ours @ theirs
-    return math.sqrt(max(0, sum(part * size / (size - 1) for part, size in zip(parts, sizes, strict=True))))
+    people = codes.max() + 1
+
+    def deviations(side: NDArray[np.bool_]) -> NDArray[np.float64]:
+        return np.bincount(codes, side * (shares - shares[side].mean())) / side.sum()
+
+    of_yes = deviations(yes)
+    of_no = deviations(~yes)
+    variance = (
+        of_yes @ of_yes * with_yes / (with_yes - 1)
+        + of_no @ of_no * with_no / (with_no - 1)
+        + 2 * of_yes @ of_no * people / (people - 1)
+    )
+    return math.sqrt(max(0, variance))

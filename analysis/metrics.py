@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri
 
-from analysis.errors import InputError
+from analysis.errors import InputError, suggest
 
 Values = NDArray[np.float64]  # a single float where no argument has leading axes
 Function = TypeVar("Function", bound=Callable[..., Values])
@@ -38,14 +38,30 @@ class Metric:
         """Give `predicted` and `score`, and the metric takes the one that it reads."""
         return self.function(outcome=outcome, weights=weights, **{self.reads: judgements[self.reads]})
 
-    def cases_behind(self, *, predicted: ArrayLike, outcome: ArrayLike) -> int:
-        """A rate's denominator. Any other metric rests on the cases with the rarer outcome."""
-        cases, yes, said = np.size(outcome), int(np.count_nonzero(outcome)), int(np.count_nonzero(predicted))
-        sizes = {"outcome_yes": yes, "outcome_no": cases - yes, "predicted_yes": said, "predicted_no": cases - said}
-        return {**sizes, "all": cases, "": min(yes, cases - yes)}[self.among]
+    def behind(self, *, predicted: ArrayLike, outcome: ArrayLike) -> NDArray[np.bool_]:
+        """Mark the cases in a rate's denominator. Any other metric rests on the cases with the rarer outcome."""
+        yes = np.asarray(outcome, dtype=bool)
+        match self.among:
+            case "all":
+                return np.ones_like(yes)
+            case "outcome_yes":
+                return yes
+            case "outcome_no":
+                return ~yes
+            case "predicted_yes":
+                return np.asarray(predicted, dtype=bool)
+            case "predicted_no":
+                return ~np.asarray(predicted, dtype=bool)
+        return yes if 2 * yes.sum() <= yes.size else ~yes
 
 
 METRICS: dict[str, Metric] = {}
+
+
+def find_metric(name: str) -> Metric:
+    if name not in METRICS:
+        raise InputError(f'"{name}" is not a metric. {suggest(name, METRICS)}')
+    return METRICS[name]
 
 
 def metric(label: str, **traits: Any) -> Callable[[Function], Function]:
@@ -76,14 +92,17 @@ def auc(*, score: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = Non
     >>> float(auc(score=[1, 2, 2, 3], outcome=[0, 0, 1, 1]))
     0.875
     """
-    scores, happened = np.asarray(score, dtype=float), _binary(outcome, "outcome")
+    scores = np.asarray(score, dtype=float)
+    happened = _binary(outcome, "outcome")
     counts = _weights(weights, scores, happened)
     if np.isnan(scores).any():
         raise InputError("score has missing values. Leave those cases out.")
     order = np.argsort(scores, axis=-1)
     first, after = _tie_bounds(_take(scores, order))
-    happened, counts = _take(happened, order), _take(counts, order)
-    yes, no = counts * happened, counts * ~happened
+    happened = _take(happened, order)
+    counts = _take(counts, order)
+    yes = counts * happened
+    no = counts * ~happened
     below = np.concatenate([np.zeros((*no.shape[:-1], 1)), no.cumsum(axis=-1)], axis=-1)
     wins = np.vecdot(yes, _take(below, first) + _take(below, after)) / 2
     return _share(wins, yes.sum(axis=-1) * below[..., -1] - wins)
@@ -164,7 +183,8 @@ def brier(*, score: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None = N
     >>> float(brier(score=[0.5, 1], outcome=[0, 1]))
     0.125
     """
-    chances, happened = np.asarray(score, dtype=float), _binary(outcome, "outcome")
+    chances = np.asarray(score, dtype=float)
+    happened = _binary(outcome, "outcome")
     counts = _weights(weights, chances, happened)
     if not ((chances >= 0) & (chances <= 1)).all():
         raise InputError("score has values that are missing or outside 0 to 1. The Brier score needs probabilities.")
@@ -180,7 +200,8 @@ def confusion(
     >>> [int(count) for count in confusion(predicted=[1, 1, 1, 0], outcome=[1, 1, 0, 0])]
     [2, 0, 1, 1]
     """
-    said, happened = _binary(predicted, "predicted"), _binary(outcome, "outcome")
+    said = _binary(predicted, "predicted")
+    happened = _binary(outcome, "outcome")
     counts = _weights(weights, said, happened)
     return (
         np.vecdot(counts, said & happened),
@@ -197,7 +218,8 @@ def _share(part: Values, rest: Values) -> Values:
 
 def _z_rates(predicted: ArrayLike, outcome: ArrayLike, weights: ArrayLike | None) -> tuple[Values, Values]:
     def z(yes: Values, no: Values) -> Values:
-        rate, edge = _share(yes, no), 0.5 / np.maximum(yes + no, 1)
+        rate = _share(yes, no)
+        edge = 0.5 / np.maximum(yes + no, 1)
         return ndtri(np.where(rate == 0, edge, np.where(rate == 1, 1 - edge, rate)))
 
     hits, misses, false_alarms, rejections = confusion(predicted=predicted, outcome=outcome, weights=weights)
@@ -225,7 +247,9 @@ def _take(array: NDArray[Any], index: NDArray[np.intp]) -> NDArray[Any]:
     if index.ndim == 1:
         return array.take(index, axis=-1)
     axes = max(array.ndim, index.ndim)
-    return np.take_along_axis(array[(None,) * (axes - array.ndim)], index[(None,) * (axes - index.ndim)], axis=-1)
+    array = np.array(array, ndmin=axes, copy=None)
+    index = np.array(index, ndmin=axes, copy=None)
+    return np.take_along_axis(array, index, axis=-1)
 
 
 def _tie_bounds(ranked: Values) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -22,14 +22,16 @@ def progress(description: str, *, total: int | None = None) -> Iterator[Callable
         *columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
     ) as bar:
         task = bar.add_task(description, total=total)
-        done, last_line = 0, time.monotonic()
+        done = 0
+        last_line = time.monotonic()
 
         def advance(steps: int = 1) -> None:
             nonlocal done, last_line
             done += steps
             bar.advance(task, steps)
             if bar.disable and time.monotonic() - last_line >= SECONDS_BETWEEN_LINES:
-                console.out(f"{description}: {done:,}" + (f" of {total:,}" if total else ""), highlight=False)
+                share = f"{done:,} of {total:,}" if total else f"{done:,}"
+                console.out(f"{description}: {share}", highlight=False)
                 last_line = time.monotonic()
 
         yield advance

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv
 
 from analysis.errors import InputError
-from analysis.inference import ALPHA, ROUNDING, Estimate, Test, Untestable, t_test
-from analysis.metrics import METRICS, Metric, Values
+from analysis.inference import ALPHA, ROUNDING, Estimate, Test, Untestable, auc_interval, t_test
+from analysis.metrics import METRICS, Metric, Values, find_metric
 
 RESAMPLES = 2000
 MOST_DRAWS = 10**9  # cases times resamples, at a byte each
@@ -66,9 +66,11 @@ class Resampler:
         if size * resamples > MOST_DRAWS:
             raise InputError(
                 f"{resamples:,} resamples of {size:,} cases need too much memory. "
-                f"Set --resamples to {MOST_DRAWS // size:,} or fewer."
+                f"Ask for {MOST_DRAWS // size:,} resamples or fewer."
             )
-        self.cases, self.resamples, self.seed = cases, resamples, seed
+        self.cases = cases
+        self.resamples = resamples
+        self.seed = seed
         random = np.random.default_rng(seed)
         self._counts = np.ones((size, 1 + resamples), dtype=np.uint8)
         for column in range(1, 1 + resamples):
@@ -85,36 +87,64 @@ class Resampler:
     def mean(self, values: pd.Series) -> Draws:
         return Draws(self.apply(_mean, values.to_frame("values")))
 
+    def estimates(
+        self, metrics: Sequence[Metric], cases: pd.DataFrame, *, of_group: bool = False
+    ) -> dict[str, Estimate]:
+        """Each metric over `cases` with its interval, which is DeLong's for an AUC and from resamples for the rest."""
+        resampled = self.pooled([metric for metric in metrics if metric.name != "auc"], cases, of_group=of_group)
+        found = {}
+        for metric in metrics:
+            if metric.name in resampled:
+                found[metric.name] = resampled[metric.name].estimate()
+            elif of_group and too_few(metric, cases):
+                found[metric.name] = Estimate()
+            else:
+                found[metric.name] = auc_interval(score=cases["score"], outcome=cases["outcome"], person=cases.index)
+        return found
+
     def pooled(self, metrics: Sequence[Metric], cases: pd.DataFrame, *, of_group: bool = False) -> dict[str, Draws]:
         """Each metric over `cases`, which has an `outcome` column and the columns that the metrics read."""
-        rows, found = self.cases.get_indexer(cases.index), {}
+        rows = self.cases.get_indexer(cases.index)
+        found = {}
         for reads, alike in _by_column(metrics):
-            values = self._apply(_stacked(alike), rows, {name: cases[name].to_numpy() for name in (reads, "outcome")})
-            found.update({m.name: self._guard(m, v, cases, of_group) for m, v in zip(alike, values, strict=True)})
+            columns = {name: cases[name].to_numpy() for name in (reads, "outcome")}
+            for metric, values in zip(alike, self._apply(_stacked(alike), rows, columns), strict=True):
+                found[metric.name] = self._guard(metric, values, cases, of_group)
         return found
 
     def over_blocks(
         self, metrics: Sequence[Metric], cases: pd.DataFrame, *, of_group: bool = False
     ) -> dict[str, Draws]:
         """Each metric's mean over the values of a `block` column, in those where it is defined."""
+        averaged = [METRICS["false_negative_rate"], METRICS["false_positive_rate"]]
+        averaged += [metric for metric in metrics if not metric.from_rates and metric not in averaged]
+        found = self._block_means(averaged, cases)
+
+        missed = found["false_negative_rate"]
+        alarmed = found["false_positive_rate"]
+        yes = cases["outcome"].sum()
+        no = len(cases) - yes
+        cells = np.nan_to_num(np.stack([yes * (1 - missed), yes * missed, no * alarmed, no * (1 - alarmed)], axis=-1))
+        for metric in metrics:
+            if metric.from_rates:
+                found[metric.name] = metric(predicted=[1, 0, 1, 0], outcome=[1, 1, 0, 0], weights=cells)
+        return {metric.name: self._guard(metric, found[metric.name], cases, of_group) for metric in metrics}
+
+    def _block_means(self, metrics: Sequence[Metric], cases: pd.DataFrame) -> dict[str, Values]:
         rows = self.cases.get_indexer(cases.index)
-        found: dict[str, Values] = {}
-        errors = [METRICS["false_negative_rate"], METRICS["false_positive_rate"]]
-        for reads, alike in _by_column(dict.fromkeys([*errors, *(m for m in metrics if not m.from_rates)])):
+        means: dict[str, Values] = {}
+        for reads, alike in _by_column(metrics):
             columns = {name: cases[name].to_numpy() for name in (reads, "outcome")}
-            total, blocks = np.zeros((2, len(alike), 1 + self.resamples))
+            total = np.zeros((len(alike), 1 + self.resamples))
+            blocks = np.zeros_like(total)
             for block in cases.groupby("block").indices.values():
-                values = self._apply(_stacked(alike), rows[block], {name: c[block] for name, c in columns.items()})
+                in_block = {name: column[block] for name, column in columns.items()}
+                values = self._apply(_stacked(alike), rows[block], in_block)
                 total += np.nan_to_num(values)
                 blocks += ~np.isnan(values)
             with np.errstate(invalid="ignore"):
-                found.update(zip((m.name for m in alike), total / blocks, strict=True))
-        missed, alarmed = (found[m.name] for m in errors)
-        yes, no = cases["outcome"].sum(), (1 - cases["outcome"]).sum()
-        cells = np.nan_to_num(np.stack([yes * (1 - missed), yes * missed, no * alarmed, no * (1 - alarmed)], axis=-1))
-        for metric in (m for m in metrics if m.from_rates):
-            found[metric.name] = metric(predicted=[1, 0, 1, 0], outcome=[1, 1, 0, 0], weights=cells)
-        return {m.name: self._guard(m, found[m.name], cases, of_group) for m in metrics}
+                means.update(zip((metric.name for metric in alike), total / blocks, strict=True))
+        return means
 
     def _apply(self, function: Callable[..., Values], rows: NDArray[np.intp], columns: dict[str, NDArray]) -> Values:
         """Cases that are alike in every column become one, with their counts summed, which is what makes this fast."""
@@ -136,7 +166,7 @@ class Resampler:
         """
         if np.isnan(values[0]) or (of_group and too_few(metric, cases)):
             return self.undefined(TOO_FEW)
-        size = _cases_behind(metric, cases)
+        size = int(behind(metric, cases).sum())
         count = values[0] * size
         if metric.among and min(count, size - count) < SPARSE:
             which = zlib.crc32(self.cases.get_indexer(cases.index).tobytes() + values.tobytes() + metric.name.encode())
@@ -147,9 +177,19 @@ class Resampler:
         return Draws(values, df=max(size - 1, 1))
 
 
+def behind(metric: Metric, cases: pd.DataFrame) -> NDArray[np.bool_]:
+    """Mark the cases on which the metric rests."""
+    return metric.behind(predicted=cases.get("predicted", ()), outcome=cases["outcome"])
+
+
+def count_behind(metric: Metric, cases: pd.DataFrame) -> int:
+    """The count that is reported beside a figure: a rate's denominator, or else all the cases."""
+    return int(behind(metric, cases).sum()) if metric.among else len(cases)
+
+
 def too_few(metric: Metric, cases: pd.DataFrame) -> bool:
-    """Whether a group with these cases is too small for an estimate of the metric."""
-    return len(cases) < SMALLEST_GROUP or _cases_behind(metric, cases) < FEWEST_CASES
+    """Whether a group is too small for an estimate of the metric. Rows that share an index count once."""
+    return cases.index.nunique() < SMALLEST_GROUP or cases.index[behind(metric, cases)].nunique() < FEWEST_CASES
 
 
 def by_group(
@@ -161,9 +201,9 @@ def by_group(
     seed: int = 2018,
     **judgements: ArrayLike,
 ) -> pd.DataFrame:
-    """Each metric in each group, with a 95% interval. Give `predicted`, `score` or both, with one value per case.
+    """Each metric in each group, with a 95% interval and the number of `cases` behind it.
 
-    An estimate is NaN where the group is too small for it.
+    Give `predicted`, `score` or both, with one value per case. An estimate is NaN where the group is too small for it.
 
     >>> by_group(metrics=["accuracy"], predicted=[1] * 12, outcome=[0] + [1] * 11, group=[*"a" * 10, *"bb"])["value"]
     0    0.9
@@ -172,16 +212,13 @@ def by_group(
     """
     columns = {"outcome": outcome, "group": group, **judgements}
     cases = pd.DataFrame({name: np.asarray(column) for name, column in columns.items()})
-    resampler, wanted = Resampler(cases.index, resamples=resamples, seed=seed), [METRICS[name] for name in metrics]
+    wanted = [find_metric(name) for name in metrics]
+    resampler = Resampler(cases.index, resamples=resamples, seed=seed)
     return pd.DataFrame(
-        {"group": name, "metric": metric, **vars(draws.estimate())}
+        {"group": name, "metric": metric, **vars(estimate), "cases": count_behind(METRICS[metric], members)}
         for name, members in cases.groupby("group")
-        for metric, draws in resampler.pooled(wanted, members, of_group=True).items()
+        for metric, estimate in resampler.estimates(wanted, members, of_group=True).items()
     )
-
-
-def _cases_behind(metric: Metric, cases: pd.DataFrame) -> int:
-    return metric.cases_behind(predicted=cases.get("predicted", ()), outcome=cases["outcome"])
 
 
 def _by_column(metrics: Iterable[Metric]) -> Iterable[tuple[str, list[Metric]]]:

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import gammaln
 
 from analysis.crowds.evidence import Evidence
-from analysis.inference import hypergeometric
 from analysis.metrics import Values
 
 COLUMNS = ["judge", "size", "value", "low", "high", "cases"]
@@ -19,8 +19,16 @@ def chance_majority_is_right(*, right: ArrayLike, votes: ArrayLike, size: int) -
     [0.667]
     """
     drawn = np.arange(size + 1)
-    chances = hypergeometric(drawn, good=np.asarray(right)[:, None], total=np.asarray(votes)[:, None], size=size)
-    return chances @ ((1 + np.sign(2 * drawn - size)) / 2)
+    good = np.asarray(right)[:, None]
+    total = np.asarray(votes)[:, None]
+    chances = np.exp(_log_ways(good, drawn) + _log_ways(total - good, size - drawn) - _log_ways(total, size))
+    credit = (1 + np.sign(2 * drawn - size)) / 2
+    return chances @ credit
+
+
+def _log_ways(among: np.ndarray, chosen: np.ndarray | int) -> Values:
+    """The log of a binomial coefficient. Over arrays, scipy.stats.hypergeom is far slower."""
+    return gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1.0)
 
 
 def by_crowd_size(evidence: Evidence) -> pd.DataFrame:

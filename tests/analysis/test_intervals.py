@@ -62,7 +62,7 @@ def test_no_errors_in_a_few_cases_is_not_certainty():
 
 
 def test_more_resamples_than_memory_holds_are_refused():
-    with pytest.raises(InputError, match="--resamples to 1,000 or fewer"):
+    with pytest.raises(InputError, match="1,000 resamples or fewer"):
         Resampler(pd.RangeIndex(10**6))
 
 
