@@ -10,7 +10,7 @@ from flask import Flask
 
 def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     """Build the application. Nothing is read from or written to the database here."""
-    from webapp import clock, commands, dashboard, errors, headers, hosting, kinds, paths
+    from webapp import clock, commands, dashboard, errors, headers, hosting, kinds, paths, public_address
     from webapp.database import engine
     from webapp.participants import entry_views, step_views
 
@@ -26,6 +26,6 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     for part in (engine, hosting, headers, errors, dashboard, commands):
         part.register(app)
-    for blueprint in (entry_views.bp, step_views.bp, *kinds.BLUEPRINTS):
+    for blueprint in (entry_views.bp, step_views.bp, public_address.bp, *kinds.BLUEPRINTS):
         app.register_blueprint(blueprint)
     return app

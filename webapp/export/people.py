@@ -49,7 +49,7 @@ def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
             person.condition,
             person.block,
             person.status,
-            person.exclusion or {"finished": None, "started": "unfinished"}.get(person.status, person.status),
+            _exclusion(person),
             person.correct / person.scored if person.scored else None,
             person.answered,
             person.flags,
@@ -61,6 +61,15 @@ def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
             person.bonus_cents,
             *(survey.get(question.name) for question in study.frozen.spec.survey),
         )
+
+
+def _exclusion(person: Participant) -> str | None:
+    if person.status == "finished":
+        return person.exclusion
+    # A restore marks everyone who was unfinished, though most never come back to replay anything.
+    if person.exclusion not in (None, "replayed"):
+        return person.exclusion
+    return "unfinished" if person.status == "started" else person.status
 
 
 def write_identifiers(connection: Connection, study: Study, path: Path) -> None:

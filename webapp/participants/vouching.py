@@ -3,6 +3,7 @@
 from flask import current_app
 
 from analysis.errors import InputError
+from webapp import clock
 from webapp.database import read
 from webapp.pay.listings import known_listings, leads_here
 from webapp.recruiters import RECRUITERS
@@ -11,26 +12,28 @@ from webapp.recruiters.service import Service
 from webapp.studies.store import Study
 
 REMEMBERED = 4096
+VOUCHING_LASTS = clock.MINUTE
 
 
 def is_invented(study: Study, recruiter: str, arrival: Arrival) -> bool:
-    """Whether the recruiter denies these ids. If it cannot say, `recruit` and `pay` find out later."""
-    # Someone who waits for a seat asks every few seconds, and the recruiter need be asked only once.
-    vouched: set[object] = current_app.extensions.setdefault("vouched", set())
+    """Whether the recruiter has no open submission with these ids. If it cannot say, `recruit` finds out later."""
+    # Someone who waits for a seat asks every few seconds, and may return their submission meanwhile.
+    vouched_until: dict[object, int] = current_app.extensions.setdefault("vouched", {})
     claim = study.id, recruiter, arrival.worker_id, arrival.submission_id
-    if arrival.is_test or claim in vouched:
+    if arrival.is_test or vouched_until.get(claim, 0) > clock.now():
         return False
     try:
-        if (service := RECRUITERS[recruiter].service(patient=False)) is None:
+        service = RECRUITERS[recruiter].service(patient=False)
+        if service is None:
             return False
         if _denies(service, study, recruiter, arrival):
             return True
     except InputError as error:
         current_app.logger.warning("Let someone in without checking their ids. %s", _without_ids(error, arrival))
         return False
-    if len(vouched) >= REMEMBERED:
-        vouched.clear()
-    vouched.add(claim)
+    if len(vouched_until) >= REMEMBERED:
+        vouched_until.clear()
+    vouched_until[claim] = clock.now() + VOUCHING_LASTS
     return False
 
 
@@ -43,6 +46,8 @@ def _denies(service: Service, study: Study, recruiter: str, arrival: Arrival) ->
             raise InputError("The API token cannot see this study. Check that it is of the right account.")
         return True
     if submission.worker_id != arrival.worker_id or arrival.details.get("listing") not in submission.listings:
+        return True
+    if submission.standing not in ("active", "other"):
         return True
     if not known or set(known) & set(submission.listings):
         return False
