@@ -49,7 +49,8 @@ def with_sklearn(solver, x, y, counts, inference):
 
 
 def with_statsmodels(x, y, counts, inference):
-    rows, x = np.repeat(np.arange(len(y)), counts), sm.add_constant(x)
+    rows = np.repeat(np.arange(len(y)), counts)
+    x = sm.add_constant(x)
     return sm.Logit(y[rows], x[rows]).fit(disp=0).predict(x)
 
 
@@ -100,9 +101,11 @@ def invented(rows, columns):
 def main():
     columns = Columns(outcomes=["rearrested"], exclude=["race", "compas_decile"])
     cases = load_cases(read_table(DEFENDANTS), columns)
-    y, person = cases.outcome, cases.person
+    y = cases.outcome
+    person = cases.person
     coded = cases.predictors.apply(lambda column: column if column.dtype == float else column.cat.codes)
-    seven, wide = coded.to_numpy(dtype=float), Encoding.fit(cases.predictors).transform(cases.predictors)
+    seven = coded.to_numpy(dtype=float)
+    wide = Encoding.fit(cases.predictors).transform(cases.predictors)
     tested = held_out(strata=y, person=person, splits=1000, seed=1)
     draws = bootstrap_weights(person=person, samples=1000, seed=1)
     subsets = [np.array(mask) for mask in product([False, True], repeat=7) if any(mask)]

@@ -32,7 +32,9 @@ def ratings(rows: int, items: int) -> tuple[Floats, Floats]:
 
 def peer_path(x: Floats, y: Floats, penalties: Floats, l1_ratio: float, solver: str, tolerance: float) -> Floats:
     """A row for each penalty: the intercept, and then the coefficients in the columns' own units."""
-    mean, spread, rows = x.mean(axis=0), x.std(axis=0), []
+    mean = x.mean(axis=0)
+    spread = x.std(axis=0)
+    rows = []
     scaled = (x - mean) / spread
     model = LogisticRegression(l1_ratio=l1_ratio, solver=solver, tol=tolerance, max_iter=5000, random_state=1)
     model.set_params(warm_start=True, intercept_scaling=1000)  # liblinear penalises the intercept, but then hardly
@@ -56,7 +58,8 @@ def accurate_peers(x: Floats, y: Floats, penalties: Floats, l1_ratio: float, tru
         for tolerance in TOLERANCES:
             start = time.process_time()
             path = peer_path(x, y, penalties, l1_ratio, solver, tolerance)
-            if (gap := np.abs((path[:, 1:] - truth) * x.std(axis=0)).max()) < RIGHT:
+            gap = np.abs((path[:, 1:] - truth) * x.std(axis=0)).max()
+            if gap < RIGHT:
                 yield time.process_time() - start, solver, tolerance, gap
                 break
 
@@ -69,7 +72,8 @@ def main() -> None:
         x, y = ratings(rows, items)
         folds = fold_masks(strata=y, person=np.arange(rows), folds=10, seed=1)
         for l1_ratio in (1.0, 0.3):
-            penalties, start = penalty_grid(x, y, l1_ratio), time.process_time()
+            penalties = penalty_grid(x, y, l1_ratio)
+            start = time.process_time()
             path = cross_validate(x, y, folds, penalties, l1_ratio)
             ours = time.process_time() - start
             theirs, solver, tolerance, gap = min(accurate_peers(x, y, penalties, l1_ratio, path.coefficients))

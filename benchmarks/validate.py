@@ -36,7 +36,8 @@ from analysis.tables import read_table
 
 def race(name: str, training: Cases, samples: int) -> None:
     """The first round of the bootstrap, on the terms that forward entry chose."""
-    matrix, outcome = Encoding.fit(training.predictors).transform(training.predictors), training.outcome
+    matrix = Encoding.fit(training.predictors).transform(training.predictors)
+    outcome = training.outcome
     matrix = matrix[:, list(forward(matrix, outcome, enter=0.1))]
     weights = bootstrap_weights(person=training.person, samples=samples, seed=1)
     start = time.process_time()
@@ -45,9 +46,11 @@ def race(name: str, training: Cases, samples: int) -> None:
     with warnings.catch_warnings(action="ignore"):
         design = sm.add_constant(matrix)
         theirs = np.array([peer_p_values(design.repeat(each, axis=0), outcome.repeat(each)) for each in weights])
-    mine, peer = middle - start, time.process_time() - middle
+    mine = middle - start
+    peer = time.process_time() - middle
     both = ~np.isnan(theirs)
-    gap, differing = np.abs(ours - theirs)[both].max(), ((ours < 0.05) != (theirs < 0.05))[both].sum()
+    gap = np.abs(ours - theirs)[both].max()
+    differing = ((ours < 0.05) != (theirs < 0.05))[both].sum()
     print(
         f"{name}, {len(outcome):,} rows × {matrix.shape[1]} terms: {mine:.2f} s against {peer:.2f} s, "
         f"{peer / mine:.1f}x. Of {ours.size:,} p-values statsmodels gives {both.sum():,}. They differ by at most "
@@ -103,7 +106,8 @@ def main() -> None:
     for name, exclude in (("Defendants", []), ("Defendants without charge", ["charge"])):
         columns = Columns(outcomes=["rearrested"], group="race", baseline="compas_decile", exclude=exclude)
         race(name, divide(table, columns, Holdout()).strata[0].training, given.samples)
-    if folder := os.environ.get("REFERENCE_DATA"):
+    folder = os.environ.get("REFERENCE_DATA")
+    if folder:
         path = Path(folder) / "nij-2021/parole_years.csv"
         for stratum in georgia(path, 2018).strata:
             race(f"Georgia, {stratum.name}", stratum.training, given.samples)

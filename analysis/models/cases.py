@@ -98,9 +98,11 @@ def load_cases(
         raise InputError(f"{table.name} has over {MOST_PREDICTORS:,} predictors. Name fewer with --predictors.")
     kinds = {name: kind_of(table, name) for name in names}
     cases = _read(table, columns, kinds, continuous)
-    if constant := [name for name in names if cases.predictors[name].nunique(dropna=False) < 2]:
+    constant = [name for name in names if cases.predictors[name].nunique(dropna=False) < 2]
+    if constant:
         remarks.append(f"Not used as predictors, because they never vary: {series(constant)}.")
-    if not (kinds := {name: kind for name, kind in kinds.items() if name not in constant}):
+    kinds = {name: kind for name, kind in kinds.items() if name not in constant}
+    if not kinds:
         raise InputError(f"{table.name} has no column left to predict from. Name some that vary with --predictors.")
     predictors = cases.predictors[list(kinds)]
     for name, outcome in cases.outcomes.items():
@@ -131,7 +133,8 @@ def load_for(table: Table, columns: Columns, kinds: Mapping[str, Kind]) -> Cases
 
 def shared_people(cases: Cases, others: Cases) -> NDArray[np.bool_]:
     """Which of `cases` belong to someone who is also in `others`, by id."""
-    if not (name := cases.columns.id):
+    name = cases.columns.id
+    if not name:
         return np.zeros(len(cases), dtype=bool)
     ours, theirs = (each.align(each.table.categories(name)).str.casefold() for each in (cases, others))
     return ours.isin(theirs).to_numpy()
@@ -140,12 +143,14 @@ def shared_people(cases: Cases, others: Cases) -> NDArray[np.bool_]:
 def _resolve(table: Table, columns: Columns) -> tuple[Columns, list[str]]:
     if (columns.time is None) != (columns.horizon is None):
         raise InputError("--time and --horizon go together. Give the column of times and the length of the window.")
-    if not (outcomes := find_all(table, columns.outcomes)):
+    outcomes = find_all(table, columns.outcomes)
+    if not outcomes:
         raise InputError("--outcome is empty. Name the column to predict.")
     person, group, baseline, time = (
         table.find(name) if name else None for name in (columns.id, columns.group, columns.baseline, columns.time)
     )
-    if clash := {person, group, baseline, time} & set(outcomes):
+    clash = {person, group, baseline, time} & set(outcomes)
+    if clash:
         raise InputError(f'"{clash.pop()}" is the outcome, so it cannot play another part too. Name another column.')
     notes = []
     if not person and (found := person_column(table)) and table.categories(found).dropna().duplicated().any():
@@ -155,10 +160,12 @@ def _resolve(table: Table, columns: Columns) -> tuple[Columns, list[str]]:
 
 
 def _choose(table: Table, columns: Columns, reserved: Sequence[str]) -> tuple[list[str], list[str]]:
-    barred, excluded = {*columns.outcomes, columns.time, *reserved}, find_all(table, columns.exclude)
+    barred = {*columns.outcomes, columns.time, *reserved}
+    excluded = find_all(table, columns.exclude)
     if columns.predictors:
         names = [name for name in find_all(table, columns.predictors) if name not in excluded]
-        if wrong := [name for name in names if name in barred]:
+        wrong = [name for name in names if name in barred]
+        if wrong:
             part = "has another part in this analysis" if wrong[0] in reserved else "gives away the outcome"
             raise InputError(f'--predictors: "{wrong[0]}" {part}, so it cannot be a predictor. Take it off the list.')
         return names, []
@@ -166,7 +173,8 @@ def _choose(table: Table, columns: Columns, reserved: Sequence[str]) -> tuple[li
     names = [name for name in table.columns if name not in taken]
     notes = []
     for reason, unfit in (("are dates", holds_dates), ("look like ids", looks_like_id)):
-        if unused := [name for name in names if unfit(table, name)]:
+        unused = [name for name in names if unfit(table, name)]
+        if unused:
             notes.append(f"Not used as predictors, because they {reason}: {series(unused)}.")
             names = [name for name in names if name not in unused]
     return names, notes
@@ -192,7 +200,8 @@ def _read(table: Table, columns: Columns, kinds: Mapping[str, Kind], continuous:
         gaps[f'with no "{columns.baseline}" to compare against'] = quantities(table, columns.baseline).isna()
     kept = np.ones(len(table), dtype=bool)
     for reason, gap in gaps.items():
-        if number := int((kept & gap).sum()):
+        number = int((kept & gap).sum())
+        if number:
             notes.append(f"Left out: {count(number, 'row')} {reason}.")
         kept &= ~gap.to_numpy()
     if not kept.any():
@@ -225,6 +234,7 @@ def people(table: Table, name: str | None, kept: NDArray[np.bool_]) -> NDArray[n
     if not name:
         return np.arange(len(table))
     codes = pd.factorize(table.categories(name))[0]
-    if (blank := kept & (codes < 0)).any():
+    blank = kept & (codes < 0)
+    if blank.any():
         raise table.fault(int(blank.argmax()), name, "is not an id. Give every row one, or delete the row.")
     return codes

@@ -24,10 +24,13 @@ class Design:
             first, codes = distinct_rows(np.column_stack([matrix, outcome]))
             if len(first) < 0.9 * len(codes):
                 self._merge = sparse.csr_array((np.ones(len(codes)), (codes, np.arange(len(codes)))))
-                matrix, outcome = matrix[first], outcome[first]
-        self.centre, spread = np.median(matrix, axis=0), np.ptp(matrix, axis=0)
+                matrix = matrix[first]
+                outcome = outcome[first]
+        self.centre = np.median(matrix, axis=0)
+        spread = np.ptp(matrix, axis=0)
         self.scale = np.where(spread > 0, matrix.std(axis=0), 1)
-        self.x, self.y = np.ones((len(outcome), matrix.shape[1] + 1)), outcome
+        self.x = np.ones((len(outcome), matrix.shape[1] + 1))
+        self.y = outcome
         self.x[:, 1:] = (matrix - self.centre) / self.scale
         self.reach = np.append(0, spread / self.scale)
         self._upper = np.triu_indices(self.x.shape[1])
@@ -53,7 +56,8 @@ class Design:
 
     def _multiply_out(self) -> "Floats | sparse.csr_array | None":
         """Each row's products of two columns, if they fit in memory."""
-        x, (rows, columns) = self.x, self._upper
+        x = self.x
+        (rows, columns) = self._upper
         filled = np.count_nonzero(x, axis=1)
         if filled @ (filled + 1) / 2 <= min(PRODUCT_CELLS, SPARSE_SHARE * len(x) * len(rows)):
             thin = sparse.csc_array(x)

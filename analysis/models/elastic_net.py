@@ -46,11 +46,13 @@ def follow_path(
     >>> [coefficients.round(3).item() for _, coefficients in path]
     [0.0, 0.537]
     """
-    x, y = np.asarray(matrix, dtype=float), np.asarray(outcome, dtype=float)
+    x = np.asarray(matrix, dtype=float)
+    y = np.asarray(outcome, dtype=float)
     counts = np.atleast_2d(np.ones(len(y)) if weights is None else weights)
     design = Design(x, y, len(counts) if len(counts) == 1 else max(len(counts), MANY_FITS))
     shares = design.merged(counts / counts.sum(axis=1, keepdims=True))
-    yes, no = shares @ design.y, shares @ (1 - design.y)
+    yes = shares @ design.y
+    no = shares @ (1 - design.y)
     if not ((yes > 0) & (no > 0)).all():
         raise InputError("A model's training rows all have the same outcome. It needs more cases of the rarer one.")
     moments = design.grams(shares)
@@ -64,12 +66,15 @@ def follow_path(
 
     beta = np.zeros(allowed.shape)
     beta[:, 0] = np.log(yes / no)
-    before, descent = beta, _Descent(design, shares, allowed)
+    before = beta
+    descent = _Descent(design, shares, allowed)
     for penalty in penalties:
         guess = 2 * beta - before  # the path is nearly straight from one penalty to the next
         guess[guess * beta <= 0] = 0
-        lasso, ridge = penalty * l1_ratio * spread, penalty * (1 - l1_ratio) * spread**2
-        before, beta = beta, descent.run(guess, lasso, ridge)
+        lasso = penalty * l1_ratio * spread
+        ridge = penalty * (1 - l1_ratio) * spread**2
+        before = beta
+        beta = descent.run(guess, lasso, ridge)
         coefficients = beta[:, 1:] / design.scale
         yield beta[:, 0] - coefficients @ design.centre, coefficients
 
@@ -78,9 +83,13 @@ class _Descent:
     """Newton's method. On a large table, a fit keeps its Hessian until its log odds have drifted from where it was."""
 
     def __init__(self, design: Design, shares: Floats, allowed: Flags) -> None:
-        (rows, columns), fits = design.x.shape, len(shares)
-        self._design, self._shares, self._allowed = design, shares, allowed
-        self._grams, self._odds = np.empty((fits, columns, columns)), np.full((fits, rows), np.inf)
+        (rows, columns) = design.x.shape
+        fits = len(shares)
+        self._design = design
+        self._shares = shares
+        self._allowed = allowed
+        self._grams = np.empty((fits, columns, columns))
+        self._odds = np.full((fits, rows), np.inf)
         self._slack = DRIFT if columns > 40 and rows > 8 * columns else 0
 
     def run(self, beta: Floats, lasso: Floats, ridge: Floats) -> Floats:
@@ -91,22 +100,30 @@ class _Descent:
             penalties = np.vecdot(lasso[at], np.abs(point)) + np.vecdot(ridge[at], point**2) / 2
             return deviances(design, self._shares[at], point) / 2 + penalties
 
-        live, counts, diagonal = np.arange(len(beta)), self._shares, np.arange(beta.shape[1])
+        live = np.arange(len(beta))
+        counts = self._shares
+        diagonal = np.arange(beta.shape[1])
         for _ in range(MOST_STEPS):
             now = beta[live]
-            chance = expit(odds := now @ design.x.T)
+            odds = now @ design.x.T
+            chance = expit(odds)
             drift = np.abs(odds - self._odds[live]).max(axis=1)
-            if (stale := drift > self._slack).any():
+            stale = drift > self._slack
+            if stale.any():
                 self._grams[live[stale]] = design.grams((counts * chance * (1 - chance))[stale])
-                self._odds[live[stale]], drift[stale] = odds[stale], 0
-            slopes, hessians = (counts * (design.y - chance)) @ design.x - ridge[live] * now, self._grams[live]
+                self._odds[live[stale]] = odds[stale]
+                drift[stale] = 0
+            slopes = (counts * (design.y - chance)) @ design.x - ridge[live] * now
+            hessians = self._grams[live]
             hessians[:, diagonal, diagonal] += ridge[live] + TINY
             step = _best_point(hessians, slopes, now, lasso[live], self._allowed[live]) - now
             moved = np.abs(step @ design.x.T).max(axis=1)
-            if (long := np.flatnonzero(moved + 2 * drift > SAFE_STEP)).size:
+            long = np.flatnonzero(moved + 2 * drift > SAFE_STEP)
+            if long.size:
                 ceiling = loss(live[long], now[long]) * (1 + 1e-12)
                 for _ in range(60):
-                    if not (worse := loss(live[long], now[long] + step[long]) > ceiling).any():
+                    worse = loss(live[long], now[long] + step[long]) > ceiling
+                    if not worse.any():
                         break
                     step[long[worse]] /= 2
             beta[live] += step
@@ -114,7 +131,8 @@ class _Descent:
             if not going.any():
                 return beta
             if not going.all():
-                live, counts = live[going], counts[going]
+                live = live[going]
+                counts = counts[going]
         raise InputError("A penalised regression did not converge. Look for a predictor with a few enormous values.")
 
 
@@ -124,18 +142,23 @@ def _best_point(hessians: Floats, slopes: Floats, start: Floats, lasso: Floats, 
     Solve with the signs held. Go as far towards that as keeps them, and drop the column that reaches zero. On arriving,
     let in the columns whose slopes exceed their penalties. The loss never rises, so this ends.
     """
-    found, live, point = np.empty_like(start), np.arange(len(start)), start.copy()
-    targets, bars = slopes + _times(hessians, start), np.where(allowed, lasso + TINY, np.inf)
+    found = np.empty_like(start)
+    live = np.arange(len(start))
+    point = start.copy()
+    targets = slopes + _times(hessians, start)
+    bars = np.where(allowed, lasso + TINY, np.inf)
     signs = np.sign(np.where(start != 0, start, slopes * (np.abs(slopes) > bars)))
     signs[:, 0] = 1
     for _ in range(MOST_STEPS + 10 * start.shape[1]):
         active = signs != 0
-        used, goal = np.flatnonzero(active.any(axis=0)), np.zeros_like(point)
+        used = np.flatnonzero(active.any(axis=0))
+        goal = np.zeros_like(point)
         system = restrict(hessians[:, used][:, :, used], np.zeros(1), active[:, used])
         goal[:, used] = np.linalg.solve(system, ((targets - lasso * signs) * active)[:, used, None])[..., 0]
         crossing = (goal * signs < 0) & (lasso > 0)
         reach = np.divide(point, point - goal, out=np.ones_like(point), where=crossing)
-        length, stopped = reach.min(axis=1, keepdims=True), crossing.any(axis=1, keepdims=True)
+        length = reach.min(axis=1, keepdims=True)
+        stopped = crossing.any(axis=1, keepdims=True)
         point += length * (goal - point)
         leaving = crossing & (reach <= length)
         point[leaving] = signs[leaving] = 0
@@ -143,7 +166,8 @@ def _best_point(hessians: Floats, slopes: Floats, start: Floats, lasso: Floats, 
         entering = ~active & ~stopped & (np.abs(slopes) > bars)
         signs[entering] = np.sign(slopes[entering])
         found[live] = point
-        if not (going := (stopped | entering).any(axis=1)).any():
+        going = (stopped | entering).any(axis=1)
+        if not going.any():
             break
         live, hessians, targets, lasso, bars, signs, point = (
             each[going] for each in (live, hessians, targets, lasso, bars, signs, point)

@@ -23,7 +23,8 @@ def share_by(horizon: float, *, time: pd.Series, event: pd.Series) -> float:
 
 def bias_notes(horizon: float, *, time: pd.Series, event: pd.Series, within: pd.Series) -> Iterator[str]:
     """`within` is the outcome over the window, and is missing for those who are left out."""
-    kept, fair = within[time.notna()].mean(), share_by(horizon, time=time, event=event)
+    kept = within[time.notna()].mean()
+    fair = share_by(horizon, time=time, event=event)
     if kept - fair > NOTABLE_BIAS:
         yield (
             f'Without those followed too briefly, "{event.name}" is yes for {percent(kept)}, against {percent(fair)} '

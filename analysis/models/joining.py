@@ -19,9 +19,13 @@ class Joined(Table):
     """A table whose `added` columns come from a later one. Each file reads its own cells, and owns their faults."""
 
     def __init__(self, first: Table, later: Table, added: list[str], matches: NDArray[np.intp]) -> None:
-        self.name, self.lines = first.name, first.lines
+        self.name = first.name
+        self.lines = first.lines
         self.columns = [*first.columns, *(name for name in added if name not in first)]
-        self._first, self._later, self._added, self._matches = first, later, added, matches
+        self._first = first
+        self._later = later
+        self._added = added
+        self._matches = matches
 
     def __contains__(self, name: str) -> bool:
         return name in self._first or self._is_added(name)
@@ -76,20 +80,24 @@ def join(first: Table, later: Table, columns: Columns) -> tuple[Table, Columns, 
     if theirs.isna().any():
         raise later.fault(int(theirs.isna().argmax()), columns.id, "is not an id. Give the row one, or delete it.")
     versions = pd.concat([theirs, *map(later.categories, added)], axis="columns", ignore_index=True).drop_duplicates()
-    if (clashes := versions[0].duplicated()).any():
+    clashes = versions[0].duplicated()
+    if clashes.any():
         raise later.fault(clashes.idxmax(), columns.id, "is also in an earlier row, which differs. Keep one of them.")
     matches = ours.map(pd.Series(versions.index, index=versions[0])).fillna(-1).to_numpy(dtype=np.intp)
     if (matches < 0).all():
         examples = f'"{first.text(columns.id)[0]}" in one and "{later.text(columns.id)[0]}" in the other'
         raise InputError(f"{first.name} and {later.name} share no id. They start with {examples}. Check --id.")
 
-    unmatched, notes = [], []
+    unmatched = []
+    notes = []
     for table, other, lone in ((first, later, ours.notna() & (matches < 0)), (later, first, ~theirs.isin(ours))):
-        if ids := table.text(columns.id)[lone].unique().tolist():
+        ids = table.text(columns.id)[lone].unique().tolist()
+        if ids:
             unmatched += [(each, table.name) for each in ids]
             shown = ", ".join(ids[:SHOWN]) + (" and more, listed in unmatched.csv" if len(ids) > SHOWN else "")
             notes.append(f"In {table.name} but not in {other.name}: {count(len(ids), 'id')} ({shown}).")
-    if both := [name for name in added if name in first]:
+    both = [name for name in added if name in first]
+    if both:
         notes.append(f'"{both[0]}" is in both files. Where {later.name} has a value, that one is used.')
     joined = Joined(first, later, added, matches)
     columns = replace(columns, outcomes=[joined.find(name) for name in columns.outcomes])

@@ -30,7 +30,8 @@ def refuse_leaks(predictors: pd.DataFrame, outcome: pd.Series, source: str, pers
 
 def one_sided(predictors: pd.DataFrame, outcome: pd.Series) -> Iterator[str]:
     """Name the two-valued or partly missing predictors that mark a tenth of the "yes" cases, and no other case."""
-    yes, no = (outcome == 1).to_numpy(), (outcome == 0).to_numpy()
+    yes = (outcome == 1).to_numpy()
+    no = (outcome == 0).to_numpy()
     for name, values in predictors.items():
         codes = pd.factorize(values)[0]
         sides = [codes < 0, codes >= 0, *([codes == 0, codes == 1] if codes.max() == 1 else [])]
@@ -46,10 +47,12 @@ def _leaks(values: pd.Series, outcome: NDArray[np.float64], person: NDArray) -> 
         return numeric and len(pair) >= 2 * FEWEST and abs(pair.corr("spearman").iloc[0, 1]) >= CORRELATION
     codes = pd.factorize(values, sort=True)[0] + 1  # 0 is missing
     once = ~pd.Index((person * (codes.max() + 1) + codes) * 2 + (outcome == 1)).duplicated()  # repeats prove nothing
-    codes, outcome = codes[once], outcome[once]
+    codes = codes[once]
+    outcome = outcome[once]
     if min(outcome.sum(), (1 - outcome).sum()) < FEWEST:
         return False
-    yes, no = np.bincount(codes, outcome), np.bincount(codes, 1 - outcome)
+    yes = np.bincount(codes, outcome)
+    no = np.bincount(codes, 1 - outcome)
     gaps = yes / yes.sum() - no / no.sum()
     if numeric:  # the best cut-off, with missing values on either side of it
         below = np.append(0, gaps[1:].cumsum())

@@ -36,7 +36,9 @@ class Logistic(ClassifierMixin, BaseEstimator):
 
     def fit(self, matrix: ArrayLike, outcome: ArrayLike, sample_weight: ArrayLike | None = None) -> "Logistic":
         self.fits_ = fit_logistic(matrix, outcome, weights=sample_weight, penalty=self.penalty)
-        self.classes_, self.coef_, self.intercept_ = np.array([0, 1]), self.fits_.coefficients, self.fits_.intercepts
+        self.classes_ = np.array([0, 1])
+        self.coef_ = self.fits_.coefficients
+        self.intercept_ = self.fits_.intercepts
         return self
 
     def predict_proba(self, matrix: ArrayLike) -> NDArray[np.float64]:
@@ -51,11 +53,13 @@ class ElasticNet(Logistic):
     """One point of `follow_path` as a scikit-learn classifier."""
 
     def __init__(self, penalty: float = 0.01, l1_ratio: float = 0.5) -> None:
-        self.penalty, self.l1_ratio = penalty, l1_ratio
+        self.penalty = penalty
+        self.l1_ratio = l1_ratio
 
     def fit(self, matrix: ArrayLike, outcome: ArrayLike, sample_weight: ArrayLike | None = None) -> "ElasticNet":
         path = follow_path(matrix, outcome, [self.penalty], l1_ratio=self.l1_ratio, weights=sample_weight)
-        self.classes_, (self.intercept_, self.coef_) = np.array([0, 1]), next(path)
+        self.classes_ = np.array([0, 1])
+        (self.intercept_, self.coef_) = next(path)
         return self
 
 
@@ -134,6 +138,7 @@ LEARNERS = {
 
 
 def find_learner(name: str) -> Learner:
-    if (key := name.strip().casefold()) not in LEARNERS:
+    key = name.strip().casefold()
+    if key not in LEARNERS:
         raise InputError(f'"{name}" is not a learner. {suggest(name, LEARNERS)}')
     return LEARNERS[key]

@@ -69,7 +69,8 @@ def fit_logistic(
     >>> np.exp(fits.coefficients).round(3).tolist()
     [[4.0], [2.0]]
     """
-    x, y = np.asarray(matrix, dtype=float), np.asarray(outcome, dtype=float)
+    x = np.asarray(matrix, dtype=float)
+    y = np.asarray(outcome, dtype=float)
     if not np.isfinite(x).all() or not np.isin(y, (0, 1)).all():
         raise InputError("A logistic regression needs finite predictors and outcomes of 0 or 1. Encode them first.")
     counts = np.atleast_2d(np.ones(len(y)) if weights is None else weights)
@@ -78,7 +79,8 @@ def fit_logistic(
     (fits,) = np.broadcast_shapes(counts.shape[:1], used.shape[:1], ridge.shape)
     design = Design(x, y, fits)
     solver = _Solver(design, standardise=standardise, inference=inference)
-    counts, ridge = np.broadcast_to(counts, (fits, len(y))), np.broadcast_to(ridge, fits)
+    counts = np.broadcast_to(counts, (fits, len(y)))
+    ridge = np.broadcast_to(ridge, fits)
     used = np.column_stack([np.ones(fits, dtype=bool), np.broadcast_to(used, (fits, x.shape[1]))])
     if fits >= MANY_FITS and (used == used[0]).all() and not np.ptp(ridge):
         solver.start_from(counts.mean(axis=0), used[0], ridge[0])
@@ -98,7 +100,8 @@ def fit_logistic(
 
 def balanced(weights: ArrayLike, outcome: ArrayLike) -> Floats:
     """Reweight each fit's rows so that the two outcomes count equally, and the total stays the same."""
-    counts, yes = np.asarray(weights, dtype=float), np.asarray(outcome) == 1
+    counts = np.asarray(weights, dtype=float)
+    yes = np.asarray(outcome) == 1
     share = (counts @ yes / counts.sum(axis=-1))[..., None]
     return counts * np.where(yes, 0.5 / share, 0.5 / (1 - share))
 
@@ -107,7 +110,9 @@ class _Solver:
     """Takes the shortcut for the fits that allow it, and Newton's method for the rest."""
 
     def __init__(self, design: Design, *, standardise: bool, inference: bool) -> None:
-        self._design, self._standardise, self._inference = design, standardise, inference
+        self._design = design
+        self._standardise = standardise
+        self._inference = inference
         self._start: tuple[Floats, Flags] | None = None
 
     def start_from(self, weights: Floats, used: Flags, penalty: float) -> None:
@@ -115,16 +120,20 @@ class _Solver:
         self._start = None if separated.any() else (beta[0], free[0])
 
     def solve(self, counts: NDArray, used: Flags, penalty: Floats) -> tuple[Floats, Floats, Floats, Flags, Flags]:
-        design, weights = self._design, self._design.merged(counts)
+        design = self._design
+        weights = self._design.merged(counts)
         if not (weights @ np.column_stack([design.y, 1 - design.y]) > 0).all():
             raise InputError("A model's training rows all have the same outcome. It needs more cases of the rarer one.")
         ridge = self._ridge(weights, penalty)
-        beta, free, separated = np.zeros(used.shape), used.copy(), np.zeros_like(used)
+        beta = np.zeros(used.shape)
+        free = used.copy()
+        separated = np.zeros_like(used)
         solved = np.zeros(len(used), dtype=bool)
         if self._start:
             free[:] = self._start[1]
             beta, solved = solve_nearby(design, weights, ridge, free, self._start[0])
-        if (rest := np.flatnonzero(~solved)).size:
+        rest = np.flatnonzero(~solved)
+        if rest.size:
             for at in np.array_split(rest, -(-rest.size // NEWTON_FITS)):
                 beta[at], free[at], separated[at] = newton(design, weights[at], ridge[at], used[at])
         if not self._inference:
@@ -134,7 +143,8 @@ class _Solver:
 
     def _ridge(self, weights: Floats, penalty: Floats) -> Floats:
         """The penalty on each of the design's columns."""
-        x, variances = self._design.x, np.append(0, self._design.scale**-2.0)
+        x = self._design.x
+        variances = np.append(0, self._design.scale**-2.0)
         if self._standardise and penalty.any():
             total = weights.sum(axis=1, keepdims=True)
             variances = np.maximum(weights @ x**2 / total - (weights @ x / total) ** 2, 0)

@@ -23,7 +23,9 @@ def solve_nearby(design: Design, weights: Floats, ridge: Floats, free: Flags, st
     chance = expit(design.x @ start)
     hessians = design.grams(weights * (chance * (1 - chance)))
     sound = ~aliased(hessians, ridge, free).any(axis=1)
-    live, beta, solved = np.flatnonzero(sound), np.tile(start, (len(weights), 1)), np.zeros_like(sound)
+    live = np.flatnonzero(sound)
+    beta = np.tile(start, (len(weights), 1))
+    solved = np.zeros_like(sound)
     inverses = np.linalg.inv(restrict(hessians[live], ridge[live], free[live]))
     observed = weights @ (design.x * design.y[:, None])
     gradient = ((observed - weights @ (design.x * chance[:, None]) - ridge * beta) * free)[live]
@@ -35,7 +37,10 @@ def solve_nearby(design: Design, weights: Floats, ridge: Floats, free: Flags, st
         if not going.any():
             break
         if not going.all():
-            live, step, gradient, inverses = live[going], step[going], gradient[going], inverses[going]
+            live = live[going]
+            step = step[going]
+            gradient = gradient[going]
+            inverses = inverses[going]
         after = (observed[live] - _expected(design, weights, beta, live) - ridge[live] * beta[live]) * free[live]
         _update(inverses, step, gradient - after)
         gradient = after
@@ -44,8 +49,10 @@ def solve_nearby(design: Design, weights: Floats, ridge: Floats, free: Flags, st
 
 def _expected(design: Design, weights: Floats, beta: Floats, live: NDArray[np.intp]) -> Floats:
     """Σ weight × probability × x for each live fit, a block of rows at a time."""
-    total, against = np.zeros((len(live), beta.shape[1])), -beta[live]
-    which, size = slice(None) if len(live) == len(weights) else live, max(256, CACHED_CELLS // len(live))
+    total = np.zeros((len(live), beta.shape[1]))
+    against = -beta[live]
+    which = slice(None) if len(live) == len(weights) else live
+    size = max(256, CACHED_CELLS // len(live))
     for first in range(0, len(design.x), size):
         x = design.x[first : first + size]
         cells = against @ x.T

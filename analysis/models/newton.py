@@ -19,26 +19,31 @@ JITTER = 1e-12
 
 def newton(design: Design, weights: Floats, ridge: Floats, used: Flags) -> tuple[Floats, Flags, Flags]:
     """Each fit's coefficients, the columns that it could estimate, and those of them that separate its cases."""
-    x, y = design.x, design.y
+    x = design.x
+    y = design.y
     free = used & ~aliased(design.grams(weights), ridge, used)
-    beta, separated = np.zeros(used.shape), np.zeros_like(used)
+    beta = np.zeros(used.shape)
+    separated = np.zeros_like(used)
     beta[:, 0] = np.log((weights @ y) / (weights @ (1 - y)))
     live = np.arange(len(beta))
     for _ in range(MOST_STEPS):
         chance = _chances(design, beta[live])
         gradient = ((weights * (y - chance)) @ x - ridge[live] * beta[live]) * free[live]
         step = np.linalg.solve(_hessians(design, weights, chance, ridge[live], free[live]), gradient[..., None])[..., 0]
-        moved, promised = np.abs(step @ x.T).max(axis=1), np.vecdot(step, gradient)
+        moved = np.abs(step @ x.T).max(axis=1)
+        promised = np.vecdot(step, gradient)
         going = (moved > SETTLED) & (promised > FLAT)
         separated[live] = ~going[:, None] & (np.abs(step) * design.reach > 0.1)
         creeping = going & (moved > 0.9) & (promised < 0.1)  # as a separated column does, one log odds at a time
-        if (odd := creeping | (moved > SAFE_STEP)).any():
+        odd = creeping | (moved > SAFE_STEP)
+        if odd.any():
             step[odd] *= _lengths(design, weights[odd], ridge[live[odd]], beta[live[odd]], step[odd], creeping[odd])
         beta[live] += step
         if not going.any():
             return beta, free, separated
         if not going.all():
-            live, weights = live[going], weights[going]
+            live = live[going]
+            weights = weights[going]
     if (deviances(design, weights, beta[live]) < 0.01).all():  # every case is told apart, by a very thin margin
         separated[live] = free[live]
         return beta, free, separated
@@ -99,13 +104,17 @@ def _lengths(design: Design, weights: Floats, ridge: Floats, beta: Floats, step:
         moved = beta + length * step
         return deviances(design, weights, moved) + np.vecdot(ridge, moved**2)
 
-    length, before, after = np.ones((len(beta), 1)), loss(0), loss(1)
+    length = np.ones((len(beta), 1))
+    before = loss(0)
+    after = loss(1)
     if creeping.any():
         further = loss(LEAP)
         leaping = creeping & (further < after)
-        length[leaping], after[leaping] = LEAP, further[leaping]
+        length[leaping] = LEAP
+        after[leaping] = further[leaping]
     for _ in range(60):
-        if not (worse := after > before * (1 + 1e-12)).any():
+        worse = after > before * (1 + 1e-12)
+        if not worse.any():
             break
         length[worse] /= 2
         after = loss(length)

@@ -98,7 +98,8 @@ def _read(table: Table, name: str, kind: Kind) -> pd.Series:
     if kind == "category":
         return labels.astype("category")
     counts = labels.astype("category").str.extract(COUNT, flags=re.IGNORECASE)[0].astype(float)
-    if (wrong := counts.isna() & labels.notna()).any():
+    wrong = counts.isna() & labels.notna()
+    if wrong.any():
         raise table.fault(int(wrong.argmax()), name, 'is not a count. Write it like 2 or "3 or more".')
     return counts
 

@@ -58,7 +58,8 @@ def spread(values: ArrayLike) -> tuple[float, float, float]:
 
 def roc_curve(*, score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
     """The true positive rate at each point of `ROC_GRID`, so that the curves of several splits can be averaged."""
-    ranks, yes = np.unique(-np.asarray(score, dtype=float), return_inverse=True)[1], np.asarray(outcome, dtype=float)
+    ranks = np.unique(-np.asarray(score, dtype=float), return_inverse=True)[1]
+    yes = np.asarray(outcome, dtype=float)
     hits, alarms = (np.append(0, np.bincount(ranks, each).cumsum()) / each.sum() for each in (yes, 1 - yes))
     return np.interp(ROC_GRID, alarms, hits)
 
@@ -84,7 +85,8 @@ def draw_roc(panel: Axes, curves: Mapping[str, NDArray[np.float64]]) -> None:
 def add_data_section(report: Report, cases: Cases) -> None:
     """Say which rows and predictors were used, and what was left out."""
     report.section("Data")
-    people, source = len(np.unique(cases.person)), Path(cases.table.name).name
+    people = len(np.unique(cases.person))
+    source = Path(cases.table.name).name
     sentences = [f"{count(len(cases), 'row')} of {source} were used, from {people:,} people."]
     if not cases.columns.id:
         sentences = [f"{count(len(cases), 'row')} of {source} were used, each taken to be one person."]

@@ -26,7 +26,8 @@ def held_out(*, strata: ArrayLike, person: ArrayLike, splits: int, share: float 
 
 def fold_numbers(*, strata: ArrayLike, person: ArrayLike, folds: int, repeats: int = 1, seed: Seed) -> NDArray[np.intp]:
     """Each row's fold, from 0, shaped (repeats, rows)."""
-    if (people := len(np.unique(person))) < folds:
+    people = len(np.unique(person))
+    if people < folds:
         raise InputError(f"{people} people are too few for {folds} folds. Use more cases or fewer folds.")
     return np.array([place % folds for place in _places(strata, person, repeats, seed)])
 
@@ -40,7 +41,8 @@ def fold_masks(*, strata: ArrayLike, person: ArrayLike, folds: int, repeats: int
 def bootstrap_weights(*, person: ArrayLike, samples: int, seed: Seed) -> NDArray[np.int16]:
     """How often each row is drawn when people are drawn with replacement, shaped (samples, rows)."""
     people, codes = np.unique(person, return_inverse=True)
-    random, size = np.random.default_rng(seed), len(people)
+    random = np.random.default_rng(seed)
+    size = len(people)
     draws = (np.bincount(random.integers(size, size=size), minlength=size) for _ in range(samples))
     return np.array([draw.astype(np.int16)[codes] for draw in draws])
 
@@ -48,7 +50,8 @@ def bootstrap_weights(*, person: ArrayLike, samples: int, seed: Seed) -> NDArray
 def require_both_outcomes(outcome: ArrayLike, person: ArrayLike, *, fewest: int = 10, where: str) -> None:
     """Refuse cases with too few people of either outcome to be split. `where` names them."""
     for value, word in ((1, "yes"), (0, "no")):
-        if (found := len(np.unique(np.asarray(person)[np.asarray(outcome) == value]))) < fewest:
+        found = len(np.unique(np.asarray(person)[np.asarray(outcome) == value]))
+        if found < fewest:
             raise InputError(
                 f'{where}: the outcome is "{word}" for only {found} of the people. Training and testing a model takes '
                 f"at least {fewest} with each outcome."
@@ -64,7 +67,8 @@ def _places(strata: ArrayLike, person: ArrayLike, draws: int, seed: Seed) -> Ite
     sizes = np.bincount(codes)
     kinds = np.unique(np.bincount(codes, levels) / sizes, return_inverse=True)[1]
     members = np.split(np.argsort(kinds, kind="stable"), np.bincount(kinds).cumsum()[:-1])
-    random, places = np.random.default_rng(seed), np.empty(len(sizes), dtype=np.intp)
+    random = np.random.default_rng(seed)
+    places = np.empty(len(sizes), dtype=np.intp)
     for _ in range(draws):
         places[np.concatenate([random.permutation(those) for those in members])] = np.arange(len(sizes))
         yield places[codes]

@@ -48,7 +48,8 @@ def search_subsets(
     encodings = _encodings(predictors, tested)
     weights = balanced(~tested, outcome) if balance else ~tested
     rows = np.argsort(~tested, axis=1, kind="stable")[:, : tested.sum(axis=1).max()]  # test rows first, then padding
-    counted, truth = np.take_along_axis(tested, rows, axis=1), outcome[rows] == 1
+    counted = np.take_along_axis(tested, rows, axis=1)
+    truth = outcome[rows] == 1
 
     def evaluate(*subset: str) -> dict[str, object]:
         alike: dict[Encoding, list[int]] = {}
@@ -73,7 +74,8 @@ def search_subsets(
 
 
 def add_subsets_section(report: Report, subsets: pd.DataFrame, metric: str) -> None:
-    label, show = METRICS[metric].label, percent if METRICS[metric].percent else lambda value: number(value, 3)
+    label = METRICS[metric].label
+    show = percent if METRICS[metric].percent else lambda value: number(value, 3)
     best = subsets.drop_duplicates("size").sort_values("size")
     report.data("subsets", subsets)
     report.section("Every subset of the predictors")
@@ -102,7 +104,8 @@ def add_subsets_section(report: Report, subsets: pd.DataFrame, metric: str) -> N
 
 def _encodings(predictors: pd.DataFrame, tested: NDArray[np.bool_]) -> dict[Encoding, list[int]]:
     """Each split's encoding. Splits that share one can be fitted together, so a fill that is never used is dropped."""
-    complete, found = predictors.notna().all().to_dict(), dict[Encoding, list[int]]()
+    complete = predictors.notna().all().to_dict()
+    found = dict[Encoding, list[int]]()
     for split, mask in enumerate(tested):
         terms = Encoding.fit(predictors[~mask]).terms
         encoding = Encoding(tuple(replace(term, fill=None) if complete[term.predictor] else term for term in terms))

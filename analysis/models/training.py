@@ -64,7 +64,8 @@ def train(learner: Learner, rows: Rows, tuning: Tuning, *, seed: int) -> tuple[A
     if len(grid) > 1:
         sample = rows.sample(tuning.most_rows, seed)
         for held in sample.folds(tuning, seed):
-            inner, tested = sample.take(~held), sample.take(held)
+            inner = sample.take(~held)
+            tested = sample.take(held)
             inner = oversample(inner, seed) if tuning.smote else inner
             scores = [judge(fit(learner, inner, seed=seed, **each), tested.matrix)[0] for each in grid]
             totals += auc(score=np.array(scores), outcome=tested.outcome)
@@ -74,7 +75,8 @@ def train(learner: Learner, rows: Rows, tuning: Tuning, *, seed: int) -> tuple[A
 
 def fit(learner: Learner, rows: Rows, *, seed: int, **settings: Any) -> Any:
     if learner.name == "svm" and len(rows.outcome) > KERNEL_ROWS:
-        rows, settings = rows.sample(SVM_ROWS, seed), {**settings, "kernel": "rbf", "gamma": "auto"}
+        rows = rows.sample(SVM_ROWS, seed)
+        settings = {**settings, "kernel": "rbf", "gamma": "auto"}
     if "n_neighbors" in settings:
         settings["n_neighbors"] = min(settings["n_neighbors"], len(rows.outcome))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
@@ -94,7 +96,8 @@ def oversample(rows: Rows, seed: int) -> Rows:
     """SMOTE: invent cases of the rarer outcome, between near neighbours, until the two are equally common."""
     from imblearn.over_sampling import SMOTE
 
-    if (neighbours := int(min(6, rows.outcome.sum(), (1 - rows.outcome).sum())) - 1) < 1:
+    neighbours = int(min(6, rows.outcome.sum(), (1 - rows.outcome).sum())) - 1
+    if neighbours < 1:
         return rows
     scale = np.where(np.ptp(rows.matrix, axis=0) > 0, rows.matrix.std(axis=0), 1)
     matrix, outcome = SMOTE(k_neighbors=neighbours, random_state=seed).fit_resample(rows.matrix / scale, rows.outcome)

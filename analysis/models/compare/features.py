@@ -32,7 +32,8 @@ def load_sets(
                 f'--set: "{entry}" needs a name of its own and some columns. Write it like two=age,priors.'
             )
         lists[name] = find_all(table, [members])
-    extra, excluded = find_all(table, demographics), find_all(table, columns.exclude)
+    extra = find_all(table, demographics)
+    excluded = find_all(table, columns.exclude)
     listed = [name for members in lists.values() for name in members if name not in excluded]
     if lists and not columns.predictors:
         cases = load_cases(table, replace(columns, predictors=[m for each in lists.values() for m in each]), also=extra)
@@ -41,9 +42,11 @@ def load_sets(
         everything = find_all(table, columns.predictors) or list(cases.predictors)
         lists = {"all": [name for name in everything if name not in extra]} | lists
 
-    fixed, sets = tuple(name for name in extra if name in cases.predictors), []
+    fixed = tuple(name for name in extra if name in cases.predictors)
+    sets = []
     for name, names in lists.items():
-        if not (candidates := tuple(each for each in names if each in cases.predictors and each not in fixed)):
+        candidates = tuple(each for each in names if each in cases.predictors and each not in fixed)
+        if not candidates:
             raise InputError(f'The feature set "{name}" has no predictor that varies, besides any --demographics.')
         variants = [FeatureSet(name=name, candidates=candidates)]
         if select:

@@ -13,7 +13,9 @@ from analysis.report.words import count, number, p_value, percent
 
 
 def build_report(comparison: Comparison, subsets: pd.DataFrame | None = None) -> Report:
-    cases, aucs, estimates = comparison.cases, split_aucs(comparison), estimate_table(comparison)
+    cases = comparison.cases
+    aucs = split_aucs(comparison)
+    estimates = estimate_table(comparison)
     differences = difference_table(comparison, aucs)
     report = Report(
         title=f"Predicting {cases.columns.outcomes[0]}",
@@ -69,7 +71,8 @@ def _auc_table(comparison: Comparison, aucs: pd.DataFrame) -> Table:
     rows: dict[str, list[str]] = {}
     for model in comparison.models:
         rows.setdefault(model.label, []).append(cell(model))
-    if baseline := comparison.baseline:
+    baseline = comparison.baseline
+    if baseline:
         rows[f"{baseline.label} (baseline)"] = [cell(baseline)] * len(comparison.sets)
     return Table(
         title="Mean test AUC",
@@ -139,7 +142,9 @@ def _add_selection(report: Report, comparison: Comparison) -> None:
 
 
 def _add_method(report: Report, comparison: Comparison) -> None:
-    protocol, tuning, training = comparison.protocol, comparison.protocol.tuning, (~comparison.tested[0]).sum()
+    protocol = comparison.protocol
+    tuning = comparison.protocol.tuning
+    training = (~comparison.tested[0]).sum()
     sampled = (
         f", on a sample of about {tuning.most_rows:,} of them" if (tuning.most_rows or training) < training else ""
     )

@@ -72,15 +72,19 @@ def compare(cases: Cases, sets: Sequence[FeatureSet], protocol: Protocol, *, job
     quick = set(learners) <= {"logistic", "lda"}  # too quick to be worth starting processes for
     trials = run_all(_run_split, tasks, "Training and testing", jobs=jobs, threads=quick)
 
-    models, settings, selected = [], [], []
+    models = []
+    settings = []
+    selected = []
     for features, column in zip(sets, zip(*trials, strict=True), strict=True):
         if features.select:
             selected += [(features.name, n, name) for n, trial in enumerate(column, 1) for name in trial.predictors]
         for key, learner in learners.items():
             name = f"{key} ({features.name})" if len(sets) > 1 else key
             scores, verdicts, chosen = zip(*(trial.results[key] for trial in column), strict=True)
-            score, predicted = np.zeros(tested.shape), np.zeros_like(tested)
-            score[tested], predicted[tested] = np.concatenate(scores), np.concatenate(verdicts)
+            score = np.zeros(tested.shape)
+            predicted = np.zeros_like(tested)
+            score[tested] = np.concatenate(scores)
+            predicted[tested] = np.concatenate(verdicts)
             judgements: dict[str, Any] = {"score": score, "predicted": predicted}
             models.append(Judge(name=name, label=learner.label, learner=key, features=features.name, **judgements))
             settings += [(name, split, *pair) for split, each in enumerate(chosen, 1) for pair in each.items()]
@@ -106,7 +110,8 @@ def _run_split(
     protocol: Protocol,
     split: int,
 ) -> list[_Trial]:
-    training, seed = predictors[~tested], seed_for(protocol.seed, split)
+    training = predictors[~tested]
+    seed = seed_for(protocol.seed, split)
     whole = Encoding.fit(training)
 
     def rows(encoding: Encoding) -> Rows:
@@ -122,7 +127,9 @@ def _run_split(
     for features in sets:
         names = list(choices[features.candidates] if features.select else features.candidates)
         encoding = whole.only([*names, *features.fixed])
-        known, unseen, results = rows(encoding), encoding.transform(predictors[tested]), {}
+        known = rows(encoding)
+        unseen = encoding.transform(predictors[tested])
+        results = {}
         for name in learners:
             model, settings = train(LEARNERS[name], known, protocol.tuning, seed=seed)
             results[name] = (*judge(model, unseen), settings)
@@ -132,7 +139,8 @@ def _run_split(
 
 def _baseline(cases: Cases, tested: NDArray[np.bool_], taken: Sequence[str]) -> Judge | None:
     """The existing score ranks the cases as it stands. For a yes or no, it is recalibrated on the training rows."""
-    if (score := cases.baseline) is None:
+    score = cases.baseline
+    if score is None:
         return None
     name = str(cases.columns.baseline)
     name = f"{name} (baseline)" if name in taken else name

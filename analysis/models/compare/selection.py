@@ -56,15 +56,21 @@ def eliminate(sources: Sequence[str], rows: Rows, folds: NDArray[np.bool_]) -> l
     names = list(dict.fromkeys(sources))
     members = np.array([[source == name for source in sources] for name in names])
     weights = np.vstack([np.ones(len(rows.outcome), dtype=bool), ~folds])
-    kept, size = np.ones((len(weights), len(names)), dtype=bool), len(names)
-    best, chosen = -np.inf, kept[0].copy()
+    kept = np.ones((len(weights), len(names)), dtype=bool)
+    size = len(names)
+    best = -np.inf
+    chosen = kept[0].copy()
     while size and len(folds):
-        used = (columns := kept @ members).any(axis=0)
+        columns = kept @ members
+        used = columns.any(axis=0)
         matrix = rows.matrix[:, used]
         fits = fit_logistic(matrix, rows.outcome, weights=weights, columns=columns[:, used], penalty=PENALTY)
-        if (mean := auc(score=fits.log_odds(matrix)[1:], outcome=rows.outcome, weights=folds).mean()) >= best:
-            best, chosen = mean, kept[0].copy()
-        wald, terms = np.nan_to_num(fits.coefficients / fits.standard_errors) ** 2 @ members[:, used].T, members.sum(1)
+        mean = auc(score=fits.log_odds(matrix)[1:], outcome=rows.outcome, weights=folds).mean()
+        if mean >= best:
+            best = mean
+            chosen = kept[0].copy()
+        wald = np.nan_to_num(fits.coefficients / fits.standard_errors) ** 2 @ members[:, used].T
+        terms = members.sum(1)
         strength = np.where(kept, -np.maximum(chi2.logsf(wald, terms), -1e3 - wald), np.inf)
         dropped = max(1, size // 10)
         np.put_along_axis(kept, np.argsort(strength, axis=1, kind="stable")[:, :dropped], False, axis=1)

@@ -36,7 +36,9 @@ def split_aucs(comparison: Comparison) -> pd.DataFrame:
 
 def difference_table(comparison: Comparison, aucs: pd.DataFrame) -> pd.DataFrame:
     """Each model's AUC against the baseline's or, without one, against the first model's."""
-    versus, share, rows = (comparison.baseline or comparison.models[0]).name, comparison.tested.mean(), []
+    versus = (comparison.baseline or comparison.models[0]).name
+    share = comparison.tested.mean()
+    rows = []
     for name in aucs.columns.drop(versus):
         with suppress(Untestable):
             test = corrected_t_test((aucs[name] - aucs[versus]).dropna().to_numpy(), test_share=share)

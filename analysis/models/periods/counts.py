@@ -33,8 +33,10 @@ def build_periods(records: Records, rules: Rules, *, until: np.datetime64 | None
 
     The records are complete up to `until`. A period that runs past that day has no outcome.
     """
-    stays, notes = records.stays, list(records.notes)
-    admitted, released = _days(stays["admitted"]), _days(stays["released"])
+    stays = records.stays
+    notes = list(records.notes)
+    admitted = _days(stays["admitted"])
+    released = _days(stays["released"])
     last_day = _last_day(records) if until is None else until
     stay, number = _periods(admitted, np.fmin(released - 1, last_day), rules.months, begun=admitted <= last_day)
     if not len(stay):
@@ -52,7 +54,8 @@ def build_periods(records: Records, rules: Rules, *, until: np.datetime64 | None
         low, high = (keys.searchsorted(_keys(person, day)) for day in (first, after))
         return pd.DataFrame(running[high] - running[low], columns=kinds.columns)
 
-    during, prior = between(start, end), between(np.array(["1800-01-01"], dtype="datetime64[D]"), admitted[stay])
+    during = between(start, end)
+    prior = between(np.array(["1800-01-01"], dtype="datetime64[D]"), admitted[stay])
     limits = {"segregations": rules.segregations, "violent": rules.assaults}
     most = np.where(stays["woman"].to_numpy()[stay], rules.convictions_women, rules.convictions)
     during["sfm"] = _reaches(during, {"convictions": most, **limits})
@@ -79,7 +82,8 @@ def build_periods(records: Records, rules: Rules, *, until: np.datetime64 | None
             + ("the records' last day." if until is not None else "the last date recorded. --until sets another.")
         )
     earlier = int(prior["convictions"].groupby(person).first().sum())
-    if stray := len(keys) - int(during["convictions"].sum()) - earlier:
+    stray = len(keys) - int(during["convictions"].sum()) - earlier
+    if stray:
         notes.append(f"{count(stray, 'event')} fell after a release or after {last_day}, and so in no period.")
     return Periods(
         cases=pd.concat([cases, facts.iloc[stay].reset_index(drop=True)], axis="columns"),

@@ -69,7 +69,8 @@ def read_records(
     order: str | None = None,
 ) -> Records:
     """`named` has the user's headers for any of `HEADERS`. Without `people`, the events' rows describe the stays."""
-    roster, notes = people or events, list[str]()
+    roster = people or events
+    notes = list[str]()
     needed = {"segregation": rules.segregations, "violent": rules.assaults}
     needed["gender"] = rules.convictions != rules.convictions_women
 
@@ -77,7 +78,8 @@ def read_records(
         found = {part: _header(table, part, named.get(part), bool(needed.get(part, True))) for part in parts}
         return {part: header for part, header in found.items() if header}
 
-    about, whose = find(events, "id", "date", "segregation", "violent"), find(roster, "id", "admitted", "released")
+    about = find(events, "id", "date", "segregation", "violent")
+    whose = find(roster, "id", "admitted", "released")
     whose |= find(roster, "gender")
     if people:
         (dates,) = read_dates(events, [about["date"]], order=order)
@@ -86,7 +88,8 @@ def read_records(
         dates, admitted, released = read_dates(
             events, [about["date"], whose["admitted"], whose["released"]], order=order
         )
-    today, dated = np.datetime64(datetime.now(UTC).date()) + 1, ~np.isnat(dates)
+    today = np.datetime64(datetime.now(UTC).date()) + 1
+    dated = ~np.isnat(dates)
     _refuse(events, about["date"], dates > today, "is in the future. Correct the date.")
     _refuse(roster, whose["admitted"], np.isnat(admitted), "is not a date. Give every row its date of admission.")
     _refuse(roster, whose["admitted"], admitted > today, "is in the future. Correct the date.")
@@ -99,9 +102,11 @@ def read_records(
     happened = pd.DataFrame({"person": actors, "date": dates})
     for part, column in (("segregation", "segregations"), ("violent", "violent")):
         if part in about:
-            happened[column] = (flags := _flags(events, about[part])) > 0
+            flags = _flags(events, about[part])
+            happened[column] = flags > 0
             _refuse(events, about["date"], happened[column] & ~dated, "is not a date. Give every event its date.")
-            if blank := int((flags.isna() & dated).sum()):
+            blank = int((flags.isna() & dated).sum())
+            if blank:
                 notes.append(f'"{about[part]}" is empty for {count(blank, "event")}, and was read as no.')
     if people:
         _refuse(events, about["date"], ~dated, "is not a date. Give every event its date.")
@@ -165,7 +170,8 @@ def _ids(table: Table, name: str) -> pd.Series:
 def _flags(table: Table, name: str) -> pd.Series:
     """Yes or no, or else a quantity such as days, where more than 0 is yes."""
     with suppress(InputError):
-        if not ((numbers := table.numbers(name)) < 0).any():
+        numbers = table.numbers(name)
+        if not (numbers < 0).any():
             return numbers
     return table.binary(name)
 

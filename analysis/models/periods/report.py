@@ -11,7 +11,8 @@ MOST_SHOWN = 8  # periods of each gender. The paper stops at the eighth.
 
 
 def build_report(periods: Periods) -> Report:
-    cases, months = periods.cases, periods.rules.months
+    cases = periods.cases
+    months = periods.rules.months
     report = Report(
         title="Misconduct by period",
         subtitle=f"{count(len(cases), 'period')} in {count(int((cases['period'] == 1).sum()), 'stay')}",

@@ -27,7 +27,8 @@ QUESTIONS = {
 
 
 def build_report(replication: Replication) -> Report:
-    crowds, beside = replication.crowds, side_by_side(replication)
+    crowds = replication.crowds
+    beside = side_by_side(replication)
     report = Report(
         title="Dressel and Farid (2018), replicated",
         subtitle=f"{count(replication.defendants, 'defendant')}, {count(replication.splits, 'split')}",
@@ -40,7 +41,8 @@ def build_report(replication: Replication) -> Report:
     report.section("People against COMPAS")
     report.table(_table_1(beside[beside["table"] == 1]))
     alt = "Bar charts of each judge's accuracy and error rates by race. Table 1 has the values."
-    title, caption = "Figure 1. Accuracy and error rates.", "Means over blocks, with 95% intervals."
+    title = "Figure 1. Accuracy and error rates."
+    caption = "Means over blocks, with 95% intervals."
     report.figure(rates_by_group(crowds), name="figure-1", title=title, alt=alt, caption=caption)
     report.table(_tests(crowds.tests))
     report.section("Simple models against COMPAS")
@@ -51,7 +53,8 @@ def build_report(replication: Replication) -> Report:
         f"unscaled features. The splits (seed {replication.seed}) test every defendant equally often."
     )
     add_subsets_section(report, replication.subsets, "accuracy")
-    subsets, pair = replication.subsets, " + ".join(TWO_FEATURES)
+    subsets = replication.subsets
+    pair = " + ".join(TWO_FEATURES)
     place = int(np.flatnonzero(subsets["predictors"] == pair)[0])
     report.paragraph(
         f"The paper's pair, {pair}, reaches {percent(subsets['accuracy'][place])}. That ranks {place + 1} of "
@@ -107,7 +110,8 @@ def _table_1(beside: pd.DataFrame) -> Table:
 def _table_2(beside: pd.DataFrame, splits: int) -> Table:
     rows = []
     for (metric, group), judges in beside.groupby(["metric", "group"], sort=False):
-        ours, theirs = judges[["value", "low", "high"]], judges[["published", "published_low", "published_high"]]
+        ours = judges[["value", "low", "high"]]
+        theirs = judges[["published", "published_low", "published_high"]]
         rows.append([_label(metric, group), "Here", *(_bracketed(*row) for row in ours.to_numpy())])
         rows.append(["", "Paper", *(_bracketed(*row) for row in theirs.to_numpy())])
     return Table(
@@ -125,14 +129,16 @@ def _tests(tests: pd.DataFrame) -> Table:
     ours = tests.drop_duplicates(["test", "judge", "metric"]).set_index(["test", "judge", "metric"])["p"].to_dict()
     rows = []
     for (test, judge, metric), theirs in published.P_VALUES.items():
-        p, digits = ours.get((test, judge, metric), np.nan), 3 if theirs < 0.1 else 2
+        p = ours.get((test, judge, metric), np.nan)
+        digits = 3 if theirs < 0.1 else 2
         verdict = "" if number(p, digits) == number(theirs, digits) else "differs"
         rows.append([QUESTIONS[test].format(METRICS[metric].label), judge, p_value(p), number(theirs, digits), verdict])
     return Table(title="The paper's t-tests", columns=["Question", "Judge", "p", "Paper", ""], labels=2, rows=rows)
 
 
 def _add_samples(report: Report, replication: Replication) -> None:
-    samples, crowds = replication.samples, replication.crowds
+    samples = replication.samples
+    crowds = replication.crowds
     study = {metric: crowds.value(judge="COMPAS", metric=metric, method="pooled") for metric in samples}
     paper = {"accuracy": _bracketed(*(each / 100 for each in published.SAMPLES))}
     report.section(f"Are the study's {SAMPLE_SIZE:,} defendants typical?")

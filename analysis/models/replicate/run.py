@@ -39,7 +39,8 @@ FEATURES = {
 }
 TWO_FEATURES = ["age", "priors"]
 GAMMA = 0.05
-SAMPLES, SAMPLE_SIZE = 10_000, 1_000
+SAMPLES = 10_000
+SAMPLE_SIZE = 1_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +76,8 @@ def replicate(
         import_dressel_farid(path, Path(folder, "export"), encoding=encoding)
         everyone = read_defendants(read_release(path, [EVERYONE], encoding=encoding)[EVERYONE])
         crowds = analyze(read_export(Path(folder, "export")), seed=seed)
-    features, outcome = everyone.features, everyone.outcome
+    features = everyone.features
+    outcome = everyone.outcome
     tested = paper_splits(len(outcome), splits=splits, seed=seed)
 
     def rows(judge: str, score: Floats, predicted: NDArray[np.bool_]) -> pd.DataFrame:
@@ -85,7 +87,8 @@ def replicate(
 
     margins = svm_margins(features.to_numpy(), outcome, tested, gamma=GAMMA, jobs=jobs)
     with progress("Fitting logistic regressions", total=3) as advance:
-        weights, parts = balanced(~tested, outcome), []
+        weights = balanced(~tested, outcome)
+        parts = []
         for name, matrix in (("LR7", features), ("LR2", features[TWO_FEATURES])):
             odds = fit_logistic(matrix, outcome, weights=weights, inference=False).log_odds(matrix)
             parts.append(rows(name, odds, odds > 0))
@@ -109,7 +112,8 @@ def read_defendants(table: Table) -> Defendants:
             f"{table.name} has {len(table):,} rows, and the release's has 7,214. Use the file as published."
         )
     keys(table, "id")
-    outcome, race = table.binary("two_year_recid"), decoded(table, "race", RACES)
+    outcome = table.binary("two_year_recid")
+    race = decoded(table, "race", RACES)
     require(table, "two_year_recid", outcome.notna(), "is no outcome. Use 1 or 0.")
     require_both_outcomes(outcome, np.arange(len(table)), where=table.name)
     features = {name: whole_numbers(table, header, 0, 9999) for name, header in FEATURES.items()}

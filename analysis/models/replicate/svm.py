@@ -24,7 +24,9 @@ def svm_margins(
     kernel = rbf_kernel(matrix[first], gamma=gamma)
 
     def fit(masks: NDArray[np.bool_]) -> Floats:
-        space, duals, intercepts = np.empty(kernel.size), np.zeros((len(masks), len(first))), np.empty((len(masks), 1))
+        space = np.empty(kernel.size)
+        duals = np.zeros((len(masks), len(first)))
+        intercepts = np.empty((len(masks), 1))
         for index, mask in enumerate(masks):
             weights = np.bincount(codes[~mask], minlength=len(first))
             rows = np.flatnonzero(weights)
@@ -33,7 +35,8 @@ def svm_margins(
                 kernel[rows[at : at + BLOCK]].take(rows, axis=1, out=part[at : at + BLOCK], mode="clip")
             with config_context(assume_finite=True):
                 model = SVC(kernel="precomputed").fit(part, outcome[first][rows], sample_weight=weights[rows])
-            duals[index, rows[model.support_]], intercepts[index] = model.dual_coef_[0], model.intercept_
+            duals[index, rows[model.support_]] = model.dual_coef_[0]
+            intercepts[index] = model.intercept_
         return (duals @ kernel + intercepts)[:, codes]
 
     tasks = [(tested[at : at + SPLITS_PER_TASK],) for at in range(0, len(tested), SPLITS_PER_TASK)]

@@ -30,7 +30,8 @@ def out_of_fold(cases: Cases, learner: Learner, *, folds: int, seed: int, jobs: 
     numbers = fold_numbers(strata=cases.outcome, person=cases.person, folds=folds, seed=seed)[0]
     everyone = pd.Series(people(cases.table, cases.columns.id, np.zeros(len(cases.table), dtype=bool)))
     fold_of = everyone.map(dict(zip(cases.person, numbers, strict=True))).fillna(folds).to_numpy(dtype=int)
-    predictors, wanted = read_predictors(cases.table, cases.kinds), np.unique(fold_of)
+    predictors = read_predictors(cases.table, cases.kinds)
+    wanted = np.unique(fold_of)
     tasks = []
     for fold in wanted:
         known = cases.take(numbers != fold)
@@ -49,7 +50,8 @@ def final_model(cases: Cases, learner: Learner, *, seed: int) -> tuple[LinearMod
     rows = Rows(encoding.transform(cases.predictors), cases.outcome, cases.person)
     pipeline, _ = train(learner, rows, Tuning(), seed=seed)
     _temper(pipeline[-1], rows)
-    coefficients, intercept = pipeline[-1].coef_[0], pipeline[-1].intercept_[0]
+    coefficients = pipeline[-1].coef_[0]
+    intercept = pipeline[-1].intercept_[0]
     if len(pipeline) > 1:
         coefficients = coefficients / pipeline[0].scale_
         intercept -= coefficients @ pipeline[0].mean_
@@ -71,7 +73,8 @@ def _temper(model: Any, rows: Rows) -> None:
         scale = np.where(binary | model.fits_.aliased[0], 1, 2 * rows.matrix.std(axis=0))
         kept = ~model.fits_.aliased[0]
         fits = fit_logistic(rows.matrix / scale, rows.outcome, columns=kept, penalty=PRIOR_SD**-2, standardise=False)
-        model.coef_, model.intercept_ = fits.coefficients / scale, fits.intercepts
+        model.coef_ = fits.coefficients / scale
+        model.intercept_ = fits.intercepts
 
 
 def _oddities(model: Any, names: NDArray[np.str_]) -> list[str]:
@@ -89,14 +92,16 @@ def _oddities(model: Any, names: NDArray[np.str_]) -> list[str]:
 def _predict(
     name: str, predictors: pd.DataFrame, outcome: Floats, person: NDArray[np.intp], unseen: pd.DataFrame, seed: int
 ) -> Floats:
-    encoding, learner = Encoding.fit(predictors), LEARNERS[name]
+    encoding = Encoding.fit(predictors)
+    learner = LEARNERS[name]
     rows = Rows(encoding.transform(predictors), outcome, person)
     model, settings = train(learner, rows, Tuning(), seed=seed)
     _temper(model[-1], rows)
     scores = judge(model, encoding.transform(unseen))[0]
     if hasattr(model, "predict_proba"):
         return scores
-    margins, seen = np.zeros(len(outcome)), np.zeros(len(outcome), dtype=bool)
+    margins = np.zeros(len(outcome))
+    seen = np.zeros(len(outcome), dtype=bool)
     for held in rows.folds(Tuning(), seed):  # Platt's scaling, on margins that are themselves out of fold
         margins[held] = judge(fit(learner, rows.take(~held), seed=seed, **settings), rows.matrix[held])[0]
         seen |= held

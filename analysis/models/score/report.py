@@ -70,13 +70,16 @@ def surprises(table: Table, predictors: pd.DataFrame, model: LinearModel) -> Ite
     for name, values in predictors.items():
         terms = [term for term in model.terms if term.predictor == name]
         category = model.predictors[str(name)] == "category"
-        if (gaps := int(values.isna().sum())) and not any(term.test == "missing" for term in terms):
+        gaps = int(values.isna().sum())
+        if gaps and not any(term.test == "missing" for term in terms):
             stand_in = "the commonest category" if category else f"{terms[0].fill:g}"
             yield f'"{name}" is missing in {count(gaps, "row")}, and counts there as {stand_in}.'
-        if not (known := {category_key(level) for level in model.categories.get(str(name), ())}):
+        known = {category_key(level) for level in model.categories.get(str(name), ())}
+        if not known:
             continue
         labels = values.dropna().astype(str)
-        if len(new := labels[~labels.map(category_key).isin(known)]):
+        new = labels[~labels.map(category_key).isin(known)]
+        if len(new):
             rare = any(term.test == "other" for term in terms)
             if not rare and len(new) > max(1, len(labels) / 2):
                 shown = series(model.categories[str(name)][:10])
@@ -93,7 +96,8 @@ def _cells(table: Table, name: str) -> pd.Series:
     """The cells as written, except that numbers take a decimal point and lose any thousands separators."""
     text = table.text(name)
     with suppress(InputError):
-        if (values := table.values(name)).dtype == float:
+        values = table.values(name)
+        if values.dtype == float:
             same = (pd.to_numeric(text, errors="coerce") == values) | values.isna()
             return text.where(same, values.astype(str).str.removesuffix(".0"))
     return text

@@ -22,7 +22,8 @@ def apply_saved(table: Table, path: Path, columns: Columns, *, column: str) -> R
     covered = model.covers(table)
     chances = np.where(covered, model.probabilities(predictors), np.nan)
     report = build_report(table, chances, column=column, method=f"It comes from the model in {path.name}.")
-    if others := int((~covered).sum()):
+    others = int((~covered).sum())
+    if others:
         whom = series([f"{name} {value}" for name, value in model.only_for.items()])
         report.note(f"Left without a score: {count(others, 'row')}, as the model is only for cases with {whom}.")
     for note in surprises(table, predictors[covered], model):
@@ -44,7 +45,8 @@ def learn_and_score(
     from analysis.models.learners import find_learner  # scikit-learn is slow to load, and a saved model needs none
     from analysis.models.score.predictions import final_model, out_of_fold
 
-    learner, cases = find_learner(name), load_cases(table, columns)
+    learner = find_learner(name)
+    cases = load_cases(table, columns)
     chances = out_of_fold(cases, learner, folds=folds, seed=seed, jobs=jobs)
     method = f"{learner.label} gave it, trained in {folds} folds (seed {seed}) without the person being scored."
     report = build_report(table, chances, column=column, method=method)

@@ -19,7 +19,8 @@ GREY = "#b4bcc6"
 
 def path_figure(items: Items, choice: Choice) -> Figure:
     """The coefficients, over the cross-validated deviance, as the penalty relaxes."""
-    path, spread = choice.path, items.matrix.std(axis=0)
+    path = choice.path
+    spread = items.matrix.std(axis=0)
     assert path
     with new_figure(height=5) as figure:
         top, bottom = figure.subplots(2, sharex=True, height_ratios=[2, 1])
@@ -36,7 +37,8 @@ def path_figure(items: Items, choice: Choice) -> Figure:
         top.axhline(0, color=INK, linewidth=0.6)
         top.set(xscale="log", xlim=path.penalties[[0, -1]], ylabel="Log odds per standard deviation")
         _count_items(top, path.penalties, items.kept(path.coefficients).sum(axis=1))
-        low, high = path.deviances - path.errors, path.deviances + path.errors
+        low = path.deviances - path.errors
+        high = path.deviances + path.errors
         bottom.fill_between(path.penalties, low, high, color=COLOURS[0], alpha=0.18, linewidth=0)
         bottom.plot(path.penalties, path.deviances, color=COLOURS[0], linewidth=1.4)
         bottom.set(xlabel="Penalty λ", ylabel="Cross-validated\ndeviance")
@@ -49,12 +51,14 @@ def path_figure(items: Items, choice: Choice) -> Figure:
 def stability_figure(found: Shortening) -> Figure:
     """How often each item is chosen. Filled marks are the items of the reported models."""
     order = np.argsort(-found.stability.to_numpy().mean(axis=1), kind="stable")[:MOST_ROWS]
-    rows, handles = np.arange(len(order)), []
+    rows = np.arange(len(order))
+    handles = []
     with new_figure(height=1.1 + 0.24 * len(order)) as figure:
         panel = figure.subplots()
         for (name, choice), style, shift in zip(found.choices.items(), line_styles(3), (-0.24, 0, 0.24), strict=True):
             style |= {"linestyle": "", "markersize": 4.5}
-            shares, chosen = found.stability[name].to_numpy()[order], found.items.kept(choice.coefficients)[order]
+            shares = found.stability[name].to_numpy()[order]
+            chosen = found.items.kept(choice.coefficients)[order]
             for these, face in ((chosen, style["color"]), (~chosen, "white")):
                 panel.plot(shares[these], rows[these] + shift, markerfacecolor=face, clip_on=False, **style)
             handles.append(Line2D([], [], **style))
@@ -70,7 +74,8 @@ def stability_figure(found: Shortening) -> Figure:
 
 
 def _count_items(panel: Axes, penalties: np.ndarray, counts: np.ndarray) -> None:
-    axis, at = panel.secondary_xaxis("top"), np.linspace(0, len(penalties) - 1, 13).astype(int)
+    axis = panel.secondary_xaxis("top")
+    at = np.linspace(0, len(penalties) - 1, 13).astype(int)
     axis.set_xticks(penalties[at], [str(each) for each in counts[at]])
     axis.minorticks_off()
     axis.set_xlabel("Items in the model")

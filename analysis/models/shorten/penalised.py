@@ -63,11 +63,13 @@ def least_deviance(choices: list[Choice]) -> Choice:
 
 def first_to_enter(items: Items, weights: NDArray, l1_ratio: float, size: int) -> Flags:
     """For each row of `weights`, the `size` items that are first on the path. Of a tie, the weightier ones."""
-    spread, sizes = items.matrix.std(axis=0), np.zeros((len(weights), len(items.names)))
+    spread = items.matrix.std(axis=0)
+    sizes = np.zeros((len(weights), len(items.names)))
     penalties = penalty_grid(items.matrix, items.outcome, l1_ratio)
     penalties = np.append(penalties[0] ** 2 / penalties[8:0:-1], penalties)  # a resample's path may start higher
     for _, coefficients in follow_path(items.matrix, items.outcome, penalties, l1_ratio=l1_ratio, weights=weights):
-        if not (short := np.count_nonzero(sizes, axis=1) < size).any():
+        short = np.count_nonzero(sizes, axis=1) < size
+        if not short.any():
             break
         sizes[short] = (np.abs(coefficients[short]) * spread) @ items.members.T
     return (np.argsort(np.argsort(-sizes, axis=1), axis=1) < size) & (sizes > 0)

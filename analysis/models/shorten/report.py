@@ -16,8 +16,11 @@ from analysis.report.words import MISSING, count, number, p_value, percent
 
 def write_results(found: Shortening, folder: Path) -> Report:
     """Write the report with its tables and figures, the saved models and the scoring sheet."""
-    cases, estimates, tests = found.cases, summary.estimate_table(found), summary.comparison_table(found)
-    outcome, judges = cases.columns.outcomes[0], [*found.short, *found.references]
+    cases = found.cases
+    estimates = summary.estimate_table(found)
+    tests = summary.comparison_table(found)
+    outcome = cases.columns.outcomes[0]
+    judges = [*found.short, *found.references]
     aucs = estimates[(estimates["metric"] == "auc") & (estimates["group"] == ALL)].set_index("judge")
     report = Report(
         title=f'A brief instrument for "{outcome}"',
@@ -26,7 +29,8 @@ def write_results(found: Shortening, folder: Path) -> Report:
     )
     report.data("estimates", estimates)
     report.data("tests", tests)
-    report.data("coefficients", coefficients := summary.coefficient_table(found))
+    coefficients = summary.coefficient_table(found)
+    report.data("coefficients", coefficients)
     report.data("stability", summary.stability_table(found))
     report.data("paths", summary.path_table(found))
     report.data("predictions", summary.prediction_table(found))
@@ -50,7 +54,8 @@ def write_results(found: Shortening, folder: Path) -> Report:
         report.table(_sheet_table(found, found.sheet))
         report.data("sheet", found.sheet.lookup())
     report.section("The chosen items")
-    if len(chosen := coefficients[coefficients[list(METHODS)].any(axis="columns")]):
+    chosen = coefficients[coefficients[list(METHODS)].any(axis="columns")]
+    if len(chosen):
         report.table(_coefficient_table(chosen))
     _add_figures(report, found)
     report.section("Accuracy and fairness" if cases.columns.group else "Accuracy")
@@ -64,7 +69,8 @@ def write_results(found: Shortening, folder: Path) -> Report:
     report.write(folder)
     for name, model in found.models.items():
         model.write(folder / f"{name}.json")
-    if sheet := found.sheet:
+    sheet = found.sheet
+    if sheet:
         write_sheet(
             folder / "sheet.html",
             outcome=outcome,
@@ -77,7 +83,8 @@ def write_results(found: Shortening, folder: Path) -> Report:
 
 
 def _comparison(found: Shortening, index: int, aucs: pd.DataFrame, tests: pd.DataFrame) -> Table:
-    reference, margin = found.references[index], found.protocol.margin
+    reference = found.references[index]
+    margin = found.protocol.margin
     against = tests[tests["versus"] == reference.name].set_index("judge")
     columns = ["Score", "Items", "AUC", "Difference", "95% interval", "p", *([f"Within {margin:g}"] if margin else [])]
     rows = []
@@ -118,7 +125,8 @@ def _coefficient_table(chosen: pd.DataFrame) -> Table:
 
 def _add_figures(report: Report, found: Shortening) -> None:
     for name, choice in found.choices.items():
-        if path := choice.path:
+        path = choice.path
+        if path:
             mix = f"α = {path.l1_ratio:g} and " if path.l1_ratio < 1 else ""
             report.figure(
                 path_figure(found.items, choice),

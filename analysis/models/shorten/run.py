@@ -89,9 +89,11 @@ def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Sho
         chance = fit_logistic(known[:, None], items.outcome).probabilities(score[:, None])[0]
         return Judge(name=name, label=label, items=size, score=score, chance=chance)
 
-    short, saved = [judge(name, METHODS[name], choice) for name, choice in choices.items()], dict(choices)
+    short = [judge(name, METHODS[name], choice) for name, choice in choices.items()]
+    saved = dict(choices)
     if sheet:
-        points, size = sheet.totals(unseen), items.kept(sheet.points).sum()
+        points = sheet.totals(unseen)
+        size = items.kept(sheet.points).sum()
         short += [
             Judge(name=SHEET, label="Scoring sheet", items=size, score=points, chance=sheet.probabilities(points))
         ]
@@ -101,7 +103,8 @@ def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Sho
         references += [
             recalibrated("total", "Full total", items.kept(total).sum(), items.matrix @ total, unseen @ total)
         ]
-    if (known := training.baseline) is not None and (score := test.baseline) is not None:
+    known = training.baseline
+    if known is not None and (score := test.baseline) is not None:
         name = str(cases.columns.baseline)
         taken = {*METHODS, SHEET, references[0].name, "line", "id", "group", "outcome"}
         name = f"{name} (baseline)" if name in taken else name
@@ -134,20 +137,24 @@ def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Sho
 
 
 def _split(cases: Cases, protocol: Protocol) -> tuple[Cases, Cases]:
-    share, name = protocol.test_share, cases.table.name
+    share = protocol.test_share
+    name = cases.table.name
     tested = held_out(strata=cases.outcome, person=cases.person, splits=1, share=share, seed=protocol.seed)[0]
-    training, test = cases.take(~tested), cases.take(tested)
+    training = cases.take(~tested)
+    test = cases.take(tested)
     require_both_outcomes(training.outcome, training.person, where=f"{name}, training rows")
     require_both_outcomes(test.outcome, test.person, where=f"{name}, test rows")
     return training, test
 
 
 def _check_size(items: Items, protocol: Protocol, source: str) -> None:
-    if (found := len(items.names)) < 2:
+    found = len(items.names)
+    if found < 2:
         raise InputError(f"{source} has fewer than 2 items that vary, so there is nothing to shorten. Name more.")
     if protocol.items and protocol.items >= found:
         raise InputError(f"--items: {source} has {found} items that vary, so ask for {found - 1} or fewer.")
-    if (terms := items.matrix.shape[1]) > MOST_TERMS:
+    terms = items.matrix.shape[1]
+    if terms > MOST_TERMS:
         raise InputError(
             f"{source}: the items and their categories make {terms:,} terms, and the limit is {MOST_TERMS}. "
             "Narrow them with --predictors or --exclude."
@@ -159,7 +166,8 @@ def _choose(
 ) -> tuple[dict[str, Choice], Choice | None]:
     """Each method's choice and, with `ridge`, the best model that may use every item, be it a ridge model or not."""
     folds = fold_masks(strata=items.outcome, person=person, folds=protocol.folds, seed=[protocol.seed, 1])
-    size, one_error = protocol.items, protocol.one_error
+    size = protocol.items
+    one_error = protocol.one_error
     tasks = [(items, folds, ratio, size, one_error) for ratio in (1.0, *L1_RATIOS)]
     lasso, *nets = run_all(tune, tasks + [(items, folds, 0.0, None, False)] * ridge, "Tuning", jobs=jobs, threads=True)
     full = least_deviance([lasso, *nets]) if ridge else None

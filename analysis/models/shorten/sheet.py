@@ -45,7 +45,8 @@ class Sheet:
         spread = items.matrix.std(axis=0)
         whole = (items.matrix * 2 % 1 == 0).all(axis=0)
         units = np.where(whole & (spread < 30), 1, 10 ** np.floor(np.log10(spread)))
-        sizes, odds = coefficients * units, items.matrix @ coefficients
+        sizes = coefficients * units
+        odds = items.matrix @ coefficients
         leading = (np.abs(sizes * spread / units) * items.members[items.kept(coefficients)]).argmax(axis=1)
         for most in range(1, MOST_POINTS + 1):
             points = np.round(sizes / np.abs(sizes).max() * most) + 0.0
@@ -88,9 +89,11 @@ class Sheet:
             if "other" in places or list(answers.values()).count(0) > 2:
                 answers = {level: points for level, points in answers.items() if points or other} | {"Any other": other}
             return Line(item=name, answers={key: plain(each) for key, each in answers.items()}, unknown=plain(unknown))
-        if (at := places.get("value")) is None or not self.points[at]:
+        at = places.get("value")
+        if at is None or not self.points[at]:
             return Line(item=name, answers={"Known": "0"}, unknown=plain(unknown))
-        weight, values = self.weights[at], np.unique(self.items.matrix[:, at])
+        weight = self.weights[at]
+        values = np.unique(self.items.matrix[:, at])
         blank = plain(round(unknown + weight * (terms[at].fill or 0), 2))
         if kind == "yes/no":
             return Line(item=name, answers={"No": "0", "Yes": plain(weight)}, unknown=blank)

@@ -10,12 +10,14 @@ from analysis.models.newton import Flags
 from analysis.models.shorten.items import Choice, Items
 from analysis.models.validate.selection import best_entry, standardised
 
-ENTER, LEAVE = 0.05, 0.10
+ENTER = 0.05
+LEAVE = 0.10
 
 
 def stepwise(items: Items, size: int | None = None) -> Choice:
     """With a `size`, terms only enter, whatever their p, until that many items are in."""
-    x, outcome = standardised(items.matrix), items.outcome
+    x = standardised(items.matrix)
+    outcome = items.outcome
     used = np.zeros(x.shape[1], dtype=bool)
     used[_forward(items, x, outcome, size) if size else _both_ways(x, outcome)] = True
     fit = fit_logistic(items.matrix, outcome, columns=used)
@@ -27,7 +29,8 @@ def stepwise(items: Items, size: int | None = None) -> Choice:
 
 def first_forward(items: Items, weights: NDArray, size: int) -> Flags:
     """For each row of `weights`, the first `size` items to enter."""
-    x, used = standardised(items.matrix), np.zeros((len(weights), items.matrix.shape[1]))
+    x = standardised(items.matrix)
+    used = np.zeros((len(weights), items.matrix.shape[1]))
     for marks, counts in zip(used, weights, strict=True):
         drawn = counts > 0
         marks[_forward(items, np.asfortranarray(x[drawn]), items.outcome[drawn], size, counts[drawn])] = 1

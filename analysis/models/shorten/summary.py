@@ -15,20 +15,26 @@ from analysis.models.results import ESTIMATE_COLUMNS, REPORTED
 from analysis.models.shorten.run import Judge, Shortening
 from analysis.resampling import Resampler, too_few
 
-AS_GOOD, WORSE, NOT_SHOWN, NO_CLAIM = "as good", "worse", "not shown", "no claim"
+AS_GOOD = "as good"
+WORSE = "worse"
+NOT_SHOWN = "not shown"
+NO_CLAIM = "no claim"
 RANDOM_FORMS = 200
 RATE_RESAMPLES = 1000
 
 
 def estimate_table(found: Shortening) -> pd.DataFrame:
     """AUCs have DeLong's interval, and rates a bootstrap interval over the people in the test rows."""
-    test, rows = found.test, []
+    test = found.test
+    rows = []
     resampler = Resampler(pd.Index(np.unique(test.person)), resamples=RATE_RESAMPLES, seed=found.protocol.seed)
-    rates, groups = [METRICS[name] for name in REPORTED if name != "auc"], test.groups
+    rates = [METRICS[name] for name in REPORTED if name != "auc"]
+    groups = test.groups
     for judge in [*found.short, *found.references]:
         columns = {"outcome": test.outcome, "score": judge.score, "predicted": judge.chance > found.protocol.cutoff}
         for group, members in groups.items():
-            if not len(cases := pd.DataFrame(columns, index=test.person)[members]):
+            cases = pd.DataFrame(columns, index=test.person)[members]
+            if not len(cases):
                 continue
             estimates = {"auc": Estimate()}
             if group == ALL or not too_few(METRICS["auc"], cases):
@@ -50,7 +56,9 @@ def comparison_table(found: Shortening) -> pd.DataFrame:
 
     Matching a reference that does not beat chance proves nothing, and a model without items is no instrument.
     """
-    margin, outcome, rows = found.protocol.margin, found.test.outcome, []
+    margin = found.protocol.margin
+    outcome = found.test.outcome
+    rows = []
     for reference in found.references:
         for judge in found.short:
             row = {"test": "delong", "judge": judge.name, "versus": reference.name, "metric": "auc"}
@@ -82,9 +90,13 @@ def verdict(low: float, high: float, margin: float) -> str:
 
 def random_forms(found: Shortening, total: Floats, size: int) -> tuple[float, float]:
     """For sums of `size` random items: the mean test AUC, and the share not significantly worse than the total."""
-    matrix, random = found.items.encoding.transform(found.test.predictors), np.random.default_rng(found.protocol.seed)
-    rated, whole, outcome = np.flatnonzero(total), matrix @ total, found.test.outcome
-    differences, worse = [], 0
+    matrix = found.items.encoding.transform(found.test.predictors)
+    random = np.random.default_rng(found.protocol.seed)
+    rated = np.flatnonzero(total)
+    whole = matrix @ total
+    outcome = found.test.outcome
+    differences = []
+    worse = 0
     for _ in range(RANDOM_FORMS):
         terms = random.choice(rated, size, replace=False)
         with suppress(Untestable):
@@ -111,9 +123,11 @@ def stability_table(found: Shortening) -> pd.DataFrame:
 
 def path_table(found: Shortening) -> pd.DataFrame:
     """A row for each penalty and each term."""
-    names, parts = found.items.encoding.names, []
+    names = found.items.encoding.names
+    parts = []
     for name, choice in found.choices.items():
-        if path := choice.path:
+        path = choice.path
+        if path:
             steps = {"judge": name, "l1_ratio": path.l1_ratio, "penalty": path.penalties}
             steps |= {"chosen": (np.arange(len(path.penalties)) == choice.at).astype(int)}
             steps |= {"items": found.items.kept(path.coefficients).sum(axis=1)}

@@ -16,15 +16,19 @@ REVERSED = -0.2  # an item's correlation with the sum of the rest
 
 def total_weights(items: Items) -> tuple[Floats | None, list[str]]:
     """Each term's weight in the total, and notes. Years and counts do not add up, so there may be no total."""
-    matrix, sources = items.matrix, np.array(items.encoding.sources)
+    matrix = items.matrix
+    sources = np.array(items.encoding.sources)
     numbers = np.array([term.test == "value" for term in items.encoding.terms])
     rated = numbers & (np.ptp(matrix, axis=0) <= WIDEST_RATING) & (matrix * 2 % 1 == 0).all(axis=0)
     if rated.sum() < RATED_SHARE * len(items.names):
         return None, []
-    weights, notes = rated.astype(float), []
-    if others := [name for name in items.names if name not in sources[rated]]:
+    weights = rated.astype(float)
+    notes = []
+    others = [name for name in items.names if name not in sources[rated]]
+    if others:
         notes.append(f"Left out of the full total, because they are not ratings: {series(others)}.")
-    ratings, signs = matrix[:, rated] - matrix[:, rated].mean(axis=0), np.ones(rated.sum())
+    ratings = matrix[:, rated] - matrix[:, rated].mean(axis=0)
+    signs = np.ones(rated.sum())
     for _ in signs:
         rest = (ratings @ signs)[:, None] - ratings * signs
         scale = np.maximum(ratings.std(axis=0) * rest.std(axis=0), 1e-12)

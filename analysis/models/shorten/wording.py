@@ -27,7 +27,9 @@ def interval(row: pd.Series) -> str:
 def findings(found: Shortening, tests: pd.DataFrame) -> Iterator[Finding]:
     margin = found.protocol.margin
     for reference in found.references:
-        rows, name, sentences = tests[tests["versus"] == reference.name], called(found, reference), []
+        rows = tests[tests["versus"] == reference.name]
+        name = called(found, reference)
+        sentences = []
         if not beats_chance(found, reference):
             sentences.append(f"On the test rows {name} does not beat chance, so matching it would prove nothing.")
         elif margin:
@@ -37,7 +39,8 @@ def findings(found: Shortening, tests: pd.DataFrame) -> Iterator[Finding]:
                 WORSE: f"Worse than {name} by more than {margin:g} of AUC",
             }
             for verdict, phrase in phrases.items():
-                if judges := [NAMES[each] for each in rows["judge"][rows["verdict"] == verdict]]:
+                judges = [NAMES[each] for each in rows["judge"][rows["verdict"] == verdict]]
+                if judges:
                     sentences.append(f"{phrase}: {series(judges)}.")
         else:
             sentences.append(f"Without a margin, no short score is claimed to match {name}.")
@@ -71,7 +74,8 @@ def notes(found: Shortening) -> Iterator[str]:
             yield f"{judge.label} kept no items, since none predicted well enough in the training rows.{lost}"
         elif wanted and judge.items != wanted:
             yield f"{judge.label} has {count(judge.items, 'item')}, not {wanted}, because some tie or add nothing."
-    if separated := found.choices["stepwise"].separated:
+    separated = found.choices["stepwise"].separated
+    if separated:
         yield (
             f"These terms separate some training cases perfectly: {series(separated)}. The stepwise model has a "
             "slight ridge penalty, to keep its coefficients finite."
@@ -98,7 +102,8 @@ def sheet_origin(found: Shortening) -> str:
 def stability(found: Shortening) -> str:
     parts = []
     for name, choice in found.choices.items():
-        if len(shares := found.stability[name][found.items.kept(choice.coefficients)]):
+        shares = found.stability[name][found.items.kept(choice.coefficients)]
+        if len(shares):
             parts.append(f"{(shares >= STABLE).sum()} of {len(shares)} for {NAMES[name]}")
     return (
         f"Each method chose the same number of items again in {count(found.protocol.resamples, 'bootstrap sample')} of "

@@ -45,8 +45,10 @@ def fit_model(
     training: Cases, protocol: Protocol, *, description: str = "", advance: Callable[[int], None] = lambda _: None
 ) -> Fitted:
     """Select terms, tune the ridge and fit. With no term left, the model gives everyone the base rate."""
-    candidates, outcome = Encoding.fit(training.predictors), training.outcome
-    matrix, names = candidates.transform(training.predictors), candidates.names
+    candidates = Encoding.fit(training.predictors)
+    outcome = training.outcome
+    matrix = candidates.transform(training.predictors)
+    names = candidates.names
     entered = forward(matrix, outcome, enter=protocol.enter)
     kept, rounds = bootstrap_rounds(
         matrix,

@@ -18,7 +18,8 @@ def h_measure(*, score: ArrayLike, outcome: ArrayLike, severity: float) -> float
     >>> [round(h_measure(score=score, outcome=[0, 0, 1, 1], severity=1), 3) for score in ([1, 2, 3, 4], [1, 3, 2, 4])]
     [1.0, 0.5]
     """
-    a, b = 2, 1 + 1 / severity
+    a = 2
+    b = 1 + 1 / severity
 
     def loss(yes: Floats, size: Floats) -> float:
         """Cases whose rate is r are best called "yes" whenever c is below r."""
@@ -51,7 +52,8 @@ def top_places(score: ArrayLike, share: float) -> Floats:
 
 def top_measures(*, top: Floats, outcome: Floats) -> dict[str, float]:
     """How the cases from `top_places` fare. Give a group its part of everyone's, so that all meet one cut-off."""
-    places, hits = float(top.sum()), float(top @ outcome)
+    places = float(top.sum())
+    hits = float(top @ outcome)
     rate = hits / places if places else np.nan
     return {
         "top_share": places / len(top),
@@ -71,10 +73,8 @@ def calibration_slope(*, probability: Floats, outcome: Floats) -> float:
 
 def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: float, top: Floats) -> dict[str, float]:
     """All of them. Those of ranking read `score`, and the others `probability`."""
-    area, right = (
-        float(auc(score=score, outcome=outcome)),
-        float(accuracy(predicted=probability > 0.5, outcome=outcome)),
-    )
+    area = float(auc(score=score, outcome=outcome))
+    right = float(accuracy(predicted=probability > 0.5, outcome=outcome))
     h = h_measure(score=score, outcome=outcome, severity=severity)
     precision = average_precision(score=score, outcome=outcome)
     rmse = float(brier(score=probability, outcome=outcome)) ** 0.5

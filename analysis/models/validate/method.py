@@ -16,7 +16,8 @@ SHRUNK = 1.5  # log odds that are narrower than the best fit's by this factor
 
 
 def add_models(report: Report, validation: Validation, files: Mapping[str, str]) -> None:
-    fitted, rows = validation.fitted, []
+    fitted = validation.fitted
+    rows = []
     report.data("selection", pd.concat(each.selection.assign(stratum=name) for name, each in fitted.items()))
     tuning = pd.concat(each.tuning.assign(stratum=name) for name, each in fitted.items())
     report.data("tuning", tuning.astype({"chosen": int}))
@@ -29,15 +30,18 @@ def add_models(report: Report, validation: Validation, files: Mapping[str, str])
     columns = ["Stratum", "Training rows", "Test rows", "Terms", "Entered", "Kept", "Ridge"]
     footnote = f"Saved for model score as {series(files.values())}."
     report.table(Table(title="Models", columns=columns, rows=rows, footnote=footnote, headline=True))
-    if empty := [name for name, each in fitted.items() if not each.model.terms]:
+    empty = [name for name, each in fitted.items() if not each.model.terms]
+    if empty:
         report.note(f"No predictor survived selection{_for(empty)}, so the model gives everyone the base rate.")
     limits = {stratum.name: most_terms(stratum.training.outcome) for stratum in validation.division.strata}
-    if full := [name for name, each in fitted.items() if each.selection["term"].nunique() == limits[name]]:
+    full = [name for name, each in fitted.items() if each.selection["term"].nunique() == limits[name]]
+    if full:
         report.note(
             f"Entry stopped{_for(full)} at one term for every {CASES_PER_TERM} training cases of the rarer outcome. "
             "Use more cases or fewer predictors."
         )
-    if shrunk := [name for name, each in fitted.items() if each.shrinkage > SHRUNK]:
+    shrunk = [name for name, each in fitted.items() if each.shrinkage > SHRUNK]
+    if shrunk:
         report.note(
             f"The ridge with the best AUC{_for(shrunk)} pulls the probabilities well towards the base rate. They rank "
             "the cases, but understate how much their risks differ."

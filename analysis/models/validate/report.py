@@ -53,13 +53,16 @@ FAIRNESS: Cells = {
 
 
 def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.DataFrame) -> Report:
-    cases, strata = validation.division.cases, validation.division.strata
-    trained, tested = sum(len(each.training) for each in strata), sum(len(each.test) for each in strata)
+    cases = validation.division.cases
+    strata = validation.division.strata
+    trained = sum(len(each.training) for each in strata)
+    tested = sum(len(each.test) for each in strata)
     report = Report(
         title=f"Validating a model of {cases.columns.outcomes[0]}",
         subtitle=f"{count(len(strata), 'model')}, {count(trained, 'training row')}, {count(tested, 'test row')}",
     )
-    bins, overall = calibration_table(validation), estimates[estimates["group"] == ALL]
+    bins = calibration_table(validation)
+    overall = estimates[estimates["group"] == ALL]
     predictions = pd.concat(validation.judged[name] for name in validation.fitted).sort_values("line")
     report.data("estimates", estimates)
     report.data("tests", tests)
@@ -69,10 +72,12 @@ def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.Data
     report.section("Performance on the test rows")
     report.paragraph(f"The test rows are {validation.division.method}. No choice in any model drew on them.")
     report.table(_table(validation, overall, PERFORMANCE, "Test results", _footnote(validation), headline=True))
-    if len(against := tests[tests["test"] == "auc_against_baseline"]):
+    against = tests[tests["test"] == "auc_against_baseline"]
+    if len(against):
         report.table(_against_baseline(validation, against))
     add_roc(report, validation)
-    report.section(title := f"The top {validation.top * 100:g}%")
+    title = f"The top {validation.top * 100:g}%"
+    report.section(title)
     footnote = (
         "The hit rate is the share of these cases with the outcome, and the capture rate their share of all cases with "
         "it. Lift is the hit rate over the base rate. Cases tied at the cut-off share the places left in proportion."
@@ -82,7 +87,8 @@ def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.Data
     footnote = "A slope of 1 is ideal. Below 1 the probabilities are spread too widely, and above 1 too narrowly."
     report.table(_table(validation, overall, CALIBRATION, "Observed and predicted rates", footnote))
     add_calibration(report, bins[(bins["group"] == ALL) & bins["stratum"].isin(validation.fitted)], panel="stratum")
-    if len(grouped := estimates[estimates["group"] != ALL]):
+    grouped = estimates[estimates["group"] != ALL]
+    if len(grouped):
         _add_fairness(report, validation, grouped, bins)
     add_models(report, validation, model_files(validation))
     add_data_section(report, cases)
@@ -162,5 +168,6 @@ def _add_fairness(report: Report, validation: Validation, grouped: pd.DataFrame,
         _table(validation, grouped, FAIRNESS, f"Test results by {validation.division.cases.columns.group}", footnote)
     )
     widest, rows = list(validation.judged.items())[-1]
-    if large := [name for name, members in groups_of(rows) if name != ALL and len(members) >= BIN_CASES]:
+    large = [name for name, members in groups_of(rows) if name != ALL and len(members) >= BIN_CASES]
+    if large:
         add_calibration(report, bins[(bins["stratum"] == widest) & bins["group"].isin(large)], panel="group")

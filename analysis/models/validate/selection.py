@@ -44,10 +44,12 @@ def best_entry(x: Floats, outcome: Floats, entered: list[int], counts: NDArray |
 
     The test is Rao's score test, which needs no fit for a candidate and holds even for one that separates.
     """
-    inside, weights = x[:, entered], np.ones(len(x)) if counts is None else counts
+    inside = x[:, entered]
+    weights = np.ones(len(x)) if counts is None else counts
     chance = fit_logistic(inside, outcome, weights=weights, inference=False).probabilities(inside)[0]
     root = np.sqrt(weights * chance * (1 - chance))[:, None]
-    basis, weighted = np.linalg.qr(np.column_stack([root, inside * root]))[0], x * root
+    basis = np.linalg.qr(np.column_stack([root, inside * root]))[0]
+    weighted = x * root
     variance = np.einsum("ij,ij->j", weighted, weighted) - ((basis.T @ weighted) ** 2).sum(axis=0)
     statistics = ((weights * (outcome - chance)) @ x) ** 2 / np.where(variance > ALIASED * len(x), variance, np.inf)
     statistics[entered] = 0
@@ -61,8 +63,10 @@ def bootstrap_p_values(matrix: Floats, outcome: Floats, weights: NDArray) -> Flo
     Wald's test fails for a column that separates the outcomes, so that one gets the likelihood ratio test.
     """
     p = np.full((len(weights), matrix.shape[1]), np.nan)
-    if (usable := _has_both(outcome, weights)).any():
-        fits = _fit_at_limit(matrix, outcome, weights := weights[usable])
+    usable = _has_both(outcome, weights)
+    if usable.any():
+        weights = weights[usable]
+        fits = _fit_at_limit(matrix, outcome, weights)
         found = fits.p_values
         for column in np.flatnonzero(fits.separated.any(axis=0)):
             at = fits.separated[:, column]
@@ -88,7 +92,9 @@ def bootstrap_rounds(
 
     Gives the columns kept, and for each round each column's share of samples.
     """
-    kept, rounds, size = list(columns), list[dict[int, float]](), max(20, BATCH_CELLS // len(outcome))
+    kept = list(columns)
+    rounds = list[dict[int, float]]()
+    size = max(20, BATCH_CELLS // len(outcome))
     while kept:
         significant = np.zeros(len(kept))
         for done in range(0, samples, size):
@@ -123,7 +129,8 @@ def _fit_at_limit(matrix: Floats, outcome: Floats, weights: NDArray) -> Logistic
 
 
 def _has_both(outcome: Floats, weights: NDArray) -> NDArray[np.bool_]:
-    return ((present := weights > 0) & (outcome == 1)).any(axis=1) & (present & (outcome == 0)).any(axis=1)
+    present = weights > 0
+    return (present & (outcome == 1)).any(axis=1) & (present & (outcome == 0)).any(axis=1)
 
 
 def _standardise(matrix: Floats) -> Floats:

@@ -18,7 +18,8 @@ from analysis.models.validate.testing import Division, Stratum
 from analysis.progress import progress, track
 from analysis.resampling import Draws, Resampler
 
-MODEL, BASELINE = "model", "baseline"
+MODEL = "model"
+BASELINE = "baseline"
 RESAMPLES = 1000
 
 
@@ -52,7 +53,9 @@ class Validation:
 
 
 def validate(division: Division, protocol: Protocol, *, severity: float | None = None, top: float = 0.1) -> Validation:
-    fitted, budget, left = {}, 2 * protocol.samples, 0  # a model usually takes two rounds
+    fitted = {}
+    budget = 2 * protocol.samples
+    left = 0  # a model usually takes two rounds
     with progress("Bootstrapping", total=budget * len(division.strata)) as advance:
 
         def spend(samples: int) -> None:
@@ -61,7 +64,8 @@ def validate(division: Division, protocol: Protocol, *, severity: float | None =
             left -= min(samples, left)
 
         for stratum in division.strata:
-            left, whom = budget, "" if stratum.name == ALL else f" Only for cases with {stratum.name}."
+            left = budget
+            whom = "" if stratum.name == ALL else f" Only for cases with {stratum.name}."
             description = f"Ridge logistic regression on {len(stratum.training):,} training rows.{whom}"
             fitted[stratum.name] = fit_model(stratum.training, protocol, description=description, advance=spend)
             fitted[stratum.name].model.only_for = dict(stratum.values)
@@ -81,7 +85,9 @@ def validate(division: Division, protocol: Protocol, *, severity: float | None =
 
 def result_tables(validation: Validation) -> tuple[pd.DataFrame, pd.DataFrame]:
     """estimates.csv and tests.csv. Intervals and tests come from resampling the people in the test rows."""
-    estimates, tests, roles = [], [], validation.roles
+    estimates = []
+    tests = []
+    roles = validation.roles
     for stratum, rows in track(validation.judged.items(), "Testing"):
         resampler = Resampler(rows.index.unique(), resamples=RESAMPLES, seed=validation.protocol.seed)
         draws: dict[tuple[str, str], dict[str, Draws]] = {}
@@ -121,7 +127,8 @@ def groups_of(rows: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _judge(stratum: Stratum, fitted: Fitted) -> pd.DataFrame:
-    test, training = stratum.test, stratum.training
+    test = stratum.test
+    training = stratum.training
     group = np.full(len(test), None)
     for name, members in list(test.groups.items())[1:]:
         group[members] = name
@@ -129,7 +136,8 @@ def _judge(stratum: Stratum, fitted: Fitted) -> pd.DataFrame:
     ids = {"id": test.align(test.table.categories(test.columns.id)).to_numpy()} if test.columns.id else {}
     columns = {"line": test.table.lines[test.rows], **ids, "stratum": stratum.name, "group": group}
     rows = pd.DataFrame({**columns, "outcome": test.outcome, MODEL: chance, "model_score": chance}, test.person)
-    if (known := training.baseline) is not None and (score := test.baseline) is not None:
+    known = training.baseline
+    if known is not None and (score := test.baseline) is not None:
         rows[BASELINE] = fit_logistic(known[:, None], training.outcome).probabilities(score[:, None])[0]
         rows["baseline_score"] = score
     return rows

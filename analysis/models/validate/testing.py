@@ -19,7 +19,8 @@ from analysis.report.words import count
 from analysis.tables import Table
 
 MOST_STRATA = 400
-FEWEST_TRAINED, FEWEST_TESTED = 10, 3  # people with each outcome
+FEWEST_TRAINED = 10
+FEWEST_TESTED = 3  # people with each outcome
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +51,8 @@ class Division:
 
 
 def divide(table: Table, columns: Columns, holdout: Holdout, *, by: Sequence[str] = ()) -> Division:
-    by, second = find_all(table, by), holdout.second
+    by = find_all(table, by)
+    second = holdout.second
     if set(by) & set(find_all(table, columns.outcomes)):
         raise InputError("--by names the outcome. Give it columns that are known beforehand, such as gender.")
     if second and not columns.id and (person := person_column(table)) and person in second:
@@ -66,7 +68,8 @@ def divide(table: Table, columns: Columns, holdout: Holdout, *, by: Sequence[str
         labels = pd.factorize(_labels(cases, by), sort=True)[0]
         kinds = cases.outcome * (labels.max() + 2) + labels
         tested = held_out(strata=kinds, person=cases.person, splits=1, share=holdout.share, seed=holdout.seed)[0]
-        training, test = cases.take(~tested), cases.take(tested)
+        training = cases.take(~tested)
+        test = cases.take(tested)
         method = f"those of a random {holdout.share * 100:g}% of the people (seed {holdout.seed})"
     strata = _strata(training, test, by, notes)
     return Division(cases=replace(cases, notes=[*cases.notes, *notes]), strata=strata, method=method)
@@ -91,7 +94,8 @@ def _second_file(cases: Cases, second: Table, notes: list[str]) -> tuple[Cases, 
 
 def _later(cases: Cases, holdout: Holdout, name: str, notes: list[str]) -> tuple[Cases, Cases, str]:
     """Someone with rows on both sides of the start is trained on, and their later rows are left out."""
-    table, given = cases.table, holdout.start
+    table = cases.table
+    given = holdout.start
     dated = holds_dates(table, name) or table.values(name).dtype != float
     if dated:
         times = cases.align(pd.Series(read_dates(table, [name], order=holdout.date_order)[0]))
@@ -108,13 +112,16 @@ def _later(cases: Cases, holdout: Holdout, name: str, notes: list[str]) -> tuple
     if pd.isna(start):
         raise InputError(f'--later: everyone\'s first "{name}" is the same. Name a column such as the admission date.')
     shown = str(pd.Timestamp(start).date()) if dated else f"{start:.15g}"
-    trained, tested = times < start, (firsts >= start) & times.notna()
+    trained = times < start
+    tested = (firsts >= start) & times.notna()
     if not trained.any() or not tested.any():
         side = "before" if tested.any() else "at or after"
         raise InputError(f'{table.name}: nobody\'s first "{name}" is {side} {shown}. Choose another --test-from.')
-    if blank := int(times.isna().sum()):
+    blank = int(times.isna().sum())
+    if blank:
         notes.append(f'Left out: {count(blank, "row")} with no "{name}".')
-    if seen := int((~trained & ~tested).sum()) - blank:
+    seen = int((~trained & ~tested).sum()) - blank
+    if seen:
         notes.append(f"Left out: {count(seen, 'later row')} of people whose earlier rows were trained on.")
     return cases.take(trained), cases.take(tested), f'those of the people whose first "{name}" is {shown} or later'
 
@@ -128,15 +135,19 @@ def _labels(cases: Cases, by: Sequence[str]) -> pd.Series:
 
 
 def _strata(training: Cases, test: Cases, by: Sequence[str], notes: list[str]) -> list[Stratum]:
-    ours, theirs = _labels(training, by), _labels(test, by)
-    if blank := int(ours.isna().sum() + theirs.isna().sum()):
+    ours = _labels(training, by)
+    theirs = _labels(test, by)
+    blank = int(ours.isna().sum() + theirs.isna().sum())
+    if blank:
         notes.append(f"Left out: {count(blank, 'row')} with no value in a column of --by.")
     names = {name.casefold(): name for name in [*theirs.dropna().unique(), *ours.dropna().unique()]}
     if not 0 < len(names) <= MOST_STRATA:
         raise InputError(f"--by makes {len(names):,} strata. Use columns that make from 1 to {MOST_STRATA}.")
     places = [labels.groupby(labels.str.casefold()).indices for labels in (ours, theirs)]
     columns = {name: labels_of(training.table, name) for name in by}
-    strata, skipped, problems = [], [], []
+    strata = []
+    skipped = []
+    problems = []
     for key in sorted(names, key=lambda key: re.sub(r"\d+", lambda digits: digits[0].zfill(20), key)):
         rows = [each.get(key, np.array([], dtype=int)) for each in places]
         stratum = Stratum(names[key], training.take(rows[0]), test.take(rows[1]))

@@ -95,6 +95,7 @@ def test_later_outcomes_join_on_the_id_and_strays_are_listed():
     ],
 )
 def test_a_bad_file_of_outcomes_is_refused(later, message):
-    first, later = as_table(people().drop(columns="y")), as_table(pd.DataFrame(later), "later.csv")
+    first = as_table(people().drop(columns="y"))
+    later = as_table(pd.DataFrame(later), "later.csv")
     with pytest.raises(InputError, match=message):
         load_cases(*join(first, later, Columns(outcomes=["y"], id="id"))[:2])

@@ -25,7 +25,8 @@ EVERY_STEP = Protocol(splits=1, tuning=Tuning(folds=2, smote=True))
 def test_logistic_aucs_and_curves_match_scikit_learn():
     frame = people()
     found = compare(*load_sets(as_table(frame), COLUMNS), Protocol(learners=["logistic"], splits=3))
-    x, y = pd.get_dummies(frame[["age", "priors", "noise", "charge"]], drop_first=True), frame["y"]
+    x = pd.get_dummies(frame[["age", "priors", "noise", "charge"]], drop_first=True)
+    y = frame["y"]
     for mask, (ours, baseline) in zip(found.tested, split_aucs(found).to_numpy(), strict=True):
         model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(x[~mask], y[~mask])
         assert ours == pytest.approx(roc_auc_score(y[mask], model.decision_function(x[mask])))
@@ -35,7 +36,8 @@ def test_logistic_aucs_and_curves_match_scikit_learn():
 
 
 def test_with_a_shuffled_outcome_every_pipeline_scores_chance():
-    random, frame = np.random.default_rng(5), people(1000)
+    random = np.random.default_rng(5)
+    frame = people(1000)
     noise = {f"n{index}": random.normal(size=1000).round(4) for index in range(20)}
     frame = frame.assign(**noise, y=random.permutation(frame["y"] * (frame["age"] < 50)))
     cases, sets = load_sets(as_table(frame), COLUMNS, select=True)
@@ -82,7 +84,8 @@ def test_the_subset_search_matches_scikit_learn_and_has_a_limit():
     cases = as_cases(people(), predictors=["age,priors,noise"])
     tested = held_out(strata=cases.outcome, person=cases.person, splits=10, seed=1)
     found = search_subsets(cases.predictors, cases.outcome, tested).set_index("predictors")
-    x, y = cases.predictors[["age", "priors"]], cases.outcome
+    x = cases.predictors[["age", "priors"]]
+    y = cases.outcome
     model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10)
     accuracy = np.mean([model.fit(x[~mask], y[~mask]).score(x[mask], y[mask]) for mask in tested])
     assert (len(found), found.index[-1]) == (7, "noise")

@@ -30,7 +30,8 @@ def test_every_fit_is_the_optimum_even_when_wide_collinear_or_separated(seed, ro
     penalties = penalty_grid(x, y, l1_ratio)[::9]
     path = follow_path(x, y, penalties, l1_ratio=l1_ratio, weights=counts)
     for penalty, (intercepts, coefficients) in zip(penalties, path, strict=True):
-        residuals, b = shares * (y - expit(coefficients @ x.T + intercepts[:, None])), coefficients * spread
+        residuals = shares * (y - expit(coefficients @ x.T + intercepts[:, None]))
+        b = coefficients * spread
         slopes = np.einsum("fr,frc->fc", residuals, centred) / spread - penalty * (1 - l1_ratio) * b
         excess = np.where(b, np.abs(slopes - penalty * l1_ratio * np.sign(b)), np.abs(slopes) - penalty * l1_ratio)
         assert max(excess.max(), np.abs(residuals.sum(axis=1)).max()) < 1e-5

@@ -48,7 +48,8 @@ def test_a_balanced_ridge_fit_matches_scikit_learn_on_its_own_rows(standardise):
     x, y = sample("repeating")
     training = ~held_out(strata=y, person=np.arange(ROWS), splits=10, seed=1)
     fits = fit_logistic(x, y, weights=balanced(training, y), penalty=30, standardise=standardise)
-    rows, weights = training[4], balanced(training, y)[4]
+    rows = training[4]
+    weights = balanced(training, y)[4]
     scaled = StandardScaler(with_std=standardise).fit(x, sample_weight=weights).transform(x)
     theirs = LogisticRegression(C=1 / 30, class_weight="balanced", tol=1e-10).fit(scaled[rows], y[rows])
     assert fits.probabilities(x)[4] == pytest.approx(theirs.predict_proba(scaled)[:, 1], abs=1e-6)
@@ -66,7 +67,8 @@ def test_redundant_columns_are_named_and_change_nothing(copies):
 def test_a_separating_column_is_named_and_the_other_cases_get_their_own_fit():
     x, y = sample()
     sure = (y == 1) & (np.arange(ROWS) < 20)
-    fits = fit_logistic(wider := np.column_stack([x, sure]), y)
+    wider = np.column_stack([x, sure])
+    fits = fit_logistic(wider, y)
     assert fits.separated[0].tolist() == [False] * 4 + [True]
     assert np.isnan(fits.p_values[0, 4])
     assert fits.probabilities(wider)[0, sure] == pytest.approx(1)
@@ -84,7 +86,8 @@ def test_complete_separation_predicts_every_case():
 def test_a_fit_owes_nothing_to_the_rows_of_the_fits_beside_it():
     x, y = sample()
     rare = np.isin(np.arange(ROWS), [*np.flatnonzero(y == 1)[:3], *np.flatnonzero(y == 0)[:1]])
-    x, weights = np.column_stack([x, rare]), np.ones((12, ROWS))
+    x = np.column_stack([x, rare])
+    weights = np.ones((12, ROWS))
     weights[0, rare] = 0
     weights[1, rare & (y == 0)] = 0
     fits = fit_logistic(x, y, weights=weights)

@@ -8,7 +8,8 @@ from analysis.models.periods.counts import build_periods
 from analysis.models.periods.records import Rules, read_records
 from analysis.tables import read_table_bytes
 
-EVENTS, PEOPLE = "id,date,segregation,violent\n", "id,gender,admitted,released\n"
+EVENTS = "id,date,segregation,violent\n"
+PEOPLE = "id,gender,admitted,released\n"
 
 
 def table(text, name="events.csv"):
@@ -24,7 +25,8 @@ def periods(events, people=None, *, until=None, women=None, **rules):
 def prison(size, seed=0):
     """People whose rates of misconduct differ and persist."""
     random = np.random.default_rng(seed)
-    admitted, days = np.datetime64("2006-01-01") + random.integers(1500, size=size), random.integers(700, size=size)
+    admitted = np.datetime64("2006-01-01") + random.integers(1500, size=size)
+    days = random.integers(700, size=size)
     people = pd.DataFrame({"id": np.arange(size) + 1, "gender": random.choice(["F", "M"], size), "admitted": admitted})
     people = people.assign(released=admitted + days, age=random.integers(18, 60, size))
     who = np.repeat(np.arange(size), random.poisson(random.gamma(0.6, 0.03, size) * (days + 100)))
@@ -45,7 +47,9 @@ def test_counts_match_a_plain_loop_over_the_calendar():
     events, people = prison(40)
     expected = []
     for person in people.itertuples():
-        own, number, previous = events[events["id"] == person.id], 0, -1
+        own = events[events["id"] == person.id]
+        number = 0
+        previous = -1
         while (start := person.admitted + pd.DateOffset(months=6 * number)) < person.released or not number:
             number += 1
             end = person.admitted + pd.DateOffset(months=6 * number)
@@ -71,7 +75,8 @@ def test_an_earlier_stay_is_history_for_the_next():
 
 @pytest.mark.parametrize("released", ["", "9999-12-31"])
 def test_a_period_that_is_still_running_has_no_outcome(released):
-    events, people = EVENTS + "1,2020-08-01,0,1\n", PEOPLE + f"1,M,2020-01-01,{released}\n"
+    events = EVENTS + "1,2020-08-01,0,1\n"
+    people = PEOPLE + f"1,M,2020-01-01,{released}\n"
     assert periods(events, people).cases["sfm"].tolist() == [0, pd.NA]
     assert periods(events, people, until="2020-12-31").cases["sfm"].tolist() == [0, 1]
 
@@ -103,10 +108,8 @@ def test_refusals(event, stays, message):
 
 
 def test_a_missing_column_is_refused_unless_its_rule_is_off():
-    events, people = (
-        "id,date,violent\n" + "1,2020-02-01,0\n" * 5,
-        PEOPLE + "1,1,2020-01-01,2020-03-01\n2,0,2020-01-01,2020-03-01",
-    )
+    events = "id,date,violent\n" + "1,2020-02-01,0\n" * 5
+    people = PEOPLE + "1,1,2020-01-01,2020-03-01\n2,0,2020-01-01,2020-03-01"
     with pytest.raises(InputError, match="--segregations 0"):
         periods(events, people, women="1")
     assert [periods(events, people, women=code, segregations=0).cases["sfm"][0] for code in "01"] == [1, 0]

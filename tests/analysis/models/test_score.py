@@ -16,7 +16,8 @@ from tests.analysis.models.samples import as_cases, people
 
 
 def test_a_saved_model_scores_new_cases_as_statsmodels_does(laybench):
-    frame, new = people(), people(30, seed=1).drop(columns="y")
+    frame = people()
+    new = people(30, seed=1).drop(columns="y")
     frame.to_csv("cases.csv", index=False)
     new.assign(charge=new["charge"].str.upper()).to_csv("new.csv", index=False, sep=";", decimal=",")
     laybench("model", "score", "cases.csv", "--outcome", "y", "--predictors", "age,noise,charge")

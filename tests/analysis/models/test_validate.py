@@ -20,7 +20,8 @@ QUICK = Protocol(samples=40, folds=3)
 def people(rows=800, seed=0):
     """Two rows a person."""
     random = np.random.default_rng(seed)
-    risk, person = random.normal(size=rows), np.arange(rows) // 2
+    risk = random.normal(size=rows)
+    person = np.arange(rows) // 2
     return pd.DataFrame(
         {
             "id": person + 1,
@@ -49,11 +50,13 @@ def test_the_command_writes_models_that_score_applies(laybench, tmp_path):
     shared = ["--outcome", "y", "--group", "race", "--baseline", "tool", "--bootstraps", 40, "--folds", 3]
     assert "because they are dates: admitted" in laybench("model", "validate", "cases.csv", "--by", "sex", *shared)
     out = tmp_path / "results/validate"
-    estimates, rows = pd.read_csv(out / "estimates.csv"), pd.read_csv(out / "predictions.csv")
+    estimates = pd.read_csv(out / "estimates.csv")
+    rows = pd.read_csv(out / "predictions.csv")
     assert list(estimates)[:7] == ["judge", "group", "metric", "method", "value", "low", "high"]
     found = estimates.set_index(["judge", "group", "metric"])["value"]
     assert found.index.is_unique
-    men, some = rows.query("stratum == 'sex M'"), rows.query("stratum == 'sex M' and group == 'A'")
+    men = rows.query("stratum == 'sex M'")
+    some = rows.query("stratum == 'sex M' and group == 'A'")
     assert found["model (sex M)", "A", "auc"] == pytest.approx(roc_auc_score(some["outcome"], some["model"]))
     assert found["tool (sex M)", "all", "auc"] == pytest.approx(roc_auc_score(men["outcome"], men["baseline_score"]))
     assert found["model", "all", "auc"] > found["tool", "all", "auc"] + 0.05
@@ -75,7 +78,8 @@ def test_the_baseline_is_recalibrated_on_training_rows():
 
 
 def test_nothing_in_the_test_rows_changes_the_model():
-    frame, holdout = people(), Holdout(later="admitted", start="2010")
+    frame = people()
+    holdout = Holdout(later="admitted", start="2010")
     other = frame.copy()
     late = other["admitted"] >= "2010"
     other.loc[late, ["risk", "noise", "offence", "y"]] = other[late].assign(
@@ -89,7 +93,8 @@ def test_nothing_in_the_test_rows_changes_the_model():
 def test_a_shuffled_outcome_scores_chance():
     areas = []
     for seed in range(8):
-        random, frame = np.random.default_rng(seed), people(500, seed)
+        random = np.random.default_rng(seed)
+        frame = people(500, seed)
         frame = frame.assign(
             y=random.permutation(frame["y"]), **{f"x{n}": random.integers(5, size=500) for n in range(60)}
         )
@@ -137,7 +142,8 @@ def test_later_takes_the_latest_share_however_dates_are_spelt():
 
 def test_a_small_stratum_is_reported_and_not_fitted():
     frame = people()
-    frame.loc[:5, "sex"], frame.loc[6:7, "sex"] = "X", None
+    frame.loc[:5, "sex"] = "X"
+    frame.loc[6:7, "sex"] = None
     division = divide(table(frame), COLUMNS, Holdout(), by=["sex"])
     assert [stratum.name for stratum in division.strata] == ["sex F", "sex M"]
     assert "Left out: 2 rows with no value" in division.cases.notes[-2]

@@ -79,7 +79,8 @@ def test_bootstrap_p_values_are_those_of_statsmodels():
 
 
 def test_a_separating_term_is_tested_by_the_likelihood_ratio():
-    marked, y = np.repeat([1.0, 0], [8, 92]), np.repeat([1.0, 0], [30, 70])
+    marked = np.repeat([1.0, 0], [8, 92])
+    y = np.repeat([1.0, 0], [30, 70])
     gain = sm.Logit(y[8:], np.ones(92)).fit(disp=False).llf - sm.Logit(y, np.ones(100)).fit(disp=False).llf
     p = bootstrap_p_values(marked[:, None], y, np.array([np.ones(100), 1 - y]))
     assert p[0, 0] == pytest.approx(chi2.sf(2 * gain, 1), rel=1e-4)
@@ -112,10 +113,13 @@ def test_a_lone_predictor_is_not_shrunk_merely_because_every_ridge_ranks_alike()
 
 def test_rows_that_two_terms_settle_between_them_change_no_other_test():
     x, y, _ = draw(8, slopes=(1, 0.2))
-    wide, narrow = np.arange(400) < 120, np.arange(400) < 100
+    wide = np.arange(400) < 120
+    narrow = np.arange(400) < 100
     y[wide & ~narrow] = 0
-    x[200, 0], y[200] = 40, 1  # extreme, but not separated
-    weights, rest = bootstrap_weights(person=np.arange(400), samples=10, seed=1), narrow | ~wide
+    x[200, 0] = 40
+    y[200] = 1  # extreme, but not separated
+    weights = bootstrap_weights(person=np.arange(400), samples=10, seed=1)
+    rest = narrow | ~wide
     found = bootstrap_p_values(np.column_stack([x, wide, narrow]), y, weights)
     for p, w in zip(found, weights, strict=True):
         design = sm.add_constant(np.column_stack([x, narrow]))
@@ -124,7 +128,8 @@ def test_rows_that_two_terms_settle_between_them_change_no_other_test():
 
 
 def test_entry_stops_before_noise_separates_the_outcomes():
-    x, y = np.random.default_rng(0).normal(size=(120, 80)), np.repeat([1.0, 0], [12, 108])
+    x = np.random.default_rng(0).normal(size=(120, 80))
+    y = np.repeat([1.0, 0], [12, 108])
     assert len(forward(x, y, enter=0.1)) == 3
 
 

@@ -55,8 +55,10 @@ def test_the_path_is_glmnets(items, alpha, penalties, coefficients):
     ],
 )
 def test_cross_validation_is_cv_glmnets(items, alpha, expected):
-    best, cautious = tune(items, FOLDS, alpha), tune(items, FOLDS, alpha, one_error=True)
-    path, at = best.path, best.at
+    best = tune(items, FOLDS, alpha)
+    cautious = tune(items, FOLDS, alpha, one_error=True)
+    path = best.path
+    at = best.at
     found = path.penalties[at], path.penalties[cautious.at], path.deviances[at], path.errors[at]
     assert found == approx(expected, abs=1e-6)
 
@@ -79,7 +81,8 @@ def test_stepwise_takes_the_steps_that_r_takes():
 @pytest.mark.parametrize("copies", [1, 3])
 def test_delongs_test_is_procs_and_copies_of_a_person_add_nothing(items, copies):
     rows = np.arange(400).repeat(copies)
-    x, y = items.matrix[rows], items.outcome[rows]
+    x = items.matrix[rows]
+    y = items.outcome[rows]
     test = delong(first=x[:, :3] @ [3, 2, 1], second=x.sum(axis=1), outcome=y, person=rows)
     # with(roc.test(roc(y, drop(x[, 1:3] %*% 3:1)), roc(y, rowSums(x))), c(statistic, p.value, conf.int))
     assert [test.statistic, test.p, test.low, test.high] == approx([2.459652864, 0.013907146, 0.009589308, 0.084814906])

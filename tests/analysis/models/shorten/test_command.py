@@ -44,7 +44,8 @@ def test_the_folder_agrees_with_the_printed_sheet_and_with_model_score(laybench,
     }
     assert ODD not in (folder / "report.html").read_text("utf-8")
 
-    scores, page = pd.read_csv(folder / "predictions.csv"), (folder / "sheet.html").read_text("utf-8")
+    scores = pd.read_csv(folder / "predictions.csv")
+    page = (folder / "sheet.html").read_text("utf-8")
     rows = table.iloc[scores["line"] - 2]
     assert ODD not in page and "q2" in page and "×" in page
     assert [add_up(page, case) for _, case in rows.iterrows()] == scores["sheet"].tolist()
@@ -65,7 +66,8 @@ def test_the_folder_agrees_with_the_printed_sheet_and_with_model_score(laybench,
     on_sheet = scores["sheet"].map(chances.set_index("total")["probability"])
     for name, expected in (("lasso", scores["lasso"]), ("sheet", on_sheet)):
         laybench("model", "score", "items.csv", "--model", folder / f"{name}.json", "--out", name)
-        risk, listed = pd.read_csv(f"{name}/scored.csv")["risk"].to_numpy()[rows.index], expected.notna()
+        risk = pd.read_csv(f"{name}/scored.csv")["risk"].to_numpy()[rows.index]
+        listed = expected.notna()
         assert listed.sum() > 50 and risk[listed] == approx(expected[listed].to_numpy(), abs=1e-4)
 
 

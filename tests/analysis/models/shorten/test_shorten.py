@@ -25,7 +25,8 @@ def shortened(tmp_path, monkeypatch):
     monkeypatch.setattr(run, "L1_RATIOS", (0.5,))  # one is enough here, and quicker
 
     def go(table, *, id=None, **settings):
-        table.to_csv(path := tmp_path / "items.csv", index=False)
+        path = tmp_path / "items.csv"
+        table.to_csv(path, index=False)
         cases = load_cases(read_table(path), Columns(outcomes=["y"], id=id))
         return shorten(cases, Protocol(folds=5, resamples=10, **settings), jobs=1)
 
@@ -33,7 +34,8 @@ def shortened(tmp_path, monkeypatch):
 
 
 def test_a_shuffled_outcome_scores_chance_and_nothing_is_as_good(shortened):
-    table, aucs = instrument(rows=300, items=24), []
+    table = instrument(rows=300, items=24)
+    aucs = []
     for seed in range(4):
         found = shortened(table.assign(y=np.random.default_rng(seed).permutation(table["y"])), items=5, margin=0.3)
         aucs.append([roc_auc_score(found.test.outcome, judge.score) for judge in found.short])
@@ -131,7 +133,9 @@ def test_refusals_name_the_cause(shortened, change, settings, message):
 
 def test_savry_gives_the_reference_figures(reference_data):
     table = pd.read_csv(reference_data / "savry" / "items.csv").drop(columns="sex").astype(float)
-    y, sizes, aucs = table.pop("reoffended").to_numpy(), [], []
+    y = table.pop("reoffended").to_numpy()
+    sizes = []
+    aucs = []
     for split, tested in enumerate(held_out(strata=y, person=table.index, splits=12, share=0.5, seed=1)):
         items = Items.encode(table[~tested], y[~tested])
         choice = tune(items, fold_masks(strata=y[~tested], person=table.index[~tested], folds=10, seed=split), 1)
