@@ -81,7 +81,7 @@ def show(name: str, recorded: list[float], truths: list[float]) -> None:
 def battery(page: Page, site: Site, url: str, by: str, count: int) -> None:
     flanker = {"trials": count, "practice": 0, "gap_ms": 150, "lead_ms": 100}
     site.launch(write_battery(site.folder, base={}, name=by, order=["flanker"], tasks={"flanker": flanker}))
-    begin(page, url + site.open_link())
+    begin(page, url + site.volunteer_link())
     tablet = Tablet(page, by)
     tablet.play(until=lambda seen: seen["screen"] == "demonstration")
     page.evaluate(EYE)

@@ -37,7 +37,7 @@ def test_a_web_worker_loads_no_library_of_statistics(site):
     links = []
     for name in ("seedlings", "battery"):
         site.launch(name)
-        links.append(site.open_link())
+        links.append(site.volunteer_link())
     with Server(site.folder, site.database_url, PYTHONPROFILEIMPORTTIME="1") as server:
         with httpx.Client(base_url=server.url, follow_redirects=True, trust_env=False) as client:
             for link in links:

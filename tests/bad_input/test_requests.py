@@ -48,7 +48,7 @@ def launch(site, kind):
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_an_address_that_cannot_be_read_is_a_bad_request(small):
     for spoilt in ({"HTTP_HOST": "x" * 3000}, {"QUERY_STRING": "key=\xff"}):
-        assert small.client().get(small.open_link(), environ_overrides=spoilt).status_code == 400
+        assert small.client().get(small.volunteer_link(), environ_overrides=spoilt).status_code == 400
     assert small.client().get(f"{small.open_link()}&id=Zoë").status_code == 200
 
 

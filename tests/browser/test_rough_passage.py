@@ -67,7 +67,7 @@ def test_a_battery_waits_for_its_styles_ignores_a_held_key_and_fits_a_phone_on_i
     site.launch(write_battery(site.folder, order=["stroop"]))
     page.set_viewport_size({"width": 640, "height": 330})
     page.route("**/battery.css", lambda route: route.abort(), times=2)
-    begin(page, request.getfixturevalue("server").url + site.open_link())
+    begin(page, request.getfixturevalue("server").url + site.volunteer_link())
     ready = page.locator("#onward[aria-disabled=false]")
     ready.wait_for()
     assert page.locator("#battery").evaluate("root => getComputedStyle(root).display") == "flex"

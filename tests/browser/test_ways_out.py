@@ -38,7 +38,7 @@ def test_each_way_back_to_prolific_on_a_phone(site, page, monkeypatch):
             answer(page, position)
         go_back("finished-return", "AWAITING REVIEW")
 
-        others = [site.enter(site.open_link()) for _ in range(3)]
+        others = [site.enter(site.volunteer_link()) for _ in range(3)]
         page.goto(f"{prolific.url}/join")
         press(page, "I agree to take part")
         go_back("waiting-return", "RETURNED")

@@ -22,9 +22,9 @@ def test_a_study_runs_behind_the_proxy_and_is_backed_up(tmp_path, programs, ngin
         Server(folder, command=command, url=machine.inner_url, **environment) as server,
         machine.proxy(nginx) as browser,
     ):
-        assert server.link == link and browser.get("/health").text == "ok\n"
+        assert link in server.printed and browser.get("/health").text == "ok\n"
         assert browser.get(link.replace(machine.url, f"http://127.0.0.1:{machine.http}")).headers["location"] == link
-        consent = browser.get(link)
+        consent = browser.get(f"{link}&id=worker-1")
         assert "max-age" in consent.headers["strict-transport-security"] and not consent.cookies
         entered = browser.post(f"{link}&id=worker-1", data={"consent": "yes"}, follow_redirects=True)
         own = str(entered.url)

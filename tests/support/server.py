@@ -35,7 +35,7 @@ class Server:
             assert line, self.printed + self.log.read_text()
             self.printed += line
         self.url = url or re.search(r"http://127\.0\.0\.1:\d+", self.printed)[0]
-        self.link = re.search(r"\S+/link\?\S+", self.printed)[0]
+        self.link = re.search(r"\S+/volunteer\?\S+", self.printed)[0]
         httpx.get(f"{self.url}/static/icon.svg", timeout=60, trust_env=False).raise_for_status()
 
     def kill(self):

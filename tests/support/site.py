@@ -25,6 +25,7 @@ class Site:
     def __init__(self, folder, database_url):
         self.folder, self.database_url, self.skew, self.numbers = folder, database_url, 0, count(1)
         self.name = None
+        self.keyed_links = {}
         config = {"CLOCK": lambda: clock.system_ms() + self.skew, "RANDOM": Random(1), "DURABLE": False}
         self.app = create_app({"SQLALCHEMY_DATABASE_URI": database_url, "TESTING": True, **config})
 
@@ -55,16 +56,29 @@ class Site:
     def client(self):
         return self.app.test_client(use_cookies=False)
 
+    def keyed_link(self, recruiter):
+        """A recruiter's link as far as its key. A study never changes its keys, so they are looked up once."""
+        if (self.name, recruiter) not in self.keyed_links:
+            with self.app.app_context():
+                link = RECRUITERS[recruiter].link(self.study, "")
+            self.keyed_links[self.name, recruiter] = link.partition("&")[0]
+        return self.keyed_links[self.name, recruiter]
+
     def open_link(self):
-        return RECRUITERS["link"].link(self.study, "")
+        """The paid link, to which a test adds `&id=`."""
+        return self.keyed_link("link")
+
+    def volunteer_link(self):
+        return self.keyed_link("volunteer")
 
     def prolific_link(self, worker=None, submission=None, study=None):
         worker = worker or prolific_id(next(self.numbers))
         ids = f"PROLIFIC_PID={worker}&STUDY_ID={study or prolific_id(0)}&SESSION_ID={submission or 'f' + worker[1:]}"
-        return f"/s/{self.name}/prolific?{ids}"
+        return f"{self.keyed_link('prolific')}&{ids}"
 
     def mturk_link(self, worker="A1WORKER", assignment="3ASSIGNMENT", submit_to="https://www.mturk.com"):
-        return f"/s/{self.name}/mturk?assignmentId={assignment}&hitId=3HIT&workerId={worker}&turkSubmitTo={submit_to}"
+        ids = f"assignmentId={assignment}&hitId=3HIT&workerId={worker}&turkSubmitTo={submit_to}"
+        return f"{self.keyed_link('mturk')}&{ids}"
 
     def consent(self, link=None, **fields):
         return self.client().post(link or self.prolific_link(), data={"consent": "yes", **fields})

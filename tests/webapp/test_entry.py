@@ -46,7 +46,7 @@ def test_a_worker_with_another_submission_is_told_so_and_gets_no_token(small):
     ],
 )
 def test_an_unfilled_prolific_link_never_becomes_a_participant(small, query):
-    reply = small.consent(f"/s/small/prolific?{query}")
+    reply = small.consent(f"{small.keyed_link('prolific')}&{query}")
     assert reply.status_code == 400 and "link is incomplete" in reply.text
     assert small.export()["participants"].empty
 
@@ -57,18 +57,18 @@ def test_the_open_link_needs_its_key(small):
     assert small.consent("/s/other/link").status_code == small.consent("/s/small/other").status_code == 404
 
 
-def test_an_open_link_with_no_id_is_unpaid_and_a_double_click_is_one_person(small):
-    page = small.client().get(small.open_link()).text
+def test_a_volunteer_is_unpaid_and_a_double_click_is_one_person(small):
+    page = small.client().get(small.volunteer_link()).text
     assert "no payment" in page and "$1.00" not in page
     visit = re.search(r'name="visit" value="(\w+)"', page)[1]
-    person = small.enter(small.open_link(), visit=visit)
-    assert small.enter(small.open_link(), visit=visit).token == person.token
+    person = small.enter(small.volunteer_link(), visit=visit)
+    assert small.enter(small.volunteer_link(), visit=visit).token == person.token
     assert small.study.completion_code not in person.finish().page()
     assert small.export()["participants"][["base_cents", "bonus_cents"]].to_numpy().tolist() == [[0, 0]]
 
 
 def test_mturk_preview_cannot_consent_and_a_finisher_posts_back(small):
-    preview = "/s/small/mturk?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=3HIT"
+    preview = small.keyed_link("mturk") + "&assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=3HIT"
     reply = small.client().get(preview)
     assert "Accept the task" in reply.text and "<button" not in reply.text
     assert "frame-ancestors https://*.mturk.com" in reply.headers["Content-Security-Policy"]

@@ -35,7 +35,7 @@ def test_a_higher_target_reopens_a_full_study_and_keeps_its_count(site):
 
 def test_higher_base_pay_goes_to_everyone_who_is_paid(small):
     small.enter().finish()
-    small.enter(small.open_link()).finish()
+    small.enter(small.volunteer_link()).finish()
     busy, _ = small.enter(), small.enter()
     small.launch(pay={"base": 1.75})
     busy.finish()

@@ -9,6 +9,7 @@ from webapp.database import read
 from webapp.database.migrate import migrate
 from webapp.hosting import public_url
 from webapp.participants.entry import entry_links
+from webapp.recruiters import RECRUITERS
 from webapp.server import become_gunicorn, listen
 from webapp.studies.store import choose_study, find_study, study_names
 
@@ -74,9 +75,10 @@ def launch_command(file: str) -> None:
 def _show_links(study: "Study", base_url: str) -> None:
     with read() as connection:
         links = entry_links(connection, study, base_url)
-    click.echo(f"Take the study {study.name}: {links.pop('link')}")
+    click.echo(f"Try {study.name} yourself, which counts for nothing: {links.pop('try')}")
+    click.echo("Real links. Whoever consents by one takes a seat, and fixes the study's texts:")
     for name, link in links.items():
-        click.echo(f"  Link for {name}: {link}")
+        click.echo(f"  {RECRUITERS[name].label(study)}: {link}")
 
 
 commands: list[click.Command] = [serve, launch_command]

@@ -47,10 +47,12 @@ studies = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text, nullable=False, unique=True),
     Column("state", Text, nullable=False),
-    Column("link_key", Text, nullable=False),
+    Column("link_key", Text, nullable=False),  # makes return codes and the kiosk's signatures
     Column("completion_code", Text, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("entries", BigInteger, nullable=False, server_default="0"),
+    Column("link_secret", Text, nullable=False, server_default=""),  # makes each link's key, and is never shown
+    Column("old_keys", Text, nullable=False, server_default="{}"),  # JSON: by recruiter, a key from release 0.1
 )
 
 # Each launch adds a frozen study, which never changes. The newest is the one that newcomers get.
@@ -135,6 +137,19 @@ workers = Table(
     Column("submission_id", Text),
     Column("details", Text, nullable=False),  # JSON: what else the recruiter's link carried
     UniqueConstraint("worker_key", "study_id"),
+)
+
+# Those who have consented and wait for a seat, in order of arrival. See `participants.waiting`.
+waiting = Table(
+    "waiting",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("study_id", ForeignKey("studies.id"), nullable=False),
+    Column("worker_key", Text, nullable=False),
+    Column("network", Integer, nullable=False),
+    Column("joined_at", BigInteger, nullable=False),
+    Column("asked_at", BigInteger, nullable=False),
+    UniqueConstraint("study_id", "worker_key"),
 )
 
 survey_answers = Table(

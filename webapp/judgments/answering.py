@@ -102,7 +102,7 @@ def _store(connection: Connection, sitting: Sitting, submitted: Submitted, given
         tally = bonus.counted(tally, given, key.outcome)
     after = records.advance(connection, before, answered=submitted.position, **changes, **tally._asdict())
     if after.answered == len(sitting.plan):
-        flags = flags_for(connection, after.id, sitting.study.spec.review)
+        flags = flags_for(connection, sitting, after)
         after = records.finish(connection, after, bonus_cents=bonus.cents(tally, sitting.cases), flags=flags)
     sitting.participant, sitting.first = after, None
     return key, given, tally

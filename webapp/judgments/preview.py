@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from webapp.judgments.study import JudgmentStudy
 
 WIDTH = 100
+FEW_BLOCKS = 10  # with fewer, a second run has more than one chance in ten of meeting the same cases
 ANSWERS = {"yes_no": "yes or no", "probability": "a probability", "both": "yes or no, and a probability"}
 ADVICE = {"none": "no advice", "before": "advice with the case", "after": "advice after a first answer"}
 
@@ -26,7 +27,23 @@ def lines(study: "JudgmentStudy") -> list[str]:
             said = (case.scores[name] >= score.cutoff for case in study.cases)
             accuracy = sum(yes == happened for yes, happened in zip(said, outcomes, strict=True)) / len(outcomes)
             found.append(f"{name}, saying yes from {score.cutoff:g} up, has an accuracy of {accuracy:.1%}.")
-    return found
+    return found + _answers_worth_learning(study)
+
+
+def _answers_worth_learning(study: "JudgmentStudy") -> list[str]:
+    """Conditions share their blocks, so the feedback and the bonus need not be in the same one."""
+    has_feedback = any(trial.feedback for trial in study.spec.conditions.values())
+    bonus = max(study.most_bonus_cents(name) for name in study.spec.conditions)
+    blocks = len(study.blocks)
+    if not has_feedback or not bonus or blocks >= FEW_BLOCKS:
+        return []
+    how_often = "every time" if blocks == 1 else f"one time in {blocks}"
+    warning = (
+        f"Warning: learning the answers is worth up to {study.money(bonus)}. Feedback gives them away, and someone "
+        f"with a second id, or a friend's notes, meets the same cases {how_often}. "
+        f"Use {FEW_BLOCKS} or more blocks, or drop the feedback or the bonus."
+    )
+    return ["", textwrap.fill(warning, WIDTH)]
 
 
 def _sample_trial(study: "JudgmentStudy", condition: str) -> list[str]:

@@ -13,7 +13,6 @@ _SHARED = {"title", "language", "minutes", "consent", "debrief", "review", "surv
 def promised(study: "JudgmentStudy", joined: "JudgmentStudy") -> dict[str, object]:
     spec, unused = study.spec, _unused_words(joined)
     found: dict[str, object] = spec.model_dump(mode="json", include=_SHARED)
-    found["pay.currency"] = spec.pay.currency
     found["words"] = {key: text for key, text in spec.words.items() if not key.startswith(unused)}
     found["catch"] = [catch.model_dump() for catch in study.catch]
     blocks = found["the cases"] = {f"case {case.id}": f"block {case.block}" for case in study.cases}

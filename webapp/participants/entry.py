@@ -16,7 +16,6 @@ from webapp.database.tables import participants, studies, workers
 from webapp.participants import floods, seats
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
-from webapp.pay.listings import is_listed
 from webapp.pay.tables import strangers
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
@@ -39,17 +38,12 @@ def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: st
     """Volunteers and test runs are told apart by `visit`, a random value in their consent form."""
     if arrival.worker_id is None or arrival.is_test:
         return worker_key(connection, f"visit-{recruiter}", visit)
-    return worker_key(connection, recruiter, arrival.worker_id)
-
-
-def open_recruiters(connection: Connection, study: Study) -> list[str]:
-    """The recruiters by whose links the study lets newcomers in."""
-    is_checked = any(other.token for other in RECRUITERS.values()) or is_listed(connection, study.id)
-    return [name for name, recruiter in RECRUITERS.items() if recruiter.admits(study, ids_are_checked=is_checked)]
+    return worker_key(connection, recruiter, RECRUITERS[recruiter].usual_spelling(arrival.worker_id))
 
 
 def entry_links(connection: Connection, study: Study, base_url: str) -> dict[str, str]:
-    return {name: RECRUITERS[name].link(study, base_url) for name in open_recruiters(connection, study)}
+    """The links that let newcomers in, by recruiter."""
+    return {name: recruiter.link(study, base_url) for name, recruiter in RECRUITERS.items() if recruiter.admits(study)}
 
 
 def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str) -> str | None:
@@ -61,7 +55,7 @@ def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival
         return known.token
     if arrival.is_test:
         return None
-    if recruiter not in open_recruiters(connection, study):
+    if not RECRUITERS[recruiter].admits(study):
         raise Refusal("not_here", study, 403)
     if study.state != "open":
         raise Refusal(study.state, study)
@@ -78,7 +72,7 @@ def start_preview(study: Study, condition: str) -> str:
     """The token of a test run in a condition of the researcher's choosing."""
     block = secrets.choice([cell.block for cell in study.frozen.cells() if cell.condition == condition])
     with write() as connection:
-        return _enrol(connection, study, "link", Arrival(is_test=True), secrets.token_hex(32), (condition, block))
+        return _enrol(connection, study, "try", Arrival(is_test=True), secrets.token_hex(32), (condition, block))
 
 
 def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> str | None:

@@ -74,6 +74,8 @@ def _arrive(name: str, recruiter: str) -> tuple[Study, Arrival]:
         abort(404)
     with read() as connection:
         study = find_study(connection, name) or abort(404)
+    if not RECRUITERS[recruiter].has_key(study, request.args):
+        raise Refusal("bad_link", study, 400)
     try:
         return study, RECRUITERS[recruiter].arrival(study, request.args)
     except BadLink as error:

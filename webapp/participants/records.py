@@ -15,6 +15,8 @@ from webapp.studies.store import study_by_id
 from webapp.studyfile.spec import Flag
 
 TOKEN_BYTES = 24
+PILOT = "pilot"  # the exclusion of everyone in a pilot that has ended
+IS_PILOT = participants.c.exclusion.is_not_distinct_from(PILOT)
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{32}")
 
 
@@ -87,6 +89,8 @@ def by_id(connection: Connection, participant_id: int) -> Participant:
 def change(connection: Connection, before: Participant, **changes: Any) -> Participant:
     """The one way to change a participant, whose row the caller has locked."""
     after = before._replace(**changes)
+    if before.exclusion == PILOT:
+        after = after._replace(exclusion=PILOT)
     after = after._replace(seated=after.seated and after.may_hold_seat)
     changed = {name: new for name, old, new in zip(Participant._fields, before, after, strict=True) if old != new}
     if after.is_valid and not before.is_valid:

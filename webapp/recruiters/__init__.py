@@ -5,5 +5,9 @@ from webapp.recruiters.kiosk import Kiosk
 from webapp.recruiters.link import Link
 from webapp.recruiters.mturk import MTurk
 from webapp.recruiters.prolific import Prolific
+from webapp.recruiters.unpaid import TryOut, Volunteer
 
-RECRUITERS: dict[str, Recruiter] = {recruiter.name: recruiter for recruiter in (Link(), Prolific(), MTurk(), Kiosk())}
+# In the order in which their links are printed.
+RECRUITERS: dict[str, Recruiter] = {
+    recruiter.name: recruiter for recruiter in (TryOut(), Prolific(), Link(), Volunteer(), MTurk(), Kiosk())
+}

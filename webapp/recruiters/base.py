@@ -1,7 +1,9 @@
 """What a recruiter must be able to do. Its own parameter names go no further than its module."""
 
 import csv
+import hmac
 import io
+import json
 import os
 import re
 from abc import ABC, abstractmethod
@@ -64,7 +66,7 @@ class Sheet(NamedTuple):
 
 
 class Recruiter(ABC):
-    """The three abstract methods make a recruiter that is paid by sheet. One with an API adds `service`."""
+    """The two abstract methods make a recruiter that is paid by sheet. One with an API adds `service`."""
 
     name: str
     token_variable: str | None = None  # the environment variable that turns its API on
@@ -72,12 +74,8 @@ class Recruiter(ABC):
     form_targets: tuple[str, ...] = ()  # origins that those pages may post to
 
     @abstractmethod
-    def query(self, study: Study) -> str:
-        """The query string of the link that the researcher hands out."""
-
-    @abstractmethod
     def arrival(self, study: Study, parameters: Mapping[str, str]) -> Arrival:
-        """Read a link's parameters, or raise `BadLink`."""
+        """Read the parameters of a link that `has_key`, or raise `BadLink`."""
 
     @abstractmethod
     def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
@@ -91,9 +89,38 @@ class Recruiter(ABC):
         """Its API, if there is one and a token for it. Unless `patient`, a call gives up within seconds."""
         return None
 
-    def admits(self, study: Study, *, ids_are_checked: bool) -> bool:
-        """Whether newcomers may use this link, given whether the study checks ids with any recruiter."""
+    def label(self, study: Study) -> str:
+        """Whom the link is for, as the researcher reads it."""
+        return f"For {self.name.title()}"
+
+    def key(self, study: Study) -> str:
+        """The key of this recruiter's link, from which no other link's can be worked out."""
+        return hmac.digest(study.link_secret.encode(), self.name.encode(), "sha256").hex()[:32]
+
+    def query(self, study: Study) -> str:
+        """What follows the key in the link, such as placeholders that the recruiter fills in."""
+        return ""
+
+    def link(self, study: Study, base_url: str) -> str:
+        address = f"{base_url.rstrip('/')}/s/{study.name}/{self.name}?key={self.key(study)}"
+        query = self.query(study)
+        return f"{address}&{query}" if query else address
+
+    def has_key(self, study: Study, parameters: Mapping[str, str]) -> bool:
+        return _gives_key(parameters, self.key(study)) or self.has_old_key(study, parameters)
+
+    def has_old_key(self, study: Study, parameters: Mapping[str, str]) -> bool:
+        """Whether this is a link as release 0.1 printed it, of a study that was launched by then."""
+        old_key = json.loads(study.old_keys).get(self.name)
+        return old_key is not None and _gives_key(parameters, old_key)
+
+    def admits(self, study: Study) -> bool:
+        """Whether newcomers may use this link."""
         return True
+
+    def usual_spelling(self, worker_id: str) -> str:
+        """Ids that differ only in letter case are one person's."""
+        return worker_id.lower()
 
     def fee(self, study: Study) -> Decimal:
         """The recruiter's charge, as a share of what participants are paid."""
@@ -103,18 +130,29 @@ class Recruiter(ABC):
         """Raise `InputError` if the study's pay, for work of this length, breaks the recruiter's rules."""
         return None
 
+    def notes(self, study: Study) -> dict[str, str]:
+        """What the researcher should know before paying someone, by worker id."""
+        return {}
+
     def sheets(self, study: Study, payees: Sequence[Payee]) -> list[Sheet]:
         """What the researcher needs in order to pay by hand."""
-        text, currency = io.StringIO(), study.frozen.spec.pay.currency
+        currency = study.frozen.spec.pay.currency
+        notes = self.notes(study)
+        text = io.StringIO()
         writer = csv.writer(text, lineterminator="\n")
-        writer.writerow(["participant", "worker_id", "submission_id", "base", "bonus", "total", "currency"])
+        writer.writerow(["participant", "worker_id", "submission_id", "base", "bonus", "total", "currency", "note"])
         for participant, worker, submission, reward, bonus in payees:
-            amounts = map(decimal_amount, (reward, bonus, reward + bonus))
-            writer.writerow([participant, as_text(worker), as_text(submission or ""), *amounts, currency])
-        return [Sheet(f"{self.name}.csv", f"Pay these people, who came by the {self.name} recruiter", text.getvalue())]
+            ids = [participant, as_text(worker), as_text(submission or "")]
+            amounts = [decimal_amount(cents) for cents in (reward, bonus, reward + bonus)]
+            writer.writerow([*ids, *amounts, currency, notes.get(worker, "")])
+        purpose = f"Pay these people, who came by the {self.name} recruiter"
+        if any(payee.worker_id in notes for payee in payees):
+            purpose += ", after reading the notes in the last column"
+        return [Sheet(f"{self.name}.csv", purpose, text.getvalue())]
 
-    def link(self, study: Study, base_url: str) -> str:
-        return f"{base_url.rstrip('/')}/s/{study.name}/{self.name}?{self.query(study)}".rstrip("?")
+
+def _gives_key(parameters: Mapping[str, str], key: str) -> bool:
+    return hmac.compare_digest(parameters.get("key", "").encode(), key.encode())
 
 
 def required_id(parameters: Mapping[str, str], name: str) -> str:

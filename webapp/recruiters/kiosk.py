@@ -12,14 +12,14 @@ from flask import request
 
 from webapp.database import read
 from webapp.database.keys import keyed_hash
-from webapp.recruiters.base import Arrival, BadLink, Recruiter, WayOut
+from webapp.recruiters.base import Arrival, Recruiter, WayOut
 from webapp.studies.store import Study
 
 COOKIE = "kiosk"
 
 
 def signature(study: Study, text: str) -> str:
-    """Made with a key of the database's, so that it cannot be worked out from the open link."""
+    """Made with a key of the database's, so that it cannot be worked out from any other link."""
     with read() as connection:
         return keyed_hash(connection, f"kiosk {study.link_key} {text}").hex()[:32]
 
@@ -31,19 +31,25 @@ def is_signed(study: Study, text: str, given: str) -> bool:
 class Kiosk(Recruiter):
     name = "kiosk"
 
-    def query(self, study: Study) -> str:
-        return f"key={signature(study, 'supervisor')}"
+    def label(self, study: Study) -> str:
+        return "For a kiosk's supervisor"
+
+    def key(self, study: Study) -> str:
+        return signature(study, "supervisor")
 
     def link(self, study: Study, base_url: str) -> str:
         """The supervisor's page, which leads on to the consent page."""
         return super().link(study, base_url).replace("/kiosk?", "/kiosk/next?")
 
+    def has_key(self, study: Study, parameters: Mapping[str, str]) -> bool:
+        return is_signed(study, f"sitting {request.cookies.get(COOKIE, '')}", parameters.get("ticket", ""))
+
     def arrival(self, study: Study, parameters: Mapping[str, str]) -> Arrival:
-        cookie = request.cookies.get(COOKIE, "")
-        if not is_signed(study, f"sitting {cookie}", parameters.get("ticket", "")):
-            raise BadLink("ticket")
-        sitting, _, code = cookie.partition(".")
+        sitting, _, code = request.cookies[COOKIE].partition(".")
         return Arrival(worker_id=code, submission_id=sitting)
+
+    def usual_spelling(self, worker_id: str) -> str:
+        return worker_id.upper()
 
     def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
         say = study.frozen.say

@@ -1,6 +1,5 @@
-"""An open link with an unguessable key. The study file can fit it to any recruiter that passes an id."""
+"""A paid link that the study file can fit to any recruiter that passes an id."""
 
-import hmac
 from collections.abc import Mapping
 from decimal import Decimal
 from urllib.parse import quote
@@ -12,23 +11,26 @@ from webapp.studies.store import Study
 class Link(Recruiter):
     name = "link"
 
-    def query(self, study: Study) -> str:
-        return f"key={study.link_key}"
+    def label(self, study: Study) -> str:
+        return f"For other paid people (add &{study.frozen.spec.recruiters.link.id_parameter}=THEIR-ID)"
 
     def arrival(self, study: Study, parameters: Mapping[str, str]) -> Arrival:
-        if not hmac.compare_digest(parameters.get("key", "").encode(), study.link_key.encode()):
-            raise BadLink("key")
         for name in (study.frozen.spec.recruiters.link.id_parameter, "id"):
             if name in parameters:
                 return Arrival(worker_id=required_id(parameters, name))
-        return Arrival()
+        if self.has_old_key(study, parameters):
+            return Arrival()  # that link was the volunteers' too
+        raise BadLink("id")
 
     def way_out(self, study: Study, arrival: Arrival, reason: str) -> WayOut | None:
         if arrival.worker_id is None:
             return None
-        settings, say, code = study.frozen.spec.recruiters.link, study.frozen.say, None
+        settings = study.frozen.spec.recruiters.link
+        say = study.frozen.say
+        code = None
         if reason == "finished":
-            label, url = say("return_to_link"), settings.completion_url
+            label = say("return_to_link")
+            url = settings.completion_url
             code = settings.completion_code or (None if url else study.completion_code)
         else:
             label = say("return_to_sender")

@@ -9,9 +9,9 @@ from webapp import clock
 from webapp.database import write
 from webapp.database.tables import cells, keys, launches, participants, studies
 from webapp.money import to_cents
-from webapp.participants.records import real_participants
+from webapp.participants.records import IS_PILOT, real_participants
 from webapp.studies.images import store_images
-from webapp.studies.promises import broken_promises
+from webapp.studies.promises import broken_by_any_version, broken_promises
 from webapp.studies.store import Study, choose_study, frozen_study, lock_study, study_names
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.problems import Problems
@@ -42,14 +42,22 @@ def launch(frozen: FrozenStudy) -> Study:
 
 def as_successor(connection: Connection, study: Study, new: FrozenStudy) -> FrozenStudy:
     """Refuse a change to what people have seen or been promised, and keep the built-in words that they saw."""
-    joined_id = connection.scalar(select(func.max(participants.c.launch_id)).where(real_participants(study.id)))
+    newest_joined = select(func.max(participants.c.launch_id)).where(real_participants(study.id))
+    joined_id = connection.scalar(newest_joined.where(~IS_PILOT))
+    problems = Problems(f'People have taken part in "{study.name}", so this version')
     if joined_id is None:
+        if connection.scalar(newest_joined) is not None:
+            for place, change in broken_by_any_version(study.frozen, new):
+                problems.add(place, change)
+            problems.raise_any("Nothing was launched. These hold after a pilot too. Undo them, or use a new name.")
         return new
     joined = frozen_study(connection, joined_id)
-    problems = Problems(f'People have taken part in "{study.name}", so this version')
     for place, change in broken_promises(joined, study.frozen, new):
         problems.add(place, change)
-    problems.raise_any("Nothing was launched. Undo these changes, make them in a new condition, or use a new name.")
+    problems.raise_any(
+        "Nothing was launched. Undo these changes, make them in a new condition, or use a new name. "
+        f"If those people were a pilot, run `laybench end-pilot {study.name}` first."
+    )
     seen = {key: text for key, text in joined.words.items() if key not in joined.spec.words}
     return new.model_copy(update={"words": new.words | seen | new.spec.words})
 
@@ -64,7 +72,11 @@ def check_earlier_studies(connection: Connection, frozen: FrozenStudy) -> None:
 
 
 def _create(connection: Connection, name: str) -> int:
-    row = {"link_key": secrets.token_urlsafe(16), "completion_code": "C" + secrets.token_hex(4).upper()}
+    row = {
+        "link_key": secrets.token_urlsafe(16),
+        "link_secret": secrets.token_hex(32),
+        "completion_code": "C" + secrets.token_hex(4).upper(),
+    }
     statement = insert(studies).values(name=name, state="open", created_at=clock.now(), **row)
     return connection.execute(statement.returning(studies.c.id)).scalar_one()
 

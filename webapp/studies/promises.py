@@ -8,8 +8,8 @@ from webapp.studyfile.frozen import FrozenStudy
 
 def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy) -> Iterator[tuple[str, str]]:
     """Each refused change, with its place. `joined` is the newest launch that a real participant consented to."""
+    yield from broken_by_any_version(current, new)
     if new.spec.kind != joined.spec.kind:
-        yield "kind", f'It was "{joined.spec.kind}".'
         return
     old_targets = {(cell.condition, cell.block): cell.target for cell in joined.cells()}
     new_targets = {(cell.condition, cell.block): cell.target for cell in new.cells()}
@@ -23,11 +23,19 @@ def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy)
     for cell, target in old_targets.items():
         if new_targets.get(cell, target) < target:
             yield f"conditions.{cell[0]}.target", f"It can only rise from {target}."
-    if new.spec.pay.base < current.spec.pay.base:
-        yield "pay.base", f"It can only rise from {current.money(to_cents(current.spec.pay.base))}."
     old_budget, new_budget = joined.spec.pay.budget, new.spec.pay.budget
     if old_budget is not None and new_budget is not None and new_budget < old_budget:
         yield "pay.budget", f"It can only rise from {joined.money(to_cents(old_budget))}."
+
+
+def broken_by_any_version(current: FrozenStudy, new: FrozenStudy) -> Iterator[tuple[str, str]]:
+    """The changes that are refused even after a pilot, whose people share the study's export and its ledger."""
+    if new.spec.kind != current.spec.kind:
+        yield "kind", f'It was "{current.spec.kind}".'
+    if new.spec.pay.currency != current.spec.pay.currency:
+        yield "pay.currency", describe_change(current.spec.pay.currency, new.spec.pay.currency)
+    if new.spec.pay.base < current.spec.pay.base:
+        yield "pay.base", f"It can only rise from {current.money(to_cents(current.spec.pay.base))}."
 
 
 def describe_change(before: object, after: object) -> str:

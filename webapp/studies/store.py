@@ -29,6 +29,8 @@ class Study:
     completion_code: str
     created_at: int
     entries: int
+    link_secret: str
+    old_keys: str
     launch_id: int
     frozen: FrozenStudy
 

@@ -119,7 +119,6 @@ class FrozenStudy(Frozen):
         A later launch must give the same values. Targets and pay, which may rise, are checked apart.
         """
         return self.spec.model_dump(mode="json", exclude=MAY_CHANGE) | {
-            "pay.currency": self.spec.pay.currency,
             "images": sorted(self.images),
         }
 

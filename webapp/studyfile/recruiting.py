@@ -45,11 +45,12 @@ class ProlificSettings(Section):
     filters: Annotated[list[dict[str, Any]], Field(max_length=100)] = Field(default_factory=list)
     devices: Annotated[tuple[Literal["desktop", "tablet", "mobile"], ...], Field(min_length=1)] | None = None
     content_warnings: tuple[Literal["sensitive", "explicit"], ...] = ()
+    max_concurrent_submissions: Annotated[int, Field(ge=1, le=100_000)] = 100
     fee_percent: Percent = Decimal("42.8")  # the highest that is reported, so that a budget holds
 
 
 class MTurkSettings(Section):
-    enabled: bool | None = None  # by default, only while no other recruiter's ids are checked
+    enabled: bool | None = None  # only false shuts the link
 
 
 class Recruiting(Section):

@@ -10,7 +10,7 @@ from webapp.studyfile.questions import Check, Question
 from webapp.studyfile.recruiting import Recruiting
 from webapp.studyfile.section import Line, Name, Prose, Section
 
-Flag = Literal["fast", "one_answer", "away", "automated"]
+Flag = Literal["fast", "one_answer", "away", "automated", "too_accurate"]
 
 
 class Pay(Section):
@@ -22,6 +22,7 @@ class Pay(Section):
 class Review(Section):
     fast_seconds: Annotated[float, Field(ge=0)] = 1.0
     away_seconds: Annotated[float, Field(gt=0)] = 120.0
+    honest_accuracy: Annotated[float, Field(gt=0, le=1)] | None = None
     exclude: list[Flag] = []
 
 

@@ -38,7 +38,8 @@ def test_the_page_the_terminal_and_json_agree_with_the_export(site):
         "screened_out": 0,
     }
     assert funnel["exclusions"] == {"failed_catch": 1}
-    assert (funnel["flagged"], funnel["flags"]) == (2, {"fast": 2, "one_answer": 0, "away": 1, "automated": 0})
+    assert funnel["flagged"] == 2
+    assert funnel["flags"] == {"fast": 2, "one_answer": 0, "away": 1, "automated": 0, "too_accurate": 0}
     assert view["seats"] == {"target": 12, "filled": 3, "surplus": 0}
     assert (view["money"]["owed_cents"], view["money"]["paid_cents"]) == (1900, 0)
     assert view["links"]["link"] == "http://127.0.0.1:8000" + site.open_link()
@@ -63,7 +64,7 @@ def test_the_page_the_terminal_and_json_agree_with_the_export(site):
 
 
 def test_volunteers_and_invented_ids_do_not_distort_hourly_pay(small):
-    worker, volunteer = small.enter(), small.enter(small.open_link())
+    worker, volunteer = small.enter(), small.enter(small.volunteer_link())
     small.wait(30)
     worker.finish()
     volunteer.finish()

@@ -6,7 +6,7 @@ from webapp.dashboard import people
 def test_participants_are_found_by_id_status_condition_and_flag(small, researcher, monkeypatch):
     first = small.enter(small.prolific_link(prolific_id(0xABC123))).finish()
     second = small.enter(small.mturk_link("A_WORKER", "3TASK")).finish(fail_the_catch)
-    small.enter(small.open_link())
+    small.enter(small.volunteer_link())
     set_flags(small, first, "")
     set_flags(small, second, "fast one_answer")
 

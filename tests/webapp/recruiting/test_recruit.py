@@ -12,7 +12,7 @@ def test_a_draft_shows_its_cost_and_is_published_only_on_confirmation(small, pro
     draft = prolific.study
     assert (draft["status"], draft["reward"], draft["total_available_places"]) == ("UNPUBLISHED", 100, 8)
     ids = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-    assert draft["external_study_url"] == f"{URL}/s/small/prolific?{ids}"
+    assert draft["external_study_url"] == f"{URL}{small.keyed_link('prolific')}&{ids}"
     actions = {code["code"]: code["actions"][0]["action"] for code in draft["completion_codes"]}
     assert actions.pop(small.study.completion_code) == "MANUALLY_REVIEW"
     assert set(actions.values()) == {"REQUEST_RETURN"}

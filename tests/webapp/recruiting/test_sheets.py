@@ -13,7 +13,7 @@ def test_a_batch_is_issued_once_and_can_be_printed_again(small):
     small.enter().finish()
     small.enter().finish(wrong_answer)
     small.enter()
-    small.enter(small.open_link()).finish()
+    small.enter(small.volunteer_link()).finish()
     assert "$2.00 base pay, $5.00 bonuses" in pay(small, input="n\n")
     assert not (small.folder / "payments").exists() and sums(small) == (700, 0, 0, 0)
     assert f"\n{prolific_id(1)},5.00\n" in pay(small, input="y\n")

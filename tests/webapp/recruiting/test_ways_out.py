@@ -67,7 +67,7 @@ def test_a_study_made_by_hand_asks_for_a_return_without_a_code(small):
     page = small.consent(consent="no").text
     assert "return your submission" in page and address_in(page) == "https://app.prolific.com"
     assert "return the HIT" in small.consent(small.mturk_link(), consent="no").text
-    assert address_in(small.consent(small.open_link(), consent="no").text) is None
+    assert address_in(small.consent(small.volunteer_link(), consent="no").text) is None
 
 
 def test_declining_after_consenting_leads_to_withdrawal(small):
@@ -75,15 +75,6 @@ def test_declining_after_consenting_leads_to_withdrawal(small):
     assert small.consent(link, consent="no").status_code == 200
     person = small.enter(link)
     assert small.consent(link, consent="no").location == f"{person.address}/withdraw"
-
-
-def test_the_keyless_link_is_no_way_round_prolifics_checks(small, prolific, monkeypatch):
-    assert small.consent(small.mturk_link()).status_code == 403
-    recruit(small, "--yes")
-    monkeypatch.delenv("PROLIFIC_API_TOKEN")
-    assert small.consent(small.mturk_link()).status_code == 403
-    small.launch(recruiters={"mturk": {"enabled": True}})
-    small.enter(small.mturk_link())
 
 
 def test_the_recipe_for_connect(site):
