@@ -74,7 +74,7 @@ def test_an_export_with_nobody_in_it_can_be_read(study, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format_version": 2, "conditions": "reshaped"}, "format version 2.*Upgrade"),
+        ({"format_version": 3, "conditions": "reshaped"}, "format version 3.*Upgrade"),
         ({"conditions": {"plain": {"target": "many"}}}, "conditions.plain.target"),
         ({"conditions": {"plain": {"target": 0}}}, "1 or more"),
         ({"scores": {"plain": {"column": "decile", "cutoff": 5}}}, "same name"),
