@@ -1,6 +1,6 @@
 """How far people got, how long they took and what they earned for it. The database does the counting."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -48,7 +48,7 @@ def funnels(connection: Connection, study_id: int, conditions: Sequence[str]) ->
         .where(real_participants(study_id), person.status == "finished", known)
         .group_by(person.condition, seconds)
     )
-    durations: dict[str, Counter[int]] = {name: Counter() for name in conditions}
+    durations: dict[str, Counter[int]] = defaultdict(Counter)  # a pilot may have had other conditions
     for condition, duration, people in times:
         durations[condition][duration] = people
     each = {name: _funnel([g for g in groups if g.condition == name], durations[name]) for name in conditions}

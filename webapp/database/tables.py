@@ -152,6 +152,15 @@ waiting = Table(
     UniqueConstraint("study_id", "worker_key"),
 )
 
+# The people of pilots that have ended, whose own `exclusion` is now "pilot".
+pilots = Table(
+    "pilots",
+    metadata,
+    participant_key(),
+    Column("launch_id", ForeignKey("launches.id"), nullable=False),  # the newest that anyone in their pilot joined
+    Column("exclusion", Text),  # why they were left out of the pilot's own analysis, when it ended
+)
+
 survey_answers = Table(
     "survey_answers",
     metadata,

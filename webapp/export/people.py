@@ -1,6 +1,6 @@
 """The export's table of participants, and the separate file that links it to worker ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from webapp import clock
 from webapp.database import stream
 from webapp.database.tables import participants, survey_answers, workers
 from webapp.participants.flags import MEANINGS
+from webapp.participants.pilot import reason_left_out
 from webapp.participants.records import SELECT_PARTICIPANTS, Participant, code, real_participants
 from webapp.studies.store import Study
 
@@ -30,12 +31,15 @@ COLUMNS = {
 IDENTIFIERS = ("participant", "recruiter", "worker_id", "submission_id")
 
 
-def participants_table(connection: Connection, study: Study) -> DataTable:
+def participants_table(
+    connection: Connection, study: Study, *, pilot: Mapping[int, str | None] | None = None
+) -> DataTable:
+    """Everyone, or else only the people of one `pilot`, with the exclusions that it gives them."""
     questions = {f"survey_{question.name}": question.text for question in study.frozen.spec.survey}
-    return DataTable("participants", {**COLUMNS, **questions}, _rows(connection, study))
+    return DataTable("participants", {**COLUMNS, **questions}, _rows(connection, study, pilot))
 
 
-def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
+def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] | None) -> Iterator[tuple[object, ...]]:
     query = (
         SELECT_PARTICIPANTS.add_columns(survey_answers.c.question, survey_answers.c.value)
         .outerjoin(survey_answers)
@@ -43,13 +47,16 @@ def _rows(connection: Connection, study: Study) -> Iterator[tuple[object, ...]]:
         .order_by(participants.c.id)
     )
     for fields, rows in groupby(stream(connection, query), key=lambda row: row[:-2]):
-        person, survey = Participant._make(fields), {row[-2]: row[-1] for row in rows}
+        person = Participant._make(fields)
+        if pilot is not None and person.id not in pilot:
+            continue
+        survey = {row.question: row.value for row in rows}
         yield (
             code(person.id),
             person.condition,
             person.block,
             person.status,
-            _exclusion(person),
+            reason_left_out(person) if pilot is None else pilot[person.id],
             person.correct / person.scored if person.scored else None,
             person.answered,
             person.flags,

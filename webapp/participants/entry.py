@@ -4,6 +4,7 @@ import json
 import secrets
 from contextlib import nullcontext
 from threading import Lock
+from typing import NamedTuple
 
 from flask import current_app
 from sqlalchemy import Connection, bindparam, insert, select
@@ -13,9 +14,10 @@ from webapp.database import db, is_sqlite, write
 from webapp.database.batches import write_with_others
 from webapp.database.keys import keyed_hash
 from webapp.database.tables import participants, studies, workers
-from webapp.participants import floods, seats
+from webapp.participants import floods, seats, waiting
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
+from webapp.participants.seats import Seat
 from webapp.pay.tables import strangers
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
@@ -26,8 +28,14 @@ _KNOWN = (
     .join_from(workers, participants)
     .where(workers.c.study_id == bindparam("study"), workers.c.worker_key == bindparam("key"))
 )
-_NEW_PARTICIPANT, _NEW_WORKER = insert(participants).returning(participants.c.id), insert(workers)
+_NEW_PARTICIPANT = insert(participants).returning(participants.c.id)
+_NEW_WORKER = insert(workers)
 _entering = Lock()
+
+
+class _Outcome(NamedTuple):
+    token: str | None = None
+    verdict: waiting.Verdict | None = None
 
 
 def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
@@ -48,7 +56,13 @@ def entry_links(connection: Connection, study: Study, base_url: str) -> dict[str
 
 def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str) -> str | None:
     """The token of someone who is returning, None for a welcome newcomer, or else a `Refusal`."""
-    if known := connection.execute(_KNOWN, {"study": study.id, "key": identity}).first():
+    # Release 0.1 hashed an id as it was spelt, and a hash whose id had been erased could not be made again.
+    as_spelt = worker_key(connection, recruiter, arrival.worker_id) if arrival.worker_id else identity
+    keys = [identity] if arrival.is_test or as_spelt == identity else [as_spelt, identity]
+    for key in keys:
+        known = connection.execute(_KNOWN, {"study": study.id, "key": key}).first()
+        if known is None:
+            continue
         is_erased = known.worker_id is None and arrival.worker_id is not None and not arrival.is_test
         if is_erased or known.submission_id != arrival.submission_id:
             raise Refusal("repeat", study, 409)
@@ -59,8 +73,9 @@ def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival
         raise Refusal("not_here", study, 403)
     if study.state != "open":
         raise Refusal(study.state, study)
-    if earlier := study.frozen.spec.exclude_workers_of:
-        theirs = select(workers.c.study_id).join(studies).where(workers.c.worker_key == identity)
+    earlier = study.frozen.spec.exclude_workers_of
+    if earlier:
+        theirs = select(workers.c.study_id).join(studies).where(workers.c.worker_key.in_(keys))
         if connection.scalar(theirs.where(studies.c.name.in_(earlier))):
             raise Refusal("excluded", study, 409)
     if seats.is_full(connection, study.id):
@@ -72,29 +87,41 @@ def start_preview(study: Study, condition: str) -> str:
     """The token of a test run in a condition of the researcher's choosing."""
     block = secrets.choice([cell.block for cell in study.frozen.cells() if cell.condition == condition])
     with write() as connection:
-        return _enrol(connection, study, "try", Arrival(is_test=True), secrets.token_hex(32), (condition, block))
+        return _enrol(connection, study, "try", Arrival(is_test=True), secrets.token_hex(32), Seat(condition, block))
 
 
 def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> str | None:
-    """The token of someone who has consented, or None if they must wait for a seat."""
-    random, asked = current_app.config["RANDOM"], study
+    """The token of someone who has consented, None if they are to wait for a seat, or else a `Refusal`."""
 
-    def seat(connection: Connection) -> str | None:
-        study = lock_study(connection, asked.name) or asked
-        identity = identify(connection, recruiter, arrival, visit)
-        if token := admit(connection, study, recruiter, arrival, identity):
-            return token
-        if arrival.is_test:
-            return _enrol(connection, study, recruiter, arrival, identity, random.choice(study.frozen.cells())[:2])
-        network = floods.network_of(connection, study, address)
-        if (cell := seats.take_seat(connection, study.id, network, random)) is None:
-            return None
-        floods.count_entry(connection, study, network)
-        return _enrol(connection, study, recruiter, arrival, identity, cell, network)
+    def attempt(connection: Connection) -> _Outcome:
+        locked = lock_study(connection, study.name) or study
+        return _seat(connection, locked, recruiter, arrival, visit, address)
 
     # Entries take turns on the study's row. Waiting for that here leaves PostgreSQL's few connections free for answers.
     with nullcontext() if is_sqlite(db.engine) else _entering:
-        return write_with_others(seat)
+        outcome = write_with_others(attempt)
+    if outcome.verdict in ("no_place", "waited"):
+        raise Refusal(outcome.verdict, study)  # only now, since raising would have undone the transaction
+    return outcome.token
+
+
+def _seat(connection: Connection, study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> _Outcome:
+    random = current_app.config["RANDOM"]
+    identity = identify(connection, recruiter, arrival, visit)
+    token = admit(connection, study, recruiter, arrival, identity)
+    if token:
+        return _Outcome(token)
+    if arrival.is_test:
+        cell = random.choice(study.frozen.cells())
+        return _Outcome(_enrol(connection, study, recruiter, arrival, identity, Seat(cell.condition, cell.block)))
+    network = floods.network_of(connection, study, address)
+    turn = waiting.turn_of(connection, study, identity, network)
+    seat = seats.take_seat(connection, study.id, network, turn.networks_ahead, random)
+    if seat is None:
+        return _Outcome(verdict=waiting.wait_or_go(connection, turn))
+    turn.leave(connection)
+    floods.count_entry(connection, study, network)
+    return _Outcome(_enrol(connection, study, recruiter, arrival, identity, seat, network))
 
 
 def _enrol(
@@ -103,26 +130,27 @@ def _enrol(
     recruiter: str,
     arrival: Arrival,
     identity: str,
-    cell: tuple[str, str],
+    seat: Seat,
     network: int | None = None,
 ) -> str:
     if arrival.is_test:
         floods.drop_old_test_runs(connection, study.id)
-    condition, block = cell
-    token, now = secrets.token_urlsafe(TOKEN_BYTES), clock.now()
+    token = secrets.token_urlsafe(TOKEN_BYTES)
+    now = clock.now()
+    plan = study.frozen.plan(seat.condition, seat.block, current_app.config["RANDOM"])
     row = {
         "token": token,
         "study_id": study.id,
         "launch_id": study.launch_id,
-        "condition": condition,
-        "block": block,
+        "condition": seat.condition,
+        "block": seat.block,
         "recruiter": recruiter,
         "is_test": arrival.is_test,
         "is_paid": arrival.worker_id is not None and not arrival.is_test,
         "status": "started",
         "step": "instructions",
         "seated": not arrival.is_test,
-        "plan": json.dumps(study.frozen.plan(condition, block, current_app.config["RANDOM"]), separators=(",", ":")),
+        "plan": json.dumps(plan, separators=(",", ":")),
         "answered": 0,
         "scored": 0,
         "correct": 0,

@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from webapp import clock
 from webapp.database import read
 from webapp.participants import entry
 from webapp.participants.floods import address_of
 from webapp.participants.pages import Refusal, page
 from webapp.participants.vouching import is_invented
+from webapp.participants.waiting import LONGEST_WAIT
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, BadLink
 from webapp.studies.store import Study, find_study
@@ -36,7 +38,8 @@ def consent(name: str, recruiter: str) -> ResponseReturnValue:
 @bp.post("/s/<name>/<recruiter>")
 def agree(name: str, recruiter: str) -> ResponseReturnValue:
     study, arrival = _arrive(name, recruiter)
-    choice, visit = request.form.get("consent"), _visit()
+    choice = request.form.get("consent")
+    visit = _visit()
     if choice not in ("yes", "no") or not arrival.may_consent:
         abort(400)
     with _showing_the_way_out(recruiter, arrival):
@@ -50,8 +53,9 @@ def agree(name: str, recruiter: str) -> ResponseReturnValue:
         token = token or entry.enter(study, recruiter, arrival, visit, address_of(request))
     if token:
         return redirect(url_for("steps.due", token=token), 303)
-    way_out = RECRUITERS[recruiter].way_out(study, arrival, "full")
-    return page("waiting.html", study.frozen, visit=visit, way_out=way_out), 202
+    way_out = RECRUITERS[recruiter].way_out(study, arrival, "no_place")
+    minutes = LONGEST_WAIT // clock.MINUTE
+    return page("waiting.html", study.frozen, visit=visit, way_out=way_out, minutes=minutes), 202
 
 
 def _returning_token(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:

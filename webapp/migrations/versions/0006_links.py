@@ -1,4 +1,4 @@
-"""Give each link a key of its own, keep the published links, fold the case of ids, and add the waiting line."""
+"""Give each link a key of its own, keep the published links, fold the case of ids, and add waiting and pilots."""
 
 import hmac
 import json
@@ -26,6 +26,17 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_waiting_study_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_waiting")),
         sa.UniqueConstraint("study_id", "worker_key", name=op.f("uq_waiting_study_id_worker_key")),
+    )
+    op.create_table(
+        "pilots",
+        sa.Column("participant_id", sa.Integer(), nullable=False),
+        sa.Column("launch_id", sa.Integer(), nullable=False),
+        sa.Column("exclusion", sa.Text()),
+        sa.ForeignKeyConstraint(["launch_id"], ["launches.id"], name=op.f("fk_pilots_launch_id")),
+        sa.ForeignKeyConstraint(
+            ["participant_id"], ["participants.id"], name=op.f("fk_pilots_participant_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("participant_id", name=op.f("pk_pilots")),
     )
     connection = op.get_bind()
     _keep_published_links(connection)
