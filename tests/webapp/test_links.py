@@ -64,7 +64,7 @@ def test_published_links_work_after_the_upgrade_until_they_are_retired(site):
     old["paid"] = old["volunteers"] + "&id=someone"
     for link in old.values():
         site.enter(link)
-    assert site.consent(f"{site.open_link()}").status_code == 400
+    assert site.consent(site.open_link()).status_code == 400
     assert "retire-links battery" in site.launch("battery")
 
     site.run("retire-links", "battery", "mturk", "link", "--yes")
@@ -91,7 +91,7 @@ def test_ids_that_differ_in_letter_case_are_one_person(small):
     assert small.enter(small.open_link() + "&id=bob@uni.edu").token == bob.token
     assert small.enter(small.mturk_link("a1", "3x")).token == small.enter(small.mturk_link("A1", "3X")).token
     assert pay(small, "--yes").count("@uni.edu") == 1
-    small.run("erase", "--worker", "BOB@UNI.EDU", "--yes")
+    small.run("erase", "BOB@UNI.EDU", "--yes")
     assert small.export()["participants"]["status"][0] == "withdrawn"
     small.launch(name="later", exclude_workers_of=["small"])
     assert small.consent(small.open_link() + "&id=bOB@uni.edu").status_code == 409
@@ -116,7 +116,9 @@ def test_two_finishers_of_one_assignment_are_noted_even_across_batches(small):
     [(False, {}, [True, False]), (True, {}, [False, False]), (False, {"honest_accuracy": 0.95}, [False, False])],
 )
 def test_accuracy_that_honest_work_could_hardly_reach_is_flagged_and_paid(site, best_score, review, flagged):
-    rows = (f"c{n},{20 + n},{['Red', 'Blue'][n % 2]},{9 * (1 - n % 2) if best_score else 9},{1 - n % 2}" for n in range(24))
+    rows = (
+        f"c{n},{20 + n},{['Red', 'Blue'][n % 2]},{9 * (1 - n % 2) if best_score else 9},{1 - n % 2}" for n in range(24)
+    )
     site.launch(table="id,age,team,score,happened\n" + "\n".join(rows), design={"block_size": 24}, review=review)
     site.enter().finish()
     site.enter().finish(lambda vignette: "no" if "is 20" in vignette or "is 22" in vignette else right_answer(vignette))

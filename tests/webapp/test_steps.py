@@ -34,7 +34,7 @@ def test_the_check_gives_two_tries_and_a_repeated_form_uses_none(site):
 def test_failing_the_check_twice_ends_the_study_and_frees_the_seat(site):
     site.launch(comprehension=CHECK, conditions={"detailed": None}, design={"block_size": 8}, trial={"target": 1})
     person = site.enter()
-    assert site.consent().status_code == 202
+    assert "Every place is taken" in site.consent().text
     for failed in "012":
         person.post("/start", **{"failed": failed, "check-1": "Sing" if failed != "2" else "Predict"})
     assert site.study.completion_code not in person.page() and person.answer(1).status_code == 409

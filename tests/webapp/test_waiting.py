@@ -25,7 +25,7 @@ def work_for_a_minute(site, people, position):
 
 
 def test_only_as_many_wait_as_are_likely_to_get_in(site, seated):
-    first = join_line(site, 4)[0]
+    first = join_line(site, 3)[0]
     assert "within 5 minutes" in site.consent(first).text
     page = site.consent().text
     assert "will not keep you waiting" in page
@@ -39,9 +39,10 @@ def test_nobody_waits_for_people_who_have_all_but_finished(site, seated):
 
 
 def test_seats_go_in_order_of_arrival_whoever_asks_first(site, seated):
-    first, second, third = join_line(site, 3)
+    first, second = join_line(site, 2)
     seated[0].post("/withdraw")
-    assert [site.consent(link).status_code for link in (site.prolific_link(), third, second)] == [202] * 3
+    third = site.prolific_link()
+    assert [site.consent(link).status_code for link in (third, second)] == [202, 202]
     seated[1].post("/withdraw")
     assert [site.consent(link).status_code for link in (third, second, third, first)] == [202, 303, 202, 303]
 

@@ -1,6 +1,5 @@
 """Choose a newcomer's cell, so that every cell reaches its target with little surplus."""
 
-from math import ceil
 from random import Random
 from typing import NamedTuple
 
@@ -103,10 +102,12 @@ def likely_to_come_free(connection: Connection, study: Study, *, within: int) ->
     """
     now = clock.now()
     length = study.frozen.spec.minutes * clock.MINUTE
-    progress = [min((now - started) / length, 1) for started in connection.scalars(_HOLDERS_STARTED, {"study": study.id})]
+    progress = [
+        min((now - started) / length, 1) for started in connection.scalars(_HOLDERS_STARTED, {"study": study.id})
+    ]
     valid = sum(cell.valid for cell in cell_counts(connection, study.id))
     lost = max(study.entries - valid - len(progress), 0)
     sat = valid + lost / 2 + sum(progress)
     losses_per_sitting = (lost + IMAGINED_LOSS * IMAGINED_SITTINGS) / (sat + IMAGINED_SITTINGS)
     to_be_sat = sum(min(1 - done, within / length) for done in progress)
-    return ceil(losses_per_sitting * to_be_sat)
+    return round(losses_per_sitting * to_be_sat)
