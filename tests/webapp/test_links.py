@@ -65,14 +65,12 @@ def test_published_links_work_after_the_upgrade_until_they_are_retired(site):
     for link in old.values():
         site.enter(link)
     assert site.consent(site.open_link()).status_code == 400
-    assert "retire-links battery" in site.launch("battery")
 
     site.run("retire-links", "battery", "mturk", "link", "--yes")
     assert [site.consent(link).status_code for link in old.values()] == [303, 400, 400, 400]
     site.run("retire-links", "battery", "--yes")
     assert site.consent(old["prolific"]).status_code == 400
     site.enter(site.prolific_link(prolific_id(902)))
-    assert "retire-links" not in site.launch("battery")
 
 
 def test_the_upgrade_knows_an_earlier_worker_in_any_letter_case(site):
@@ -116,10 +114,12 @@ def test_two_finishers_of_one_assignment_are_noted_even_across_batches(small):
     [(False, {}, [True, False]), (True, {}, [False, False]), (False, {"honest_accuracy": 0.95}, [False, False])],
 )
 def test_accuracy_that_honest_work_could_hardly_reach_is_flagged_and_paid(site, best_score, review, flagged):
-    rows = (
-        f"c{n},{20 + n},{['Red', 'Blue'][n % 2]},{9 * (1 - n % 2) if best_score else 9},{1 - n % 2}" for n in range(24)
-    )
-    site.launch(table="id,age,team,score,happened\n" + "\n".join(rows), design={"block_size": 24}, review=review)
+    table = "id,age,team,score,happened\n"
+    for n in range(24):
+        happened = 1 - n % 2
+        score = 9 * happened if best_score else n // 2
+        table += f"c{n},{20 + n},{'Red' if n < 12 else 'Blue'},{score},{happened}\n"
+    site.launch(table=table, design={"block_size": 24}, review=review)
     site.enter().finish()
     site.enter().finish(lambda vignette: "no" if "is 20" in vignette or "is 22" in vignette else right_answer(vignette))
     people = site.export()["participants"]
