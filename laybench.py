@@ -22,6 +22,9 @@ from typing import Any
 _HOMES = {
     "InputError": "analysis.errors",
     "Result": "analysis.result",
+    "analyze": "analysis.analyze",
+    "power": "analysis.power.api",
+    "replicate": "analysis.models.replicate.api",
 }
 __all__ = list(_HOMES)
 

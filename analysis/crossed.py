@@ -31,6 +31,10 @@ class Mean:
     residuals: Sequence[Variance]
     over_blocks: bool
 
+    @property
+    def cases(self) -> int:
+        return len(self.by_case)
+
     def __sub__(self, other: "Mean") -> "Mean":
         return Mean(
             value=self.value - other.value,

@@ -1,6 +1,7 @@
 """What people do with a score's advice."""
 
 from collections.abc import Iterator
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence, beside
-from analysis.crowds.judges import Judge, score_name
-from analysis.crowds.rows import Row, estimate_row, tested
-from analysis.inference import Estimate
+from analysis.crowds.judges import score_name
+from analysis.crowds.rows import Row, mean_row, tested
+from analysis.evaluation import Judge
 
 
 def advised(evidence: Evidence) -> Iterator[tuple[Judge, Judge | None]]:
@@ -24,26 +25,28 @@ def advised(evidence: Evidence) -> Iterator[tuple[Judge, Judge | None]]:
 
 def estimates(evidence: Evidence) -> Iterator[Row]:
     for crowd, score in advised(evidence):
-        found = dict(_movement(_revisable(evidence, crowd)))
+        revisable = _revisable(evidence, crowd)
+        found = _movement(revisable) if len(revisable) else {}
         if score:
             answers = evidence.answers_of(crowd, shared_with=score)
-            found |= _reliance(answers, beside(answers, score, "predicted"), revised=bool(found))
-        for metric, estimate in found.items():
-            yield estimate_row(estimate, crowd.name, metric)
+            found |= _reliance(answers, beside(answers, score, "predicted"), revised=len(revisable) > 0)
+        for metric, mean in found.items():
+            yield mean_row(mean, crowd.name, metric, share=metric != "probability_moved_to_advice")
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
     """Advised answers against first ones. The tests against the score and other conditions are every crowd's."""
     for crowd, _ in advised(evidence):
-        if len(answers := _revisable(evidence, crowd)):
+        answers = _revisable(evidence, crowd)
+        if len(answers):
             gains = answers["correct"].astype(float) - (answers["first_answer"] == answers["outcome"])
             yield tested(crossed_mean(gains, answers).test, "after_advice", crowd.name, family="advice")
+    conditions = evidence.settings.conditions
     for pair in evidence.between_conditions():
-        for crowd, other in (pair, pair[::-1]):
-            if [evidence.settings.conditions[each.name].advice for each in (crowd, other)] == ["before", "after"]:
+        for crowd, other in permutations(pair):
+            if conditions[crowd.name].advice == "before" and conditions[other.name].advice == "after":
                 ours, theirs = evidence.side_by_side(crowd, other)
-                theirs = theirs.dropna(subset="first_answer")
-                lead = crossed_mean(ours["correct"], ours) - _first_accuracy(theirs)
+                lead = crossed_mean(ours["correct"], ours) - _first_accuracy(theirs.dropna(subset="first_answer"))
                 yield tested(lead.test, "advice_versus_first_answers", crowd.name, other.name, family="advice")
 
 
@@ -56,15 +59,17 @@ def _revisable(evidence: Evidence, crowd: Judge) -> pd.DataFrame:
     return answers if evidence.settings.conditions[crowd.name].advice == "after" else answers[:0]
 
 
-def _movement(answers: pd.DataFrame) -> Iterator[tuple[str, Estimate]]:
-    if len(answers):
-        yield "first_answer_accuracy", _first_accuracy(answers).estimate()
-        yield "answers_changed", _mean(answers["answer"] != answers["first_answer"], answers)
-        yield "probability_moved", _mean((answers["probability"] - answers["first_probability"]).abs(), answers)
+def _movement(answers: pd.DataFrame) -> dict[str, Mean]:
+    return {
+        "first_answer_accuracy": _first_accuracy(answers),
+        "answers_changed": _mean(answers["answer"] != answers["first_answer"], answers),
+        "probability_moved": _mean((answers["probability"] - answers["first_probability"]).abs(), answers),
+    }
 
 
-def _reliance(answers: pd.DataFrame, advice: np.ndarray, *, revised: bool) -> dict[str, Estimate]:
-    followed, sound = answers["answer"] == advice, answers["outcome"] == advice
+def _reliance(answers: pd.DataFrame, advice: np.ndarray, *, revised: bool) -> dict[str, Mean]:
+    followed = answers["answer"] == advice
+    sound = answers["outcome"] == advice
     found = {
         "agreed_with_advice": _mean(followed, answers),
         "agreed_with_wrong_advice": _mean(followed.where(~sound), answers),
@@ -77,13 +82,13 @@ def _reliance(answers: pd.DataFrame, advice: np.ndarray, *, revised: bool) -> di
             "switched_to_advice": _mean(followed.where(opposed), answers),
             "over_reliance": _mean(followed.where(opposed & ~sound), answers),
             "under_reliance": _mean((~followed).where(opposed & sound), answers),
-            "probability_moved_to_advice": _mean(towards.where(opposed), answers, share=False),
+            "probability_moved_to_advice": _mean(towards.where(opposed), answers),
         }
     return found
 
 
-def _mean(values: ArrayLike, answers: pd.DataFrame, *, share: bool = True) -> Estimate:
+def _mean(values: ArrayLike, answers: pd.DataFrame) -> Mean:
     """The mean over the answers that have a value."""
     numbers = np.asarray(values, dtype=float)
     known = ~np.isnan(numbers)
-    return crossed_mean(numbers[known], answers[known], equal="answer").estimate(share=share)
+    return crossed_mean(numbers[known], answers[known], equal="answer")

@@ -7,16 +7,16 @@ from itertools import product
 import pandas as pd
 
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.judges import Judge, individual_accuracy_per_block
+from analysis.crowds.judges import individual_accuracy_per_block
 from analysis.crowds.rows import Row, tested
 from analysis.crowds.ttests import paired_t, unpaired_t
+from analysis.evaluation import Judge
 from analysis.inference import Alternative, Test, Untestable
 from analysis.metrics import METRICS
 from analysis.resampling import TOO_FEW, too_few
 
 BLOCK_TESTS = ["individuals_below_algorithm", "crowd_below_algorithm", "between_conditions", "between_groups"]
 BY_GROUP = ["accuracy", "false_positive_rate", "false_negative_rate"]
-ACCURACY = METRICS["accuracy"]
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
@@ -35,20 +35,20 @@ def tests(evidence: Evidence) -> Iterator[Row]:
 
 
 def between_judges(judge: Judge, other: Judge, alternative: Alternative = "two-sided") -> Test:
-    return _paired(
-        judge.shared_with(other).per_block(ACCURACY), other.shared_with(judge).per_block(ACCURACY), alternative
-    )
+    ours = judge.shared_with(other).per("block", "accuracy")
+    theirs = other.shared_with(judge).per("block", "accuracy")
+    return _paired(ours, theirs, alternative)
 
 
 def individuals_below(evidence: Evidence, crowd: Judge, score: Judge) -> Test:
     medians = individual_accuracy_per_block(evidence.answers_of(crowd, shared_with=score), "median")
-    return _paired(medians, score.shared_with(crowd).per_block(ACCURACY), "less")
+    return _paired(medians, score.shared_with(crowd).per("block", "accuracy"), "less")
 
 
 def between_groups(judge: Judge, metric: str, groups: tuple[str, str], *, paired: bool = False) -> Test:
     if any(too_few(METRICS[metric], judge.within(group).cases) for group in groups):
         raise Untestable(TOO_FEW)
-    first, second = (judge.within(group).per_block(METRICS[metric]) for group in groups)
+    first, second = (judge.within(group).per("block", metric) for group in groups)
     return _paired(first, second, "two-sided") if paired else unpaired_t(first=first, second=second)
 
 

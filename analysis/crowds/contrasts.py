@@ -1,21 +1,20 @@
 """Judges compared case by case: McNemar's and DeLong's tests, equivalence, and individuals."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
 from analysis.crossed import crossed_mean
 from analysis.crowds.evidence import Evidence, beside
-from analysis.crowds.judges import Judge
-from analysis.crowds.rows import Row, attempt, tested
+from analysis.crowds.rows import Row, tested
+from analysis.evaluation import Judge, on_shared_cases
 from analysis.inference import (
     ALPHA,
     Alternative,
     Test,
     Untestable,
-    delong,
     equivalence,
     mcnemar,
     mean_interval,
@@ -29,11 +28,13 @@ EQUIVALENCE_COLUMNS = ["judge", "versus", "difference", "low_90", "high_90", "sm
 def tests(evidence: Evidence, margin: float | None) -> Iterator[Row]:
     for crowd, score in evidence.against_scores():
         row = partial(tested, judge=crowd.name, versus=score.name, family="people against scores")
-        yield from _case_by_case(row, crowd, score)
+        yield row(partial(between_judges, crowd, score), "mcnemar")
+        yield row(partial(evidence.evaluation.auc_test, crowd, score), "delong", metric="auc")
         yield row(partial(individuals_versus, evidence, crowd, score), "individuals_versus_algorithm")
     for crowd, other in evidence.between_conditions():
         row = partial(tested, judge=crowd.name, versus=other.name, family="between conditions")
-        yield from _case_by_case(row, crowd, other)
+        yield row(partial(between_judges, crowd, other), "mcnemar")
+        yield row(partial(evidence.evaluation.auc_test, crowd, other), "delong", metric="auc")
         yield row(partial(_individuals_between, evidence, crowd, other), "individuals_between_conditions")
     if margin:
         for crowd, score in evidence.against_scores():
@@ -46,16 +47,19 @@ def equivalences(evidence: Evidence, margin: float | None) -> pd.DataFrame:
     """The 90% interval of each crowd's accuracy less each score's, whose far end is the smallest margin."""
     rows = []
     for crowd, score in evidence.against_scores():
-        if not (test := attempt(partial(_over_cases, crowd, score)))["problem"]:
-            ends = mean_interval(test["difference"], error=test["error"], df=test["df"], level=1 - 2 * ALPHA)
-            smallest = smallest_margin(test["difference"], error=test["error"], df=test["df"])
-            verdict = (margin, equivalent(crowd, score, margin).p) if margin else (math.nan, math.nan)
-            rows.append((crowd.name, score.name, ends.value, ends.low, ends.high, smallest, *verdict))
+        try:
+            test = _over_cases(crowd, score)
+        except Untestable:
+            continue
+        ends = mean_interval(test.difference, error=test.error, df=test.df, level=1 - 2 * ALPHA)
+        smallest = smallest_margin(test.difference, error=test.error, df=test.df)
+        p = equivalent(crowd, score, margin).p if margin else math.nan
+        rows.append((crowd.name, score.name, ends.value, ends.low, ends.high, smallest, margin or math.nan, p))
     return pd.DataFrame(rows, columns=EQUIVALENCE_COLUMNS)
 
 
 def between_judges(judge: Judge, other: Judge) -> Test:
-    ours, theirs = _shared(judge, other)
+    ours, theirs = on_shared_cases(judge, other)
     return mcnemar(first=ours.right, second=theirs.right)
 
 
@@ -78,24 +82,7 @@ def _individuals_between(evidence: Evidence, crowd: Judge, other: Judge) -> Test
     return (crossed_mean(ours["correct"], ours) - crossed_mean(theirs["correct"], theirs)).test()
 
 
-def _case_by_case(row: Callable[..., Row], judge: Judge, other: Judge) -> Iterator[Row]:
-    yield row(partial(between_judges, judge, other), "mcnemar")
-    yield row(partial(_aucs, judge, other), "delong", metric="auc")
-
-
-def _aucs(judge: Judge, other: Judge) -> Test:
-    ours, theirs = _shared(judge, other)
-    return delong(first=ours.cases["score"], second=theirs.cases["score"], outcome=ours.cases["outcome"])
-
-
 def _over_cases(judge: Judge, other: Judge) -> Test:
-    ours, theirs = _shared(judge, other)
+    ours, theirs = on_shared_cases(judge, other)
     leads = ours.right.astype(float) - theirs.right
     return t_test(leads.mean(), error=leads.sem(), df=len(leads) - 1)
-
-
-def _shared(judge: Judge, other: Judge) -> tuple[Judge, Judge]:
-    ours = judge.shared_with(other)
-    if ours.cases.empty:
-        raise Untestable("the two have no case in common")
-    return ours, other.shared_with(judge)

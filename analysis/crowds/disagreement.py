@@ -6,8 +6,8 @@ from itertools import product
 import pandas as pd
 
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.judges import Judge
 from analysis.crowds.rows import Row, estimate_row
+from analysis.evaluation import Judge
 from analysis.export.format import ALL
 from analysis.metrics import METRICS
 
@@ -18,14 +18,15 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
     for (crowd, score), group in product(evidence.against_scores(), (ALL, *evidence.settings.groups)):
         cases = _side_by_side(crowd, score, group)
         differ = cases["predicted"] != cases["theirs"]
-        for metric, compared in {
+        questions = {
             "agreement_with_algorithm": cases.assign(outcome=cases["theirs"]),
             "accuracy_when_agreeing": cases[~differ],
             "accuracy_when_disagreeing": cases[differ],
             "says_yes_when_disagreeing": cases[differ].assign(outcome=True),
-        }.items():
-            share = evidence.resampler.pooled([METRICS["accuracy"]], compared, of_group=group != ALL)["accuracy"]
-            yield estimate_row(share.estimate(), crowd.name, metric, group=group, versus=score.name)
+        }  # each is how often the crowd's answer matches some `outcome`
+        for metric, compared in questions.items():
+            share = evidence.resampler.estimates([METRICS["accuracy"]], compared, of_group=group != ALL)["accuracy"]
+            yield estimate_row(share, crowd.name, metric, cases=len(compared), group=group, versus=score.name)
 
 
 def disagreements(evidence: Evidence) -> pd.DataFrame:

@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from itertools import product
 
 import pandas as pd
 
 from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence
 from analysis.crowds.judges import individual_accuracy, individual_accuracy_per_block
-from analysis.crowds.rows import Row, estimate_row
-from analysis.export.format import ALL
+from analysis.crowds.rows import Row, estimate_row, mean_row
 from analysis.inference import Estimate, mean_interval
 from analysis.metrics import METRICS
 
@@ -20,26 +18,26 @@ def reported() -> list[str]:
 
 
 def estimates(evidence: Evidence) -> Iterator[Row]:
-    for judge, group, method in product(evidence.judges, (ALL, *evidence.settings.groups), ("pooled", "blocks")):
-        measured = evidence.measure(judge, reported(), group=group, method=method)
-        for metric in reported():
-            yield estimate_row(measured[metric].estimate(), judge.name, metric, group=group, method=method)
+    for method in ("pooled", "blocks"):
+        table = evidence.evaluation.estimates(reported(), method=method)
+        yield from table.assign(versus="").to_dict("records")
     for crowd in evidence.answered:
         answers = evidence.answers_of(crowd)
-        for method, equal in [("pooled", "participant"), ("blocks", "block")]:
+        for averaging, equal in [("pooled", "participant"), ("blocks", "block")]:
             mean = crossed_mean(answers["correct"], answers, equal=equal)
-            yield estimate_row(mean.estimate(), crowd.name, "individual_mean_accuracy", method=method)
-            yield estimate_row(
-                median_accuracy(answers, mean, method), crowd.name, "individual_median_accuracy", method=method
-            )
+            yield mean_row(mean, crowd.name, "individual_mean_accuracy", method=averaging)
+            median = median_accuracy(answers, mean, averaging)
+            yield estimate_row(median, crowd.name, "individual_median_accuracy", cases=mean.cases, method=averaging)
 
 
 def median_accuracy(answers: pd.DataFrame, mean: Mean, method: str) -> Estimate:
     """Block medians get t over blocks. Otherwise the variance is the mean's, plus what a median of people adds."""
-    each, medians = individual_accuracy(answers), individual_accuracy_per_block(answers, "median")
+    each = individual_accuracy(answers)
+    medians = individual_accuracy_per_block(answers, "median")
     value = float(each.median() if method == "pooled" else medians.mean())
     if method == "blocks" and mean.over_blocks and medians.nunique() > 1:
-        variance, df = medians.sem() ** 2, len(medians) - 1.0
+        variance = medians.sem() ** 2
+        df = len(medians) - 1.0
     else:
         variance, df = mean.variance()
         step = len(each) / len(answers)  # accuracies move by whole answers, so a median is rounded to this

@@ -1,6 +1,6 @@
 """What every statistic of a crowd study starts from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -10,12 +10,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from analysis.crossed import UNITS
-from analysis.crowds.judges import Judge, crowd_judges, score_judges
+from analysis.crowds.judges import crowd_judges, score_judges
 from analysis.crowds.sample import final_answers
-from analysis.export.format import ALL, Settings
+from analysis.evaluation import Evaluation, Judge
+from analysis.export.format import Settings
 from analysis.export.reader import Export
-from analysis.metrics import METRICS
-from analysis.resampling import Draws, Resampler
+from analysis.resampling import Resampler
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,25 +27,29 @@ class Evidence:
     answers: pd.DataFrame
     crowds: list[Judge]
     scores: list[Judge]
-    resampler: Resampler
+    evaluation: Evaluation
 
     @classmethod
     def gather(cls, export: Export, people: pd.DataFrame, *, resamples: int, seed: int) -> "Evidence":
         answers = final_answers(export, people)
-        crowds, scores = crowd_judges(export, answers), score_judges(export, answers)
-        cases = pd.Index(sorted(set().union(*(judge.cases.index for judge in (*crowds, *scores)))), dtype=str)
+        crowds = crowd_judges(export, answers)
+        scores = score_judges(export, answers)
         return cls(
             export=export,
             people=people,
             answers=answers.astype(dict.fromkeys([*UNITS, "condition"], "category")),
             crowds=crowds,
             scores=scores,
-            resampler=Resampler(cases, resamples=resamples, seed=seed),
+            evaluation=Evaluation([*crowds, *scores], groups=export.settings.groups, resamples=resamples, seed=seed),
         )
 
     @property
     def settings(self) -> Settings:
         return self.export.settings
+
+    @property
+    def resampler(self) -> Resampler:
+        return self.evaluation.resampler
 
     @property
     def judges(self) -> list[Judge]:
@@ -77,15 +81,9 @@ class Evidence:
     def side_by_side(self, crowd: Judge, other: Judge) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Two conditions' answers in the blocks that both have."""
         blocks = list(set(crowd.cases["block"].unique()) & set(other.cases["block"].unique()))
-        ours, theirs = self.answers_of(crowd), self.answers_of(other)
+        ours = self.answers_of(crowd)
+        theirs = self.answers_of(other)
         return ours[ours["block"].isin(blocks)], theirs[theirs["block"].isin(blocks)]
-
-    def measure(
-        self, judge: Judge, metrics: Iterable[str], *, group: str = ALL, method: str = "pooled"
-    ) -> dict[str, Draws]:
-        measure = self.resampler.pooled if method == "pooled" else self.resampler.over_blocks
-        wanted = [METRICS[name] for name in metrics]
-        return measure(wanted, judge.within(group).cases, of_group=group != ALL)
 
     @cached_property
     def _by_condition(self) -> dict[str, pd.DataFrame]:

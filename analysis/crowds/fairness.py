@@ -1,7 +1,6 @@
 """Gaps between groups, in error rates, predictive values, AUC and calibration, and whether judges' gaps differ."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -10,8 +9,8 @@ from numpy.typing import NDArray
 
 from analysis.calibration import calibration, score_bins
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.judges import Judge
 from analysis.crowds.rows import Row, tested
+from analysis.evaluation import Judge
 from analysis.export.format import ALL
 from analysis.metrics import Values
 from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, TOO_FEW, Draws
@@ -22,30 +21,27 @@ MEASURES = ["accuracy", *ERROR_RATES, *PREDICTIVE, "auc"]
 CHANGES = [*ERROR_RATES, "positive_predictive_value"]
 CALIBRATION_COLUMNS = ["judge", "group", "cases", "score", "observed", "low", "high"]
 
-Gaps = dict[tuple[str, tuple[str, str]], Draws]
-
 
 def tests(evidence: Evidence) -> Iterator[Row]:
     for judge in (*evidence.answered, *evidence.scores):
-        found = gaps(evidence, judge, MEASURES)
+        found = evidence.evaluation.gaps(judge, MEASURES, evidence.group_pairs)
         found |= {("calibration", pair): _calibration_gap(evidence, judge, pair) for pair in evidence.group_pairs}
         for (metric, pair), gap in found.items():
             yield tested(gap.test, "gap", judge.name, family=f"{judge.name} by group", metric=metric, groups=pair)
-    for family, judges in [
-        ("gaps, between conditions", evidence.between_conditions()),
-        ("gaps, crowds against scores", evidence.against_scores()),
-    ]:
-        for judge, other in judges:
-            ours, theirs = (gaps(evidence, a.shared_with(b), CHANGES) for a, b in [(judge, other), (other, judge)])
-            row = partial(tested, test="gap_change", judge=judge.name, versus=other.name, family=family, reach=2)
-            for metric, pair in ours:
-                yield row((ours[metric, pair] - theirs[metric, pair]).test, metric=metric, groups=pair)
+    for crowd, other in evidence.between_conditions():
+        yield from _gap_changes(evidence, crowd, other, family="gaps, between conditions")
+    for crowd, score in evidence.against_scores():
+        yield from _gap_changes(evidence, crowd, score, family="gaps, crowds against scores")
 
 
-def gaps(evidence: Evidence, judge: Judge, metrics: Sequence[str]) -> Gaps:
-    """For each metric and pair of groups, the first group's value less the second's, pooled over cases."""
-    measured = {group: evidence.measure(judge, metrics, group=group) for group in evidence.settings.groups}
-    return {(m, (a, b)): measured[a][m] - measured[b][m] for (a, b), m in product(evidence.group_pairs, metrics)}
+def _gap_changes(evidence: Evidence, judge: Judge, other: Judge, *, family: str) -> Iterator[Row]:
+    ours = evidence.evaluation.gaps(judge.shared_with(other), CHANGES, evidence.group_pairs)
+    theirs = evidence.evaluation.gaps(other.shared_with(judge), CHANGES, evidence.group_pairs)
+    for metric, pair in ours:
+        change = ours[metric, pair] - theirs[metric, pair]
+        yield tested(
+            change.test, "gap_change", judge.name, other.name, family=family, metric=metric, groups=pair, reach=2
+        )
 
 
 def calibrations(evidence: Evidence) -> pd.DataFrame:
@@ -73,9 +69,14 @@ def _calibration_gap(evidence: Evidence, judge: Judge, groups: tuple[str, str]) 
 def _at_the_same_level(*, outcome: Values, level: NDArray, first: NDArray[np.bool_], weights: Values) -> Values:
     """Mantel and Haenszel's difference in the share of yes outcomes, between groups with the same score."""
     levels = level[:, None] == np.unique(level)
-    ours, our_yes, theirs, their_yes = (
-        weights @ (levels * those[:, None]) for those in (first, first * outcome, ~first, ~first * outcome)
-    )
+
+    def at_each_level(those: NDArray) -> Values:
+        return weights @ (levels * those[:, None])
+
+    ours = at_each_level(first)
+    our_yes = at_each_level(first * outcome)
+    theirs = at_each_level(~first)
+    their_yes = at_each_level(~first * outcome)
     both = np.maximum(ours + theirs, 1)
     with np.errstate(invalid="ignore"):
         return ((our_yes * theirs - their_yes * ours) / both).sum(axis=-1) / (ours * theirs / both).sum(axis=-1)

@@ -1,5 +1,6 @@
 """Whether people get better as they go. It needs the order in which the cases were shown."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,7 +18,7 @@ def curves(evidence: Evidence) -> pd.DataFrame:
     """Individuals' mean accuracy in each fifth of the trials. Catch trials are not counted."""
     rows = []
     for name, answers in _in_order(evidence):
-        length = -(-answers["trial"].max() // STRETCHES)
+        length = math.ceil(answers["trial"].max() / STRETCHES)
         for _, stretch in answers.groupby((answers["trial"] - 1) // length):
             trials = {"first_trial": stretch["trial"].min(), "last_trial": stretch["trial"].max()}
             rows.append({"judge": name, **trials, **vars(crossed_mean(stretch["correct"], stretch).estimate())})
@@ -34,7 +35,9 @@ def tests(evidence: Evidence) -> Iterator[Row]:
 
 
 def _in_order(evidence: Evidence) -> Iterator[tuple[str, pd.DataFrame]]:
-    for crowd in evidence.answered if evidence.settings.ordered else ():
+    if not evidence.settings.ordered:
+        return
+    for crowd in evidence.answered:
         answers = evidence.answers_of(crowd).dropna(subset="position")
         if len(answers):
             trial = answers.groupby("participant")["position"].rank(method="first").astype(int)

@@ -19,22 +19,32 @@ def notes(evidence: Evidence) -> list[str]:
 
 def missing_people(evidence: Evidence) -> Iterator[str]:
     export = evidence.export
-    analysed, blocks = evidence.people[evidence.people["analysed"]], export.cases["block"].unique()
+    analysed = evidence.people[evidence.people["analysed"]]
+    blocks = export.cases["block"].unique()
     for name, condition in export.settings.conditions.items():
         sizes = analysed.loc[analysed["condition"] == name, "block"].value_counts()
         if sizes.empty:
             yield f"{name} has no valid finishers, so nothing can be computed for its crowd."
-        elif condition.target and (short := sizes.reindex(blocks, fill_value=0) < condition.target).any():
-            empty = len(set(blocks) - set(sizes.index))
-            yield (
-                f"{name} is short of its target of {count(condition.target, 'valid finisher')} in {short.sum():,} of "
-                f"{count(len(blocks), 'block')}{f', with nobody in {empty:,}' if empty else ''}. Its crowds are "
-                "smaller than planned, so its results are provisional."
-            )
+        elif condition.target:
+            yield from _shortfall(name, condition.target, sizes.reindex(blocks, fill_value=0))
     answers = export.answers
     blank = answers.loc[answers["answer"].isna() & ~answers["is_catch"], "participant"]
-    if number := blank.isin(analysed["participant"]).sum():
+    number = blank.isin(analysed["participant"]).sum()
+    if number:
         yield f"Left out: {count(number, 'empty answer')} from valid finishers."
+
+
+def _shortfall(condition: str, target: int, sizes: pd.Series) -> Iterator[str]:
+    short = (sizes < target).sum()
+    empty = (sizes == 0).sum()
+    if short:
+        where = f"{short:,} of {count(len(sizes), 'block')}"
+        if empty:
+            where += f", with nobody in {empty:,}"
+        yield (
+            f"{condition} is short of its target of {count(target, 'valid finisher')} in {where}. Its crowds are "
+            "smaller than planned, so its results are provisional."
+        )
 
 
 def _missing_cases(evidence: Evidence) -> Iterator[str]:
@@ -43,13 +53,15 @@ def _missing_cases(evidence: Evidence) -> Iterator[str]:
         yield "The study has no risk score, so the crowds cannot be compared with one."
     if len(settings.groups) < 2:
         yield "The study names fewer than two groups, so fairness cannot be tested."
-    if len(outcomes := outcomes_of(settings)) > 1:
+    outcomes = outcomes_of(settings)
+    if len(outcomes) > 1:
         yield (
             f"The conditions predict different outcomes ({series(outcomes)}). Each crowd is compared only with the "
             "crowds that predict its outcome, and with each score judged against that outcome."
         )
     for name, score in settings.scores.items():
-        if missing := evidence.export.cases[score.column].isna().sum():
+        missing = evidence.export.cases[score.column].isna().sum()
+        if missing:
             yield f"{name} has no score for {count(missing, 'case')}, which its figures leave out."
     judges = [judge for judge in evidence.judges if len(judge.cases)]
     if any(not judge.cases.index.equals(judges[0].cases.index) for judge in judges):
@@ -64,7 +76,8 @@ def _small_groups(evidence: Evidence) -> Iterator[str]:
     for group in (ALL, *evidence.settings.groups):
         gaps: dict[str, list[str]] = {}
         for judge in judges:
-            if gap := _gap(judge.within(group).cases, "" if group == ALL else f"{group} "):
+            gap = _gap(judge.within(group).cases, "" if group == ALL else f"{group} ")
+            if gap:
                 gaps.setdefault(gap, []).append(judge.name)
         for gap, names in gaps.items():
             yield f"{gap[0].upper()}{gap[1:]}." if len(names) == len(judges) else f"For {series(names)}, {gap}."

@@ -23,7 +23,8 @@ UNSTATED = "Not stated"
 def losses(evidence: Evidence) -> dict[str, dict[str, tuple[int, int]]]:
     """For each rate and condition, how many were lost out of how many. Without any loss, a rate is left out."""
     people = evidence.people.assign(status=evidence.export.participants["status"])
-    started, finished = people[people["status"] != "screened_out"], people[people["status"] == "finished"]
+    started = people[people["status"] != "screened_out"]
+    finished = people[people["status"] == "finished"]
     found = {}
     for metric, those, lost in [
         ("dropout_rate", started, started["status"] != "finished"),
@@ -38,7 +39,8 @@ def losses(evidence: Evidence) -> dict[str, dict[str, tuple[int, int]]]:
 def estimates(evidence: Evidence) -> Iterator[Row]:
     for metric, counts in losses(evidence).items():
         for name, (lost, total) in counts.items():
-            yield estimate_row(Estimate(lost / total, *map(float, wilson(count=lost, total=total))), name, metric)
+            low, high = wilson(count=lost, total=total)
+            yield estimate_row(Estimate(lost / total, float(low), float(high)), name, metric, cases=total)
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
@@ -69,14 +71,24 @@ def _levels(evidence: Evidence) -> Iterator[tuple[str, str, int, pd.Series]]:
     people = evidence.export.participants[evidence.people["analysed"]].set_index("participant")
     people = people.rename(columns=lambda column: column.casefold().removeprefix("survey_"))
     for trait in TRAITS:
-        if trait not in people or (levels := people[[trait]].iloc[:, 0].replace("NA", "")).eq("").all():
+        if trait not in people:
             continue
-        sizes = (levels := _age_bands(levels) if trait == "age" else levels).value_counts()
-        by_age = sorted(sizes.index, key=lambda band: (not band.casefold().startswith("under"), band))
-        by_size = sorted(sizes.index, key=lambda level: (-sizes[level], level))
-        for level in sorted(by_age if trait == "age" else by_size, key=lambda level: level == ""):
+        levels = people[[trait]].iloc[:, 0].replace("NA", "")
+        if levels.eq("").all():
+            continue
+        if trait == "age":
+            levels = _age_bands(levels)
+        sizes = levels.value_counts()
+        for level in _in_reading_order(trait, sizes):
             theirs = evidence.answers["participant"].isin(levels.index[levels == level])
             yield trait, level or UNSTATED, int(sizes[level]), theirs
+
+
+def _in_reading_order(trait: str, sizes: pd.Series) -> list[str]:
+    """Ages from the youngest, and other answers from the commonest. Those who gave none come last."""
+    if trait == "age":
+        return sorted(sizes.index, key=lambda band: (band == "", not band.casefold().startswith("under"), band))
+    return sorted(sizes.index, key=lambda level: (level == "", -sizes[level], level))
 
 
 def _age_bands(ages: pd.Series) -> pd.Series:

@@ -1,6 +1,7 @@
 """Probability answers: each person's Brier score and AUC, and whether stated probabilities come true."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 from functools import partial
 
 import numpy as np
@@ -8,8 +9,8 @@ import pandas as pd
 
 from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence, beside
-from analysis.crowds.judges import Judge
-from analysis.crowds.rows import Row, estimate_row, tested
+from analysis.crowds.rows import Row, estimate_row, mean_row, tested
+from analysis.evaluation import Judge
 from analysis.inference import Test, placements
 from analysis.metrics import METRICS, auc, brier
 from analysis.resampling import FEWEST_CASES
@@ -20,13 +21,13 @@ CALIBRATION_COLUMNS = ["judge", "answers", "score", "observed", "low", "high"]
 def estimates(evidence: Evidence) -> Iterator[Row]:
     for crowd in _asked(evidence):
         answers = _stated(evidence, crowd)
-        yield estimate_row(mean_brier(answers).estimate(), crowd.name, "individual_mean_brier")
-        yield estimate_row(mean_auc(answers).estimate(), crowd.name, "individual_mean_auc")
+        yield mean_row(mean_brier(answers), crowd.name, "individual_mean_brier")
+        yield mean_row(mean_auc(answers), crowd.name, "individual_mean_auc")
         excess = crossed_mean(answers["probability"] - answers["outcome"], answers)
-        yield estimate_row(excess.estimate(share=False), crowd.name, "individual_mean_overestimate")
+        yield mean_row(excess, crowd.name, "individual_mean_overestimate", share=False)
         means = answers.groupby("case")[["probability", "outcome"]].mean().rename(columns={"probability": "score"})
-        for name, draws in evidence.resampler.pooled([METRICS["brier"], METRICS["auc"]], means).items():
-            yield estimate_row(draws.estimate(), crowd.name, f"mean_probability_{name}")
+        for name, estimate in evidence.resampler.estimates([METRICS["brier"], METRICS["auc"]], means).items():
+            yield estimate_row(estimate, crowd.name, f"mean_probability_{name}", cases=len(means))
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
@@ -47,10 +48,12 @@ def tests(evidence: Evidence) -> Iterator[Row]:
 def per_person(evidence: Evidence) -> pd.DataFrame:
     """Each participant's `brier`, `auc`, and `overestimate`: their mean probability less their cases' outcome rate."""
     answers = evidence.answers.dropna(subset="probability")
-    stated, outcome = answers["probability"].to_numpy(), answers["outcome"].to_numpy()
+    stated = answers["probability"].to_numpy()
+    outcome = answers["outcome"].to_numpy()
     rows = {
         person: [
-            *(float(metric(score=stated[own], outcome=outcome[own])) for metric in (brier, auc)),
+            float(brier(score=stated[own], outcome=outcome[own])),
+            float(auc(score=stated[own], outcome=outcome[own])),
             np.mean(stated[own] - outcome[own]),
         ]
         for person, own in answers.groupby("participant").indices.items()
@@ -63,10 +66,11 @@ def calibrations(evidence: Evidence) -> pd.DataFrame:
     rows = []
     for crowd in _asked(evidence):
         answers = _stated(evidence, crowd)
-        for _, alike in answers.groupby((answers["probability"] * 10).round(9).astype(int).clip(upper=9)):
+        tenths = (answers["probability"] * 10).round(9).astype(int).clip(upper=9)
+        for _, alike in answers.groupby(tenths):
             if alike["case"].nunique() >= FEWEST_CASES:
                 observed = crossed_mean(alike["outcome"], alike, equal="answer").estimate()
-                rows.append((crowd.name, len(alike), alike["probability"].mean(), *vars(observed).values()))
+                rows.append((crowd.name, len(alike), alike["probability"].mean(), *astuple(observed)))
     return pd.DataFrame(rows, columns=CALIBRATION_COLUMNS).dropna()
 
 
@@ -90,8 +94,9 @@ def mean_auc(answers: pd.DataFrame) -> Mean:
 
 
 def _auc_versus(answers: pd.DataFrame, score: Judge) -> Test:
-    ours, theirs = answers["probability"].to_numpy(), beside(answers, score, "score")
-    return _defined_mean(_auc_shares(answers, ours) - _auc_shares(answers, theirs), answers).test()
+    ours = _auc_shares(answers, answers["probability"].to_numpy())
+    theirs = _auc_shares(answers, beside(answers, score, "score"))
+    return _defined_mean(ours - theirs, answers).test()
 
 
 def _defined_mean(values: np.ndarray, answers: pd.DataFrame) -> Mean:
@@ -100,9 +105,11 @@ def _defined_mean(values: np.ndarray, answers: pd.DataFrame) -> Mean:
 
 def _auc_shares(answers: pd.DataFrame, scores: np.ndarray) -> np.ndarray:
     """A value per answer, whose mean for a person is their AUC and whose spread is DeLong's. NaN if they have none."""
-    shares, yes = np.full(len(answers), np.nan), answers["outcome"].to_numpy(bool)
+    shares = np.full(len(answers), np.nan)
+    yes = answers["outcome"].to_numpy(bool)
     for own in answers.groupby("participant").indices.values():
-        if 0 < (rate := yes[own].mean()) < 1:
+        rate = yes[own].mean()
+        if 0 < rate < 1:
             placed = placements(scores[own], yes[own])
             shares[own] = placed.mean() + (placed - placed.mean()) / np.where(yes[own], rate, 1 - rate)
     return shares

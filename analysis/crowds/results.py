@@ -12,15 +12,17 @@ from analysis.crowds import advice, comparisons, contrasts, disagreement, fairne
 from analysis.crowds.crowd_size import by_crowd_size
 from analysis.crowds.estimates import estimates
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.judges import Judge, individual_accuracy
+from analysis.crowds.judges import individual_accuracy
 from analysis.crowds.notes import notes
 from analysis.crowds.robustness import by_cutoff, robustness
-from analysis.crowds.rows import estimates_table, tests_table
+from analysis.crowds.rows import STUDY_METRICS, estimates_table, tests_table
 from analysis.crowds.sample import select_participants
-from analysis.errors import InputError
+from analysis.errors import InputError, suggest
+from analysis.evaluation import Judge
 from analysis.export.format import ALL, Settings
 from analysis.export.reader import Export, margin_problem
 from analysis.inference import Estimate
+from analysis.metrics import METRICS
 from analysis.progress import track
 from analysis.resampling import RESAMPLES
 
@@ -57,7 +59,14 @@ class Results:
     def estimate(
         self, *, judge: str, metric: str, method: str = "pooled", group: str = ALL, versus: str = ""
     ) -> Estimate:
-        """One estimate with its interval, which is NaN if it could not be computed."""
+        """One estimate with its interval, which is NaN if it could not be computed. An unknown name is an error."""
+        self.evidence.evaluation.judge(judge, group)
+        if versus:
+            self.evidence.evaluation.judge(versus)
+        if metric not in METRICS and metric not in STUDY_METRICS:
+            raise InputError(f'"{metric}" is not a metric. {suggest(metric, [*METRICS, *STUDY_METRICS])}')
+        if method not in ("pooled", "blocks"):
+            raise InputError(f'"{method}" is not a method. Use "pooled" or "blocks".')
         return self._estimates.get((judge, metric, method, group, versus), Estimate())
 
     def value(self, **which: str) -> float:
@@ -84,7 +93,8 @@ def analyze(export: Export, *, seed: int = 2018, resamples: int = RESAMPLES, mar
     `margin` is the difference in accuracy, as a fraction, that would not matter. It overrides the study's own.
     """
     margin = export.settings.margin if margin is None else margin
-    if problem := margin_problem(margin):
+    problem = margin_problem(margin)
+    if problem:
         raise InputError(f"The margin {problem}")
     evidence = Evidence.gather(export, select_participants(export, seed=seed), resamples=resamples, seed=seed)
     steps: dict[str, Callable[[Evidence], pd.DataFrame]] = {

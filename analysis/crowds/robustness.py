@@ -1,9 +1,10 @@
 """The headline tests again, under each choice that could have been made another way."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,11 @@ import pandas as pd
 from analysis.crossed import ENOUGH_BLOCKS
 from analysis.crowds import comparisons, contrasts
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.fairness import ERROR_RATES, gaps
-from analysis.crowds.judges import Judge
+from analysis.crowds.fairness import ERROR_RATES
 from analysis.crowds.rows import Row, attempt
 from analysis.crowds.sample import put_back
+from analysis.evaluation import Judge
+from analysis.export.format import ALL
 from analysis.inference import ALPHA, Test
 
 KEYS = ["question", "judge", "versus", "metric", "group", "versus_group"]
@@ -22,7 +24,23 @@ COLUMNS = [*KEYS, "variant", "cutoff", "difference", "low", "high", "p", "verdic
 CUTOFF_COLUMNS = ["judge", "cutoff", "metric", "value", "low", "high"]
 MOST_CUTOFFS = 20
 
-Question = tuple[tuple[str, ...], Callable[[], Test]]
+
+class Question(NamedTuple):
+    """A headline test: how to `run` it, and then the columns of robustness.csv that name it."""
+
+    run: Callable[[], Test]
+    question: str
+    judge: str
+    versus: str = ""
+    metric: str = "accuracy"
+    group: str = ALL
+    versus_group: str = ""
+
+
+class Variant(NamedTuple):
+    name: str
+    questions: Iterable[Question]
+    cutoff: float = np.nan
 
 
 def over_blocks(evidence: Evidence) -> bool:
@@ -33,12 +51,12 @@ def over_blocks(evidence: Evidence) -> bool:
 def robustness(evidence: Evidence, margin: float | None) -> pd.DataFrame:
     """A row per question and variant. Its `verdict` has `changed` if it is not that of the variant "main"."""
     rows: list[Row] = []
-    for variant, cutoff, questions in _variants(evidence, margin):
-        for key, run in questions:
-            if not (test := attempt(run))["problem"]:
-                found = "equivalent" if key[0] == "equivalence" else "higher" if test["difference"] > 0 else "lower"
-                verdict = found if test["p"] < ALPHA else "unclear"
-                rows.append(dict(zip(KEYS, key, strict=True), variant=variant, cutoff=cutoff, verdict=verdict) | test)
+    for variant in _variants(evidence, margin):
+        for question in variant.questions:
+            test = attempt(question.run)
+            if not test["problem"]:
+                place = question._asdict() | {"variant": variant.name, "cutoff": variant.cutoff}
+                rows.append(place | test | {"verdict": _verdict(question, test)})
     table = pd.DataFrame(rows, columns=COLUMNS)
     main = table.loc[table["variant"] == "main", [*KEYS, "verdict"]].rename(columns={"verdict": "main"})
     table = table.merge(main, on=KEYS)
@@ -51,7 +69,7 @@ def by_cutoff(evidence: Evidence) -> pd.DataFrame:
         {"judge": score.name, "cutoff": cutoff, "metric": metric, **vars(draws.estimate())}
         for score in evidence.scores
         for cutoff in _cutoffs(score)
-        for metric, draws in evidence.measure(score.saying_yes_from(cutoff), comparisons.BY_GROUP).items()
+        for metric, draws in evidence.evaluation.draws(score.saying_yes_from(cutoff), comparisons.BY_GROUP).items()
     )
     return pd.DataFrame(rows, columns=CUTOFF_COLUMNS)
 
@@ -66,43 +84,64 @@ def _cutoffs(score: Judge) -> list[float]:
     return values.tolist()
 
 
-def _variants(evidence: Evidence, margin: float | None) -> Iterator[tuple[str, float, Iterator[Question]]]:
+def _verdict(question: Question, test: Row) -> str:
+    if test["p"] >= ALPHA:
+        return "unclear"
+    if question.question == "equivalence":
+        return "equivalent"
+    return "higher" if test["difference"] > 0 else "lower"
+
+
+def _variants(evidence: Evidence, margin: float | None) -> Iterator[Variant]:
     blocks = over_blocks(evidence)
-    ask = partial(_questions, margin=margin, blocks=blocks)
-    yield "main", np.nan, ask(evidence)
+    yield Variant("main", _questions(evidence, margin, blocks=blocks))
     if any((crowd.cases["score"] == 0.5).any() for crowd in evidence.crowds):
         tied = replace(evidence, crowds=[crowd.saying_yes_from(0.5) for crowd in evidence.crowds])
-        yield "ties_as_yes", np.nan, ask(tied)
-    yield "pooled" if blocks else "blocks", np.nan, ask(evidence, blocks=not blocks)
-    yield "paired", np.nan, (each for each in ask(evidence, blocks=True, paired=True) if each[0][0] == "gap")
-    if not (everyone := put_back(evidence.people, evidence.export))["analysed"].equals(evidence.people["analysed"]):
-        resampling = {"resamples": evidence.resampler.resamples, "seed": evidence.resampler.seed}
-        yield "excluded_put_back", np.nan, ask(Evidence.gather(evidence.export, everyone, **resampling))
+        yield Variant("ties_as_yes", _questions(tied, margin, blocks=blocks))
+    yield Variant("pooled" if blocks else "blocks", _questions(evidence, margin, blocks=not blocks))
+    yield Variant("paired", _gaps_over_blocks(evidence, [*evidence.answered, *evidence.scores], paired=True))
+
+    everyone = put_back(evidence.people, evidence.export)
+    if not everyone["analysed"].equals(evidence.people["analysed"]):
+        resampler = evidence.resampler
+        widened = Evidence.gather(evidence.export, everyone, resamples=resampler.resamples, seed=resampler.seed)
+        yield Variant("excluded_put_back", _questions(widened, margin, blocks=blocks))
+
+    gaps = _gaps_over_blocks if blocks else _pooled_gaps
     for score in evidence.scores:
         for cutoff in _cutoffs(score):
-            questions = ask(replace(evidence, scores=[score.saying_yes_from(cutoff)]), only=score.name)
-            yield "cutoff", cutoff, questions
+            moved = replace(evidence, scores=[score.saying_yes_from(cutoff)])
+            yield Variant(
+                "cutoff", chain(_against_scores(moved, margin, blocks=blocks), gaps(moved, moved.scores)), cutoff
+            )
 
 
-def _questions(
-    evidence: Evidence, *, margin: float | None, blocks: bool, paired: bool = False, only: str | None = None
-) -> Iterator[Question]:
-    """The headline tests, or those that involve the score named `only`."""
+def _questions(evidence: Evidence, margin: float | None, *, blocks: bool) -> Iterator[Question]:
+    yield from _against_scores(evidence, margin, blocks=blocks)
+    between = comparisons.between_judges if blocks else contrasts.between_judges
+    for crowd, other in evidence.between_conditions():
+        yield Question(partial(between, crowd, other), "conditions", crowd.name, other.name)
+    gaps = _gaps_over_blocks if blocks else _pooled_gaps
+    yield from gaps(evidence, [*evidence.answered, *evidence.scores])
 
-    def accuracy(question: str, judge: Judge, other: Judge) -> tuple[str, ...]:
-        return question, judge.name, other.name, "accuracy", "all", ""
 
+def _against_scores(evidence: Evidence, margin: float | None, *, blocks: bool) -> Iterator[Question]:
     between = comparisons.between_judges if blocks else contrasts.between_judges
     below = comparisons.individuals_below if blocks else partial(contrasts.individuals_versus, alternative="less")
     for crowd, score in evidence.against_scores():
-        yield accuracy("crowd", crowd, score), partial(between, crowd, score)
-        yield accuracy("individuals", crowd, score), partial(below, evidence, crowd, score)
+        yield Question(partial(between, crowd, score), "crowd", crowd.name, score.name)
+        yield Question(partial(below, evidence, crowd, score), "individuals", crowd.name, score.name)
         if margin:
-            yield accuracy("equivalence", crowd, score), partial(contrasts.equivalent, crowd, score, margin)
-    for crowd, other in () if only else evidence.between_conditions():
-        yield accuracy("conditions", crowd, other), partial(between, crowd, other)
-    for judge in evidence.scores if only else (*evidence.answered, *evidence.scores):
-        pooled = {} if blocks else gaps(evidence, judge, ERROR_RATES)
-        for pair, metric in product(evidence.group_pairs, ERROR_RATES):
-            by_block = partial(comparisons.between_groups, judge, metric, pair, paired=paired)
-            yield ("gap", judge.name, "", metric, *pair), by_block if blocks else pooled[metric, pair].test
+            yield Question(partial(contrasts.equivalent, crowd, score, margin), "equivalence", crowd.name, score.name)
+
+
+def _gaps_over_blocks(evidence: Evidence, judges: Sequence[Judge], *, paired: bool = False) -> Iterator[Question]:
+    for judge, pair, metric in product(judges, evidence.group_pairs, ERROR_RATES):
+        run = partial(comparisons.between_groups, judge, metric, pair, paired=paired)
+        yield Question(run, "gap", judge.name, metric=metric, group=pair[0], versus_group=pair[1])
+
+
+def _pooled_gaps(evidence: Evidence, judges: Sequence[Judge]) -> Iterator[Question]:
+    for judge in judges:
+        for (metric, pair), gap in evidence.evaluation.gaps(judge, ERROR_RATES, evidence.group_pairs).items():
+            yield Question(gap.test, "gap", judge.name, metric=metric, group=pair[0], versus_group=pair[1])

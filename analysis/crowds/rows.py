@@ -6,22 +6,45 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.crossed import Mean
 from analysis.export.format import ALL
 from analysis.inference import Estimate, Test, Untestable, holm
 
 Row = dict[str, Any]
 
-ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high", "versus"]
+ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high", "versus", "cases"]
 TEST_COLUMNS = [
-    *("test", "judge", "versus", "metric", "statistic", "df", "p"),
-    *("group", "versus_group", "difference", "alternative", "low", "high", "family", "p_holm"),
-]
+    "test", "judge", "versus", "metric", "statistic", "df", "p",
+    "group", "versus_group", "difference", "alternative", "low", "high", "family", "p_holm",
+]  # fmt: skip
+# What estimates.csv can hold beside the metrics of `analysis.metrics`.
+STUDY_METRICS = [
+    "individual_mean_accuracy", "individual_median_accuracy", "dropout_rate", "exclusion_rate",
+    "agreement_with_algorithm", "accuracy_when_agreeing", "accuracy_when_disagreeing", "says_yes_when_disagreeing",
+    "individual_mean_brier", "individual_mean_auc", "individual_mean_overestimate",
+    "mean_probability_brier", "mean_probability_auc",
+    "agreed_with_advice", "agreed_with_wrong_advice", "went_against_right_advice",
+    "first_answer_accuracy", "answers_changed", "probability_moved",
+    "switched_to_advice", "probability_moved_to_advice", "over_reliance", "under_reliance",
+]  # fmt: skip
 
 
 def estimate_row(
-    estimate: Estimate, judge: str, metric: str, *, group: str = ALL, method: str = "pooled", versus: str = ""
+    estimate: Estimate,
+    judge: str,
+    metric: str,
+    *,
+    cases: int,
+    group: str = ALL,
+    method: str = "pooled",
+    versus: str = "",
 ) -> Row:
-    return {"judge": judge, "group": group, "metric": metric, "method": method, **vars(estimate), "versus": versus}
+    place = {"judge": judge, "group": group, "metric": metric, "method": method, "versus": versus}
+    return {**place, **vars(estimate), "cases": cases}
+
+
+def mean_row(mean: Mean, judge: str, metric: str, *, share: bool = True, method: str = "pooled") -> Row:
+    return estimate_row(mean.estimate(share=share), judge, metric, cases=mean.cases, method=method)
 
 
 def attempt(run: Callable[[], Test], *, reach: float = 1) -> Row:

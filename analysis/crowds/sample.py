@@ -16,7 +16,8 @@ def select_participants(export: Export, *, seed: int) -> pd.DataFrame:
     the seed and the participant's code alone, so neither the order of rows nor another cell can change the draw.
     """
     people = export.participants[["participant", "condition", "block"]].copy()
-    status, exclusion = export.participants["status"], export.participants["exclusion"]
+    status = export.participants["status"]
+    exclusion = export.participants["exclusion"]
     reason = exclusion.where((exclusion != "") | (status == "finished"), status.replace("started", "unfinished"))
     answered = people["participant"].isin(_usable(export.answers)["participant"].unique())
     reason = reason.mask((reason == "") & ~answered, "no_answers")

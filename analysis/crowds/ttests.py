@@ -1,4 +1,4 @@
-"""Student's t-tests over blocks."""
+"""Student's t-tests over blocks. Loading scipy.stats for these two would take longer than running all of them."""
 
 import math
 
@@ -29,7 +29,8 @@ def unpaired_t(*, first: ArrayLike, second: ArrayLike, alternative: Alternative 
     >>> round(unpaired_t(first=[1, 2, 4], second=[2, 4, 7]).p, 4)
     0.3046
     """
-    a, b = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    a = np.asarray(first, dtype=float)
+    b = np.asarray(second, dtype=float)
     if min(a.size, b.size) < 2:
         raise Untestable(TOO_FEW_BLOCKS)
     df = a.size + b.size - 2

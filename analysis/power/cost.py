@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.export.reader import Export
 
 PAY_COLUMNS = ["base_cents", "bonus_cents"]
@@ -24,7 +24,9 @@ def price(export: Export, condition: str, *, pay: float | None = None, fee: floa
     people = export.participants[export.participants["condition"] == condition]
     finished = people["status"] == "finished"
     valid = (finished & (people["exclusion"] == "")).sum()
-    paid = pay * finished.sum() if pay is not None else _paid(people) or math.nan
+    paid = _paid(people) if pay is None else pay * finished.sum()
+    if not paid:
+        paid = math.nan
     return Price(recruits=len(people) / valid, cost=paid * (1 + fee) / valid)
 
 
@@ -32,6 +34,5 @@ def _paid(people: pd.DataFrame) -> float:
     try:
         return people.filter(PAY_COLUMNS).replace(["", "NA"], "0").astype(float).to_numpy().sum() / 100
     except ValueError as error:
-        raise InputError(
-            f"The participants' {' and '.join(PAY_COLUMNS)} must be numbers ({error}). Correct them, or give --pay."
-        ) from error
+        cause = f"The participants' {' and '.join(PAY_COLUMNS)} must be numbers ({error})"
+        raise InputError(f"{cause}. Correct them, or give {option('pay')}.") from error

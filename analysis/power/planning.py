@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.crowds.sample import final_answers, select_participants
-from analysis.errors import InputError, suggest
+from analysis.errors import InputError, option, suggest
 from analysis.export.format import Settings
 from analysis.export.reader import Export
 from analysis.power.cost import price
@@ -16,8 +16,10 @@ from analysis.power.population import Population, fit_population
 from analysis.power.studies import draw_blocks, draw_studies
 from analysis.progress import progress
 
-BLOCKS, PER_BLOCK, RUNS = (5, 10, 20, 30, 40, 60), (5, 10, 20, 30), 10_000
-MIN_BLOCKS = 5  # under this, the report no longer takes t over blocks
+BLOCKS = (5, 10, 20, 30, 40, 60)
+PER_BLOCK = (5, 10, 20, 30)
+RUNS = 10_000
+MIN_BLOCKS = 5  # under this, the report's main analysis is not over blocks
 MIN_CASES = 20  # that two or more people judged in each condition
 MAX_VOTES = 200_000  # in one block of one condition
 
@@ -58,17 +60,22 @@ def plan(
     the first score and with the second condition.
     """
     if min(blocks) < MIN_BLOCKS:
-        raise InputError(f"--blocks {min(blocks)} is too few for a test over blocks. Use {MIN_BLOCKS} or more.")
+        raise InputError(
+            f"{option('blocks', min(blocks))} is too few for a test over blocks. Use {MIN_BLOCKS} or more."
+        )
     people = select_participants(export, seed=seed)
     answers = final_answers(export, people.assign(analysed=people["reason"].isin(["", "surplus"])))
     if answers.empty:
         raise InputError("The pilot has no valid participant yet. Wait for some to finish, or run simulate.")
     size = int(answers.groupby(["participant", "block"]).size().quantile(0.5, interpolation="higher"))
     if size * max(per_block) > MAX_VOTES:
-        raise InputError(f"Blocks of {size:,} cases allow up to {MAX_VOTES // size:,} people. Lower --per-block.")
+        most = MAX_VOTES // size
+        raise InputError(f"Blocks of {size:,} cases allow up to {most:,} people. Lower {option('per_block')}.")
 
     pairs = list(dict.fromkeys(_named(export.settings, *pair) for pair in comparisons)) or _usual(export, answers)
-    rows, pilot, notes = [], [], []
+    rows = []
+    pilot = []
+    notes = []
     with progress("Simulating studies", total=len(pairs) * len(set(per_block))) as advance:
         for judge, versus in pairs:
             try:
@@ -79,7 +86,8 @@ def plan(
                 notes.append(str(problem))
                 continue
             prices = [price(export, name, pay=pay, fee=fee) for name in (judge, versus)[: len(population.sides)]]
-            recruits, cost = sum(each.recruits for each in prices), sum(each.cost for each in prices)
+            recruits = sum(each.recruits for each in prices)
+            cost = sum(each.cost for each in prices)
             names = {"judge": judge, "versus": versus}
             pilot.append(names | {"cases": cases, "participants": participants})
             for count in sorted(set(per_block)):
@@ -138,9 +146,9 @@ def _named(settings: Settings, judge: str, versus: str) -> tuple[str, str]:
     known = [*settings.conditions, *settings.scores]
     for name in (judge, versus):
         if name not in known:
-            raise InputError(f'--compare: "{name}" is not a condition or a score. {suggest(name, known)}')
+            raise InputError(f'{option("compare")}: "{name}" is not a condition or a score. {suggest(name, known)}')
     if judge == versus or judge not in settings.conditions:
-        raise InputError("--compare takes a condition first, and then a score or another condition.")
+        raise InputError(f"{option('compare')} takes a condition first, and then a score or another condition.")
     return judge, versus
 
 
@@ -154,7 +162,8 @@ def _usual(export: Export, answers: pd.DataFrame) -> list[tuple[str, str]]:
 
 def _population(export: Export, answers: pd.DataFrame, judge: str, versus: str) -> tuple[Population, int, int]:
     """Fit the cases that both sides cover, and count them and their participants."""
-    score, conditions = export.settings.scores.get(versus), export.settings.conditions
+    score = export.settings.scores.get(versus)
+    conditions = export.settings.conditions
     if not score and conditions[judge].outcome != conditions[versus].outcome:
         raise InputError(f"{judge} and {versus} predict different outcomes, so the report does not compare them.")
     sides = [answers[answers["condition"] == name] for name in ([judge] if score else [judge, versus])]
@@ -162,8 +171,10 @@ def _population(export: Export, answers: pd.DataFrame, judge: str, versus: str) 
     predicted = None
     if score:
         values = export.cases.set_index("case")[score.column].dropna()
-        predicted, votes = values >= score.cutoff, votes[votes.index.isin(values.index)]
-    if (repeated := (votes > 1).sum()) < MIN_CASES:
+        predicted = values >= score.cutoff
+        votes = votes[votes.index.isin(values.index)]
+    repeated = (votes > 1).sum()
+    if repeated < MIN_CASES:
         raise InputError(
             f"The pilot cannot plan {judge} against {versus}. That needs {MIN_CASES} cases that both cover, each "
             f"judged by two or more valid participants per condition, and it has {repeated}. Put more people "

@@ -59,7 +59,8 @@ def fit_population(answers: Sequence[pd.DataFrame], predicted: pd.Series | None 
     kinds = np.repeat(np.array(list(grouped), dtype=np.intp), grid.shape[1], axis=0)
     sides = []
     for index, side in enumerate(answers):
-        ease, outcome = np.tile(grid[index], len(grouped)), kinds[:, index]
+        ease = np.tile(grid[index], len(grouped))
+        outcome = kinds[:, index]
         sides.append(Side(ease=ease, outcome=outcome, people=_people(side, ease, outcome, shares)))
     return Population(shares=shares, sides=sides, score=None if predicted is None else kinds[:, -1].astype(float))
 
@@ -67,7 +68,8 @@ def fit_population(answers: Sequence[pd.DataFrame], predicted: pd.Series | None 
 def _mixture(counts: Floats) -> Floats:
     """The share of cases at each chance, or pair of chances, that makes the votes most likely (by EM)."""
     patterns, weights = np.unique(counts, axis=0, return_counts=True)
-    right, votes = patterns[..., :1], patterns[..., 1:]
+    right = patterns[..., :1]
+    votes = patterns[..., 1:]
     logs = right * np.log(CHANCES) + (votes - right) * np.log1p(-CHANCES)
     likely = np.exp(logs - logs.max(axis=-1, keepdims=True)).transpose(1, 0, 2)
     joint = reduce(lambda first, second: (first[:, :, None] * second[:, None]).reshape(len(first), -1), likely)
@@ -80,11 +82,16 @@ def _mixture(counts: Floats) -> Floats:
 def _people(answers: pd.DataFrame, ease: Floats, outcome: NDArray[np.intp], shares: Floats) -> Floats:
     """Measure how one person's departures from the others covary across cases, and put that on the probit scale."""
     person = pd.factorize(answers["participant"])[0]
-    answers, person = answers[person < MAX_PEOPLE], person[person < MAX_PEOPLE]
+    answers = answers[person < MAX_PEOPLE]
+    person = person[person < MAX_PEOPLE]
     case = pd.factorize(answers["case"])[0]
-    votes, right = np.bincount(case), answers["correct"].to_numpy(dtype=float)
+    votes = np.bincount(case)
+    right = answers["correct"].to_numpy(dtype=float)
     residual = right - (np.bincount(case, right) / votes)[case]
-    totals, centring, alone, slopes = [], [], [], []
+    totals = []  # each of these lists has an entry for each outcome
+    centring = []
+    alone = []
+    slopes = []
     for truth in (0, 1):
         these = (answers["outcome"] == truth).to_numpy()
         seen = sparse.csr_array((these / np.sqrt(votes[case]), (case, person)))
@@ -96,7 +103,8 @@ def _people(answers: pd.DataFrame, ease: Floats, outcome: NDArray[np.intp], shar
     covariance = np.zeros((2, 2))
     for a, b in np.ndindex(2, 2):
         squares, freedom = alone[a] if a == b else (0, 0)  # an answer with itself says nothing of the person
-        if (pairs := centring[a].multiply(centring[b]).sum() - freedom) > 0.5:
+        pairs = centring[a].multiply(centring[b]).sum() - freedom
+        if pairs > 0.5:
             covariance[a, b] = (totals[a] @ totals[b] - squares) / pairs / (slopes[a] * slopes[b])
     sizes, axes = np.linalg.eigh(covariance)
     return axes * sizes.clip(0, MAX_PERSONAL_SHARE) @ axes.T

@@ -6,9 +6,11 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from analysis.errors import option
 from analysis.power.planning import Plan
 from analysis.report import Report, Table, line_styles, new_figure
 from analysis.report.figures import INK, legend, wrap
+from analysis.report.parts import Finding
 from analysis.report.words import MISSING, count, number, percent
 
 WANTED = 0.8
@@ -21,8 +23,7 @@ def build_report(plan: Plan) -> Report:
         title=f"Power {_aim(plan)}", subtitle=f"Planned from: {plan.settings.title}", simulated=plan.settings.simulated
     )
     report.section("What to run")
-    for sentence in advice(plan):
-        report.paragraph(sentence)
+    report.add(Finding("The smallest designs", advice(plan), headline=True))
     report.paragraph(
         f"Each block needs {plan.block_size} new cases. A smaller crowd is usually less accurate, so the size of the "
         "crowd is part of the question as well as of the cost. Each table's footnote shows by how much."
@@ -55,10 +56,13 @@ def advice(plan: Plan) -> list[str]:
     sentences = []
     for _, rows in plan.table.groupby([*COMPARISON, "unit"], sort=False):
         enough = rows[rows["power"] >= WANTED].sort_values(["participants", "blocks"])
-        best = enough.iloc[0] if len(enough) else rows.loc[rows["power"].idxmax()]
+        if len(enough):
+            best = enough.iloc[0]
+            lead = f"the smallest design here with {WANTED:.0%} power is"
+        else:
+            best = rows.loc[rows["power"].idxmax()]
+            lead = f"no design here has {WANTED:.0%} power. The best is"
         cost = "" if math.isnan(best["cost"]) else f", costing {_money(plan, best['cost'])}"
-        lead = f"the smallest design here with {WANTED:.0%} power is"
-        lead = lead if len(enough) else f"no design here has {WANTED:.0%} power. The best is"
         each = " in each condition" if best["versus"] in plan.settings.conditions else ""
         sentences.append(
             f"{_name(best)}: {lead} {count(best['blocks'], 'block')} with {count(best['per_block'], 'participant')} "
@@ -92,16 +96,20 @@ def _cost_label(plan: Plan) -> str:
 def _notes(plan: Plan) -> list[str]:
     notes = list(plan.notes)
     if plan.table["cost"].isna().any():
-        notes.append("The pilot records no pay. For costs, give each finisher's mean pay with bonus, as in --pay 2.50.")
-    if (cases := plan.pilot["cases"].min()) < SMALL_PILOT:
+        example = option("pay", 2.5)
+        notes.append(f"The pilot records no pay. For costs, give each finisher's mean pay with bonus, as in {example}.")
+    cases = plan.pilot["cases"].min()
+    if cases < SMALL_PILOT:
         notes.append(f"The plan rests on only {cases} cases, so it is rough. Allow more blocks than it asks for.")
-    if abs(plan.difference) >= (plan.margin or math.inf) or (plan.margin is None and not plan.difference):
+    nothing_to_find = plan.difference == 0 if plan.margin is None else abs(plan.difference) >= plan.margin
+    if nothing_to_find:
         notes.append("With this true difference there is nothing to find, so power is the rate of false findings.")
     return notes
 
 
 def _table(plan: Plan, title: str, rows: pd.DataFrame) -> Table:
-    crowd, individuals = (rows[rows["unit"] == unit] for unit in ("crowd", "individuals"))
+    crowd = rows[rows["unit"] == "crowd"]
+    individuals = rows[rows["unit"] == "individuals"]
     designs = crowd.assign(alone=individuals["power"].to_numpy()).sort_values(["blocks", "per_block"])
     null = "no true difference" if plan.margin is None else "a true difference as large as the margin"
     seen = crowd.drop_duplicates("per_block")

@@ -11,7 +11,8 @@ from analysis.inference import ROUNDING, mean_interval, smallest_margin
 from analysis.power.population import Floats, Population, Side
 
 POOL_CASES = 200_000  # in the pool of blocks from which studies are drawn
-MIN_POOL, MAX_POOL = 1000, 10_000
+MIN_POOL = 1000
+MAX_POOL = 10_000
 CELLS_AT_ONCE = 2_000_000
 
 
@@ -70,9 +71,14 @@ def measure(study: Blocks, over: str) -> tuple[Floats, Floats, int]:
 
     A study's blocks lie on the last axis. The error over cases is what resampling them converges to.
     """
-    estimate, blocks = study.means.mean(axis=-1), study.means.shape[-1]
-    squares, units = (study.means**2, blocks) if over == "blocks" else (study.squares, blocks * study.size)
-    return estimate, np.sqrt((squares.mean(axis=-1) - estimate**2).round(15).clip(0) / (units - 1)), units - 1
+    estimate = study.means.mean(axis=-1)
+    units = study.means.shape[-1]
+    squares = study.means**2
+    if over == "cases":
+        units *= study.size
+        squares = study.squares
+    variance = (squares.mean(axis=-1) - estimate**2).round(15).clip(0)
+    return estimate, np.sqrt(variance / (units - 1)), units - 1
 
 
 def _judge(side: Side, kinds: NDArray[np.int64], people: int, random: Generator) -> dict[str, Floats]:

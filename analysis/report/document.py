@@ -82,7 +82,8 @@ class Report:
     def _write_latex(self, folder: Path) -> None:
         stems: Counter[str] = Counter()
         for table in (part for part in self.parts if isinstance(part, Table)):
-            stems[stem := file_stem(table)] += 1
+            stem = file_stem(table)
+            stems[stem] += 1
             folder.mkdir(exist_ok=True)
             path = folder / (f"{stem}.tex" if stems[stem] == 1 else f"{stem}.{stems[stem]}.tex")
             path.write_text(to_latex(table, warning=self.warning), encoding="utf-8")

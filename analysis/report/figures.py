@@ -19,7 +19,9 @@ from matplotlib.lines import Line2D
 COLOURS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
 HATCHES = ["", "", "///", "...", "\\\\\\", "xxx", "|||"]  # the first two colours differ in grey as well
 MARKERS = ["o", "s", "^", "D", "v", "P", "X"]
-INK, RULE, WARNING = "#1c2430", "#d9dee5", "#8a3b00"
+INK = "#1c2430"
+RULE = "#d9dee5"
+WARNING = "#8a3b00"
 
 STYLE: dict[str, Any] = {
     "text.parse_math": False,  # "$5 or $10" is a name, not a formula

@@ -37,7 +37,9 @@ def p_value(value: float) -> str:
     >>> p_value(0.0451), p_value(0.0002), p_value(0.9999)
     ('0.045', '< 0.001', '> 0.999')
     """
-    return "< 0.001" if value < 0.001 else "> 0.999" if value > 0.999 else number(value, 3)
+    if value < 0.001:
+        return "< 0.001"
+    return "> 0.999" if value > 0.999 else number(value, 3)
 
 
 def p_equals(value: float) -> str:

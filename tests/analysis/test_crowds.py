@@ -9,6 +9,7 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 from statsmodels.stats import contingency_tables, multitest, weightstats
 
 from analysis.crowds.sample import select_participants
+from analysis.errors import InputError
 from analysis.export.format import Condition, Score
 from tests.analysis.exports import analysed, exported, invent, said
 
@@ -247,3 +248,18 @@ def test_undefined_rates_are_explained_and_not_reported_as_zero():
     assert "The Few group is too small to estimate" in " ".join(results.notes)
     assert "no Absent cases" in " ".join(results.notes)
     assert 'Every South case has the outcome "yes"' in " ".join(results.notes)
+
+
+def test_names_are_never_read_as_placeholders():
+    study = invent(conditions=("WHO", "{way}"), groups=("{0}", "NORWAY"))
+    text = said(analysed(study.set(scores={"PATHWAY": study.settings.scores["Tool"]})))
+    assert "than PATHWAY" in text
+    assert "for {0} than for NORWAY cases" in text
+    assert "the {way} crowd" in text
+
+
+@pytest.mark.parametrize("wrong", [{"judge": "Tol"}, {"metric": "acuracy"}, {"group": "Nort"}, {"method": "pool"}])
+def test_an_unknown_name_is_an_error_and_not_a_missing_estimate(wrong):
+    results = analysed(invent(blocks=1))
+    with pytest.raises(InputError, match=f'"{next(iter(wrong.values()))}" is not a'):
+        results.estimate(**{"judge": "Tool", "metric": "accuracy"} | wrong)

@@ -8,8 +8,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 from analysis.crossed import crossed_mean
 from analysis.crowds.estimates import reported
-from analysis.crowds.judges import Judge
 from analysis.errors import InputError
+from analysis.evaluation import Judge
 from analysis.metrics import METRICS
 from analysis.resampling import Resampler, by_group
 
@@ -40,7 +40,9 @@ def test_each_draw_is_the_metric_of_a_plain_resample(cases):
         for metric in metrics:
             assert pooled[metric.name].values[draw] == pytest.approx(metric(**drawn))
             if not metric.from_rates:
-                assert blocks[metric.name].values[draw] == pytest.approx(Judge("", drawn).per_block(metric).mean())
+                assert blocks[metric.name].values[draw] == pytest.approx(
+                    Judge("", drawn).per("block", metric.name).mean()
+                )
 
 
 def test_an_interval_by_group_matches_scipys_bootstrap(cases):

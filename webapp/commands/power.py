@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from analysis.output import results_folder, results_path
+import laybench
+from analysis.output import results_path
 from webapp.commands.options import EXISTING_PATH, Decorator, out_option, seed_option
+from webapp.commands.reporting import write_report
 
-DIFFERENCE = 0.03
 MAX_SIZES = 12
 
 
@@ -40,12 +41,11 @@ def _number_option(name: str, low: float, high: float, example: str, text: str) 
     -0.4,
     0.4,
     "3 points as 0.03",
-    f"The true difference in accuracy, as a fraction.  [default: {DIFFERENCE}, or 0 with a margin]",
+    "The true difference in accuracy, as a fraction.  [default: 0.03, or 0 with a margin]",
 )
 @_number_option("--margin", 0.001, 0.4, "5 points as 0.05", "Plan to show equivalence within this margin.")
 @click.option(
     "--compare",
-    "comparisons",
     nargs=2,
     multiple=True,
     metavar="CONDITION OTHER",
@@ -58,7 +58,7 @@ def _number_option(name: str, low: float, high: float, example: str, text: str) 
 @click.option("--runs", type=click.IntRange(100, 100_000), help="Studies simulated per design.  [default: 10000]")
 @out_option("results/STUDY-power")
 @seed_option
-def power_command(folder: Path, out: Path | None, difference: float | None, margin: float | None, **given: Any) -> None:
+def power_command(folder: Path, out: Path | None, **options: Any) -> None:
     """Tabulate and plot power and cost against blocks and participants per block.
 
     DIR is the export folder of a pilot or an imported study. With neither --difference nor --margin, the plan is for
@@ -69,26 +69,9 @@ def power_command(folder: Path, out: Path | None, difference: float | None, marg
       laybench power exports/pilot --difference 0.03
       laybench power exports/pilot --margin 0.05 --pay 2.50
     """
-    from analysis.export.reader import read_export
-    from analysis.power import plan
-    from analysis.power.report import advice, build_report
-    from analysis.report import print_report
-    from analysis.report.terminal import CONTROL_CHARACTERS
+    from analysis.export.reader import read_settings
 
-    export = read_export(folder)
-    if difference is None:
-        margin = margin or export.settings.margin
-        difference = 0 if margin else DIFFERENCE
-    out = out or results_path(export.settings, "-power")
-    options = {name: value for name, value in given.items() if value is not None}
-    with results_folder(out) as draft:
-        planned = plan(export, difference=difference, margin=margin, **options)
-        report = build_report(planned)
-        report.write(draft)
-    print_report(report)
-    for sentence in advice(planned):
-        click.echo(CONTROL_CHARACTERS.sub(" ", sentence))
-    click.echo(f"Wrote {out / 'report.html'}, with power.csv and the figures beside it.")
+    write_report(laybench.power, folder, out=out or results_path(read_settings(folder), "-power"), **options)
 
 
 commands: list[click.Command] = [power_command]

@@ -1,12 +1,14 @@
 """`replicate`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from analysis.output import results_folder
+import laybench
 from webapp.commands.model.options import jobs_option
 from webapp.commands.options import EXISTING_PATH, encoding_option, out_option, seed_option
+from webapp.commands.reporting import write_report
 
 OUT = Path("results/replication")
 
@@ -18,7 +20,7 @@ OUT = Path("results/replication")
 @seed_option
 @jobs_option
 @encoding_option
-def replicate_command(path: Path, splits: int, out: Path | None, seed: int, jobs: int | None, encoding: str) -> None:
+def replicate_command(path: Path, out: Path | None, **options: Any) -> None:
     """Redo Dressel and Farid (2018), beside the published values.
 
     PATH is the authors' release as published: the zip file, or its folder.
@@ -27,20 +29,7 @@ def replicate_command(path: Path, splits: int, out: Path | None, seed: int, jobs
     Example:
       laybench replicate ~/Downloads/release.zip --splits 100
     """
-    from analysis.progress import progress
-
-    with results_folder(out := out or OUT, path) as folder:
-        with progress("Starting"):
-            from analysis.models.replicate.report import build_report
-            from analysis.models.replicate.run import replicate
-            from analysis.report import print_report
-
-        replication = replicate(path, splits=splits, seed=seed, encoding=encoding, jobs=jobs)
-        with progress("Writing the report"):
-            report = build_report(replication)
-            report.write(folder)
-    print_report(report)
-    click.echo(f"Wrote {out / 'report.html'}, with its tables and figures beside it.")
+    write_report(laybench.replicate, path, out=out or OUT, **options)
 
 
 commands: list[click.Command] = [replicate_command]

@@ -19,6 +19,7 @@ from analysis.crowds.report.cells import (
 )
 from analysis.crowds.report.figures import accuracy_curves, differences
 from analysis.crowds.results import Results
+from analysis.errors import option
 from analysis.export.format import ALL
 from analysis.report import Table
 from analysis.report.parts import Part, Picture
@@ -110,7 +111,7 @@ def _equivalence(results: Results) -> Table:
         + (
             "A small p-value means equivalence. Holm's adjustment is within the family “equivalence”: this table."
             if results.margin
-            else "No margin was set, so none was tested: give one in the study file or with --margin."
+            else f"No margin was set, so none was tested: give one in the study file or with {option('margin')}."
         ),
     )
 

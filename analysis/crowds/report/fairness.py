@@ -23,10 +23,11 @@ from analysis.report import Table, calibration_figure
 from analysis.report.parts import Paragraph, Part, Picture
 
 GAPS = {
-    "false_positive_rate": "the false positive rate was WAY for {} than for {} cases under WHO",
-    "false_negative_rate": "the false negative rate was WAY for {} than for {} cases under WHO",
-    "positive_predictive_value": 'a "yes" came true at a WAY rate for {} than for {} cases under WHO',
-    "calibration": "at the same score or vote, the outcome rate was WAY for {} than for {} cases under WHO",
+    "false_positive_rate": "the false positive rate was {way} for {first} than for {second} cases under {who}",
+    "false_negative_rate": "the false negative rate was {way} for {first} than for {second} cases under {who}",
+    "positive_predictive_value": 'a "yes" came true at a {way} rate for {first} than for {second} cases under {who}',
+    "calibration": "at the same score or vote, the outcome rate was {way} for {first} than for {second} cases "
+    "under {who}",
 }
 
 
@@ -89,11 +90,15 @@ def gap_findings(results: Results, metrics: list[str]) -> Iterator[str]:
     pairs = results.evidence.group_pairs
     many = len(pairs) > 1
     for metric in metrics:
-        for pair in pairs:
-            tests = results.found("gap", metric=metric, group=pair[0], versus_group=pair[1])
-            claim = GAPS[metric].format(*pair)
+        for first, second in pairs:
             yield from say(
-                tests, lambda t: named(results, t.judge, "the"), claim, HIGHER, only=FIRM if many else UNSETTLED
+                results.found("gap", metric=metric, group=first, versus_group=second),
+                lambda test: named(results, test.judge, "the"),
+                GAPS[metric],
+                HIGHER,
+                only=FIRM if many else UNSETTLED,
+                first=first,
+                second=second,
             )
     if many:
         yield from the_rest([test for metric in metrics for test in results.found("gap", metric=metric)], "gaps")
@@ -102,9 +107,15 @@ def gap_findings(results: Results, metrics: list[str]) -> Iterator[str]:
 def change_findings(results: Results) -> Iterator[str]:
     tests = results.found("gap_change")
     for test in tests:
-        claim = (
-            f"the gap in {label(test.metric).lower()}s, {test.group} less {test.versus_group}, was WAY under "
-            f"{named(results, test.judge, 'the')} than under WHO"
+        yield from say(
+            [test],
+            lambda test: named(results, test.versus, "the"),
+            "the gap in {rate}s, {first} less {second}, was {way} under {judge} than under {who}",
+            HIGHER,
+            only=FIRM,
+            rate=label(test.metric).lower(),
+            first=test.group,
+            second=test.versus_group,
+            judge=named(results, test.judge, "the"),
         )
-        yield from say([test], lambda test: named(results, test.versus, "the"), claim, HIGHER, only=FIRM)
     yield from the_rest(tests, "comparisons of one judge's gap with another's")

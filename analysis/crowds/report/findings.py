@@ -56,7 +56,9 @@ def _crowds(results: Results) -> Iterator[str]:
         yield f"Accuracy was {series(shares)}. A crowd is the majority of typically {size} per case."
     for score in results.scores:
         tests = results.found("mcnemar", versus=score.name)
-        yield from say(tests, lambda test: f"the {test.judge} crowd", f"WHO did WAY than {score.name}", BETTER)
+        yield from say(
+            tests, lambda test: f"the {test.judge} crowd", "{who} did {way} than {score}", BETTER, score=score.name
+        )
         yield from _equivalence(results, score.name)
 
 
@@ -80,7 +82,13 @@ def _equivalence(results: Results, score: str) -> Iterator[str]:
 def _ranking(results: Results) -> Iterator[str]:
     for score in results.scores:
         tests = results.found("delong", versus=score.name)
-        yield from say(tests, lambda test: f"the {test.judge} crowd", f"WHO had a WAY AUC than {score.name}", HIGHER)
+        yield from say(
+            tests,
+            lambda test: f"the {test.judge} crowd",
+            "{who} had a {way} AUC than {score}",
+            HIGHER,
+            score=score.name,
+        )
 
 
 def _individuals(results: Results) -> Iterator[str]:
@@ -90,7 +98,7 @@ def _individuals(results: Results) -> Iterator[str]:
         yield f"As individuals, people averaged {series(shares)}."
     for score in results.scores:
         tests = results.found("individuals_versus_algorithm", versus=score.name, metric="accuracy")
-        yield from say(tests, _judge, f"individuals did WAY than {score.name} in WHO", BETTER)
+        yield from say(tests, _judge, "individuals did {way} than {score} in {who}", BETTER, score=score.name)
 
 
 def _conditions(results: Results) -> Iterator[str]:
@@ -98,7 +106,9 @@ def _conditions(results: Results) -> Iterator[str]:
     people = results.found("individuals_between_conditions", metric="accuracy")
     for tests, who in [(crowds, "the crowds"), (people, "individuals")]:
         many = len(tests) > MOST_PAIRS
-        yield from say(tests, _in_one_than_another, f"{who} did WAY WHO", BETTER, only=FIRM if many else UNSETTLED)
+        yield from say(
+            tests, _in_one_than_another, "{unit} did {way} {who}", BETTER, only=FIRM if many else UNSETTLED, unit=who
+        )
         yield from the_rest(tests, f"comparisons of {who} in two conditions") if many else ()
 
 
@@ -106,7 +116,9 @@ def _advice(results: Results) -> Iterator[str]:
     for crowd, score in advised(results.evidence):
         name = crowd.name
         tests = [turned(test, side)._replace(versus=rival) for rival, test, side in advice_tests(results, name)]
-        yield from say(tests, lambda test: test.versus, f"people in the {name} condition did WAY than WHO", BETTER)
+        yield from say(
+            tests, lambda test: test.versus, "people in the {name} condition did {way} than {who}", BETTER, name=name
+        )
         alone = [test for test in tests if test.test != "individuals_versus_algorithm"]
         if score and 0 < len(alone) < len(tests):
             both = all(direction(test) > 0 for test in tests)
@@ -130,21 +142,25 @@ def _probabilities(results: Results) -> Iterator[str]:
             yield f"{text} was {series(shown)}."
     for score in results.scores:
         tests = results.found("individuals_versus_algorithm", versus=score.name, metric="auc")
-        yield from say(tests, _judge, f"people's AUC was WAY than {score.name}'s in WHO", HIGHER)
+        yield from say(tests, _judge, "people's AUC was {way} than {score}'s in {who}", HIGHER, score=score.name)
 
 
 def _participants(results: Results) -> Iterator[str]:
     yield from say(
-        results.found("learning"), _judge, "people did WAY in the second half of their trials in WHO", BETTER
+        results.found("learning"), _judge, "people did {way} in the second half of their trials in {who}", BETTER
     )
     for metric in ("dropout_rate", "exclusion_rate"):
         tests = results.found("attrition", metric=metric)
-        yield from say(tests, _in_one_than_another, f"{label(metric).lower()} was WAY WHO", HIGHER, only=WEAK)
+        yield from say(
+            tests, _in_one_than_another, "{rate} was {way} {who}", HIGHER, only=WEAK, rate=label(metric).lower()
+        )
         if any(map(direction, tests)):
             yield "That may bias the comparison of those conditions."
     for trait in TRAITS:
-        claim = f"participants whose {trait} is WHO did WAY than the rest"
-        yield from say(results.found(f"by_{trait}"), lambda test: f"“{test.judge}”", claim, BETTER, only=WEAK)
+        claim = "participants whose {trait} is {who} did {way} than the rest"
+        yield from say(
+            results.found(f"by_{trait}"), lambda test: f"“{test.judge}”", claim, BETTER, only=WEAK, trait=trait
+        )
 
 
 def _judge(test: Any) -> str:

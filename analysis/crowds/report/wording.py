@@ -24,24 +24,33 @@ def figures(test: Any) -> str:
 
 
 def say(
-    tests: Sequence[Any], who: Callable[[Any], str], claim: str, words: tuple[str, str], *, only: int = UNSETTLED
+    tests: Sequence[Any],
+    who: Callable[[Any], str],
+    claim: str,
+    words: tuple[str, str],
+    *,
+    only: int = UNSETTLED,
+    **names: str,
 ) -> Iterator[str]:
-    """Make `claim` of the tests that end alike. In it, WHO stands for them and WAY for one of `words`: up, then down.
+    """Make `claim` of the tests that end alike. {who} stands for them, and {way} for one of `words`: up, then down.
 
-    The claim's first word is made a capital, so it should not be a name. Nothing weaker than `only` is said.
+    Users' text goes in `names`, never in the claim itself, whose first word is made a capital. Nothing weaker than
+    `only` is said.
     """
-    alike: dict[tuple[int, int], list[Any]] = {}
+    alike: dict[tuple[int, bool], list[Any]] = {}
     for test in tests:
-        strength = FIRM if direction(test) else WEAK if test.p < ALPHA else UNSETTLED
+        strength = _strength(test)
         if strength <= only:
-            alike.setdefault((strength, int(strength != UNSETTLED and test.difference < 0)), []).append(test)
-    for (strength, way), those in sorted(alike.items()):
-        names = [f"{who(test)} ({figures(test)})".lstrip() for test in those]
-        if strength == UNSETTLED and len(names) > MOST_UNSETTLED:
-            names[MOST_UNSETTLED - 1 :] = [f"{len(names) - MOST_UNSETTLED + 1} more"]
-        text = claim.replace("WAY", " or ".join(words) if strength == UNSETTLED else words[way]).replace(
-            "WHO", series(names)
-        )
+            down = strength != UNSETTLED and test.difference < 0
+            alike.setdefault((strength, down), []).append(test)
+    for (strength, down), those in sorted(alike.items()):
+        subjects = [f"{who(test)} ({figures(test)})".lstrip() for test in those]
+        way = words[1] if down else words[0]
+        if strength == UNSETTLED:
+            way = " or ".join(words)
+            if len(subjects) > MOST_UNSETTLED:
+                subjects[MOST_UNSETTLED - 1 :] = [f"{len(subjects) - MOST_UNSETTLED + 1} more"]
+        text = claim.format(who=series(subjects), way=way, **names)
         if strength == FIRM:
             yield f"{text[0].upper()}{text[1:]}."
         elif strength == WEAK:
@@ -52,10 +61,19 @@ def say(
 
 def the_rest(tests: list[Any], what: str) -> Iterator[str]:
     """Sum up the tests that are not firm."""
-    if rest := [test for test in tests if not direction(test)]:
-        weak, reach = sum(test.p < ALPHA for test in rest), amount(max(max(-test.low, test.high) for test in rest))
-        share = f"{len(rest):,} of" if len(rest) < len(tests) else "any of"
-        yield (
-            f"The data do not settle {share} the {len(tests):,} {what}"
-            f"{f', though there is weak evidence for {weak:,}' * bool(weak)}. The intervals reach {reach} points."
-        )
+    rest = [test for test in tests if not direction(test)]
+    if not rest:
+        return
+    share = f"{len(rest):,} of" if len(rest) < len(tests) else "any of"
+    sentence = f"The data do not settle {share} the {len(tests):,} {what}"
+    weak = sum(test.p < ALPHA for test in rest)
+    if weak:
+        sentence += f", though there is weak evidence for {weak:,}"
+    reach = max(max(-test.low, test.high) for test in rest)
+    yield f"{sentence}. The intervals reach {amount(reach)} points."
+
+
+def _strength(test: Any) -> int:
+    if direction(test):
+        return FIRM
+    return WEAK if test.p < ALPHA else UNSETTLED
