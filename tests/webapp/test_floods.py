@@ -11,7 +11,8 @@ FLOOD, OTHER = "203.0.113.7", "198.51.100.9"
 
 
 def consent(site, address, link=None, peer="127.0.0.1"):
-    headers, environ = {"X-Forwarded-For": f"10.9.9.9, {address}"}, {"REMOTE_ADDR": peer}
+    headers = {"X-Forwarded-For": f"10.9.9.9, {address}"}
+    environ = {"REMOTE_ADDR": peer}
     return site.client().post(
         link or site.prolific_link(), data={"consent": "yes"}, headers=headers, environ_base=environ
     )
@@ -39,7 +40,8 @@ def test_one_network_can_store_only_so_much_in_a_day(small):
 
     # From the open internet the header is ignored, so a flood cannot pass for many networks.
     statuses = [enter_and_leave(f"198.51.{n // 200}.{n % 200}", peer="8.8.4.4") for n in range(520)]
-    assert statuses == [303] * 516 + [429] * 4 and stored(small) == 516
+    assert statuses == [303] * 516 + [429] * 4
+    assert stored(small) == 516
     assert enter_and_leave(OTHER) == 303
     small.wait(24 * 60 + 1)
     assert enter_and_leave(OTHER, peer="8.8.4.4") == 303

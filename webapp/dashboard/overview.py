@@ -10,6 +10,7 @@ from webapp.dashboard.funnel import Funnel, funnels
 from webapp.participants.entry import entry_links
 from webapp.participants.seats import CellCount, cell_counts
 from webapp.pay.totals import totals
+from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study
 
 
@@ -65,6 +66,7 @@ class Overview:
     conditions: list[Condition]
     money: Money
     links: dict[str, str]
+    link_labels: dict[str, str]
 
 
 def overview(connection: Connection, study: Study, base_url: str) -> Overview:
@@ -89,6 +91,7 @@ def overview(connection: Connection, study: Study, base_url: str) -> Overview:
         ],
         money=_money(connection, study),
         links=entry_links(connection, study, base_url),
+        link_labels={name: recruiter.label(study) for name, recruiter in RECRUITERS.items()},
     )
 
 

@@ -27,7 +27,7 @@ def _lines(view: Overview) -> Iterator[str]:
         rows += [[], [table.title, *table.columns], *([f"  {row.label}", *row.values] for row in table.rows)]
     rows += [[], ["Money"], *([f"  {label}", value] for label, value in wording.money_rows(view.money))]
     yield from _aligned(rows)
-    yield from ("", "Entry links", *(f"  {name}: {link}" for name, link in view.links.items()))
+    yield from ("", "Entry links", *(f"  {view.link_labels[name]}: {link}" for name, link in view.links.items()))
 
 
 def _cell(cell: Cell) -> str:

@@ -77,7 +77,9 @@ def _arrive(name: str, recruiter: str) -> tuple[Study, Arrival]:
     if recruiter not in RECRUITERS or not re.fullmatch(NAME_PATTERN, name):
         abort(404)
     with read() as connection:
-        study = find_study(connection, name) or abort(404)
+        study = find_study(connection, name)
+    if study is None:
+        abort(404)
     if not RECRUITERS[recruiter].has_key(study, request.args):
         raise Refusal("bad_link", study, 400)
     try:

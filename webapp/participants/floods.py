@@ -7,7 +7,7 @@ it becomes a valid finisher.
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from flask import Request
-from sqlalchemy import Connection, bindparam, delete, func, select, true, update
+from sqlalchemy import Connection, and_, bindparam, delete, func, select, true, update
 
 from webapp import clock
 from webapp.database.keys import keyed_hash
@@ -19,9 +19,18 @@ DAY = 24 * 60 * clock.MINUTE
 CROWD = 20  # this many entries from one network with no answer among them, and others may take their seats
 KEPT_TEST_RUNS = 200
 
-p = participants.c
-_recent = (p.study_id == bindparam("study"), p.network.is_not(None), p.started_at > bindparam("since"))
-_FROM_NETWORK = select(func.count()).where(*_recent, p.network == bindparam("network"))
+_recent = (
+    participants.c.study_id == bindparam("study"),
+    participants.c.network.is_not(None),
+    participants.c.started_at > bindparam("since"),
+)
+_FROM_NETWORK = select(func.count()).where(*_recent, participants.c.network == bindparam("network"))
+_CROWDING = (
+    select(participants.c.network)
+    .where(*_recent, participants.c.answered == 0)
+    .group_by(participants.c.network)
+    .having(func.count() >= CROWD)
+)
 _SEATS = select(func.sum(cells.c.target)).where(cells.c.study_id == bindparam("study"))
 _COUNT_ENTRY = (
     update(studies)
@@ -35,7 +44,8 @@ def address_of(request: Request) -> str:
     """A proxy on this machine or its private network is believed. Anyone else could invent the header."""
     peer = _parsed(request.remote_addr or "")
     forwarded = _parsed(request.headers.get("X-Forwarded-For", "").rpartition(",")[2].strip())
-    address = forwarded if forwarded and not (peer and peer.is_global) else peer
+    is_direct = peer is not None and peer.is_global
+    address = peer if is_direct or forwarded is None else forwarded
     return address.packed[:8].hex() if address else ""  # an IPv6 customer has a whole /64
 
 
@@ -63,13 +73,14 @@ def count_entry(connection: Connection, study: Study, network: int) -> None:
 
 def crowding_networks(connection: Connection, study_id: int, newcomer: int) -> list[int]:
     """The networks whose idle entries must make way for this newcomer."""
-    idle = select(p.network).where(*_recent, p.answered == 0).group_by(p.network).having(func.count() >= CROWD)
-    found = list(connection.scalars(idle, {"study": study_id, "since": clock.now() - 60 * clock.MINUTE}))
+    found = list(connection.scalars(_CROWDING, {"study": study_id, "since": clock.now() - 60 * clock.MINUTE}))
     return [] if newcomer in found else found
 
 
 def drop_old_test_runs(connection: Connection, study_id: int) -> None:
     """Anyone can start a test run, so only the newest are kept."""
-    tests = select(p.id).where(p.study_id == study_id, p.is_test == true())
-    if last := connection.scalar(tests.order_by(p.id.desc()).offset(KEPT_TEST_RUNS).limit(1)):
-        connection.execute(delete(participants).where(p.study_id == study_id, p.is_test == true(), p.id <= last))
+    is_test_run = and_(participants.c.study_id == study_id, participants.c.is_test == true())
+    newest_first = select(participants.c.id).where(is_test_run).order_by(participants.c.id.desc())
+    newest_to_drop = connection.scalar(newest_first.offset(KEPT_TEST_RUNS).limit(1))
+    if newest_to_drop is not None:
+        connection.execute(delete(participants).where(is_test_run, participants.c.id <= newest_to_drop))

@@ -35,7 +35,8 @@ class Link(Recruiter):
         else:
             label = say("return_to_sender")
             url = (settings.screened_out_url if reason == "screened_out" else None) or settings.return_url
-        url = url and url.replace("{id}", quote(arrival.worker_id, safe=""))
+        if url:
+            url = url.replace("{id}", quote(arrival.worker_id, safe=""))
         return WayOut(label, url=url, code=code) if url or code else None
 
     def fee(self, study: Study) -> Decimal:
