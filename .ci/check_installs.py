@@ -15,10 +15,11 @@ from tests.support.server import Server  # noqa: E402
 
 
 def check(source: str, scratch: Path) -> None:
-    environment, empty = scratch / "venv", scratch / "empty"
+    environment = scratch / "venv"
+    empty = scratch / "empty"
     venv.create(environment, with_pip=True)
     empty.mkdir()
-    subprocess.run([environment / "bin/pip", "install", "--quiet", source], check=True)
+    subprocess.run([environment / "bin/pip", "install", "--quiet", "--only-binary=:all:", source], check=True)
     laybench = environment / "bin/laybench"
     with Server(empty, command=[laybench, "serve", "--port", "0"], PYTHONPATH="") as server:
         client = httpx.Client(base_url=server.url, follow_redirects=True, trust_env=False)

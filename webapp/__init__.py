@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from flask import Flask
@@ -16,7 +15,6 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
 
     app = Flask(
         __name__,
-        instance_path=str(Path.cwd() / "instance"),
         template_folder=paths.TEMPLATES,
         static_folder=paths.STATIC,
     )

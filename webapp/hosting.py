@@ -9,9 +9,11 @@ from sqlalchemy import select
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from analysis.errors import InputError
-from webapp.database import read
-from webapp.database.tables import keys
+from webapp.database.batches import write_with_others
+from webapp.database.servers import running_server
+from webapp.database.tables import studies
 
+DEFAULT_PORT = 8000
 _ORIGIN = re.compile(r"(https?://(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])(?::([0-9]{1,5}))?)/*")
 
 
@@ -24,14 +26,16 @@ def register(app: Flask) -> None:
 
 
 def health() -> Response:
-    with read() as connection:
-        connection.execute(select(keys.c.name).limit(1))
+    """Wait for the locks that a participant's request needs, and change nothing."""
+    every_study = select(studies.c.id).order_by(studies.c.id).with_for_update(read=True)
+    write_with_others(lambda connection: connection.execute(every_study).all())
     return Response("ok\n", content_type="text/plain")
 
 
 def public_url(given: str | None = None) -> str | None:
     """Where people reach the server: `given` by --url, or else PUBLIC_URL. None if neither is set."""
-    name, value = ("--url", given) if given else ("PUBLIC_URL", os.environ.get("PUBLIC_URL", ""))
+    name = "--url" if given else "PUBLIC_URL"
+    value = given or os.environ.get("PUBLIC_URL", "")
     if not value.strip():
         return None
     found = _ORIGIN.fullmatch(value.strip().lower())
@@ -41,6 +45,15 @@ def public_url(given: str | None = None) -> str | None:
             "since Laybench cannot be served under a path."
         )
     return found[1]
+
+
+def base_url(port: int | None = None) -> str:
+    """Where printed links start: PUBLIC_URL, or else the given port, the running server's, or the default one."""
+    if address := public_url():
+        return address
+    if port:
+        return f"http://127.0.0.1:{port}"
+    return running_server() or f"http://127.0.0.1:{DEFAULT_PORT}"
 
 
 def is_dyno() -> bool:

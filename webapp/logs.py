@@ -9,12 +9,16 @@ _PRIVATE = re.compile(r"(/p/(?=[\w-]{16})|/s/[^\s?]*\?|\bip=)[^\s'\"]+")
 
 
 def register(app: Flask) -> None:
-    for logger in (app.logger, logging.getLogger("gunicorn.error"), logging.getLogger("werkzeug")):
-        logger.addFilter(_redact)
+    app.logger.addFilter(_redact)
+    for server in ("gunicorn.error", "waitress", "werkzeug"):
+        logging.getLogger(server).addFilter(_redact)
 
 
 def _redact(record: logging.LogRecord) -> bool:
     text = logging.Formatter().format(record)  # with any traceback, whose messages may quote the address too
-    record.msg, record.args = _PRIVATE.sub(r"\1[hidden]", text), ()
-    record.exc_info = record.exc_text = record.stack_info = None
+    record.msg = _PRIVATE.sub(r"\1[hidden]", text)
+    record.args = ()
+    record.exc_info = None
+    record.exc_text = None
+    record.stack_info = None
     return True

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
-_ROOT = PACKAGE if (PACKAGE / "stimuli").is_dir() else PACKAGE.parent
+CHECKOUT = None if (PACKAGE / "stimuli").is_dir() else PACKAGE.parent
+_ROOT = CHECKOUT or PACKAGE
 TEMPLATES = _ROOT / "templates"
 STATIC = _ROOT / "static"
 STIMULI = _ROOT / "stimuli"

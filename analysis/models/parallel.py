@@ -1,11 +1,13 @@
 """Independent tasks on every core, with results that do not depend on how many there are."""
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
+from analysis.processes import end_with_parent
 from analysis.progress import track
 
 MOST_JOBS = 8  # by default, since each may hold a kernel matrix of a few hundred megabytes
@@ -27,7 +29,10 @@ def run_all(
     [8, 9]
     """
     jobs = max(1, min(jobs or min(cpu_count(), MOST_JOBS), len(tasks)))
-    backend = parallel_config("threading") if threads else parallel_config("loky", inner_max_num_threads=1)
+    if threads:
+        backend = parallel_config("threading")
+    else:
+        backend = parallel_config("loky", inner_max_num_threads=1, initializer=end_with_parent, initargs=(os.getpid(),))
     with backend, threadpool_limits(1):
         results = Parallel(jobs, return_as="generator")(delayed(function)(*task) for task in tasks)
         return list(track(results, description, total=len(tasks)))

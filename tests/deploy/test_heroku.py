@@ -1,6 +1,7 @@
 """The Procfile, run as a Heroku-style host runs it."""
 
 import os
+import re
 import subprocess
 
 import httpx
@@ -50,7 +51,8 @@ def test_the_procfile_serves_a_study_that_outlives_its_dyno(tmp_path, dyno, post
         router.close()
         server.process.terminate()
         assert server.process.wait(30) == 0
-        assert server.process.stdout.read() == server.log.read_text() == "", "no token reaches the log"
+        logged = server.process.stdout.read() + server.log.read_text()
+        assert re.fullmatch("Created a new database: .*\n", logged), "no token reaches the log"
     assert list(disk.iterdir()) == [server.log]
 
     monkeypatch.setenv("DATABASE_URL", url)

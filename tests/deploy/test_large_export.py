@@ -10,6 +10,7 @@ import pytest
 from sqlalchemy import func, insert, literal, select, true
 
 from analysis.export.format import SETTINGS_FILE, table_file
+from analysis.scratch import PREFIX
 from tests.support.server import LAYBENCH
 from webapp.database import write
 from webapp.database.tables import participants
@@ -63,10 +64,10 @@ def test_an_export_that_fails_midway_leaves_nothing_that_looks_whole(small):
     full = export(LAYBENCH, "earlier", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (400_000,) * 2))
     assert full.returncode == 1 and b"Check the disk" in full.stderr and not full.stdout
     assert all(path.read_bytes() == content for path, content in earlier.items())
-    assert not list(small.folder.glob(".*.partial"))
+    assert not list(small.folder.glob(f"{PREFIX}*"))
 
     assert export([sys.executable, "-c", KILLED_AFTER_ONE_TABLE], "new").returncode == -signal.SIGKILL
-    (draft,) = small.folder.glob(".new.*.partial")
+    (draft,) = small.folder.glob(f"{PREFIX}*/work/draft")
     assert not (small.folder / "new").exists() and not (draft / SETTINGS_FILE).exists()
 
     assert len(small.export()["answers"]) == stored  # which takes more than one fetch

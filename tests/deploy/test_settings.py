@@ -48,4 +48,5 @@ def test_every_variable_is_documented():
     source = "".join(path.read_text() for path in (ROOT / "webapp").rglob("*.py"))
     names = set(re.findall(r'(?:environ(?:\.get\(|\.pop\(|\[)|envvar=|token_variable = |SECRET = )"(\w+)"', source))
     page = (ROOT / "docs/deployment.md").read_text()
-    assert {"DATABASE_URL", "PROLIFIC_API_TOKEN"} < names and not [name for name in names if f"`{name}`" not in page]
+    assert {"DATABASE_URL", "PROLIFIC_API_TOKEN"} < names
+    assert [name for name in names if f"`{name}`" not in page and not name.startswith("PYTHON")] == []

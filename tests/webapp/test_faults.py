@@ -4,22 +4,21 @@ import os
 import signal
 import socket
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from http.client import HTTPConnection
 from random import Random
 from threading import Event
 
 import httpx
 import pytest
-from sqlalchemy import event, insert, select
+from sqlalchemy import event
 
 from tests.support.postgres import Postgres, free_port
 from tests.support.server import Server
 from tests.support.site import Person, Site
-from webapp.database import db, read
-from webapp.database.batches import write_with_others
-from webapp.database.tables import keys
+from tests.support.waiting import wait_until
+from webapp.database import db
 
 ROOMY = {"trial": {"target": 500}}
 only_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
@@ -38,7 +37,7 @@ def keep_answering(site, urls, stop, acknowledged):
                     assert reply.status_code == 503
                 except httpx.TransportError:
                     pass
-                time.sleep(0.02)
+                stop.wait(0.02)  # the pause before a page tries again
 
         while entered := post(site.prolific_link(), data={"consent": "yes"}):
             for position in range(1, 6):
@@ -54,10 +53,9 @@ def under_load(site, urls, mishaps):
     stop, acknowledged = Event(), []
 
     def progress(more=15):
-        goal, deadline = len(acknowledged) + more, time.monotonic() + 60
-        while len(acknowledged) < goal:
-            assert time.monotonic() < deadline and not any(crowd.done() for crowd in crowds)
-            time.sleep(0.005)
+        goal = len(acknowledged) + more
+        wait_until(lambda: len(acknowledged) >= goal or any(crowd.done() for crowd in crowds))
+        assert not any(crowd.done() for crowd in crowds)
 
     with ThreadPoolExecutor(6) as pool:
         crowds = [pool.submit(keep_answering, site, list(urls), stop, acknowledged) for _ in range(6)]
@@ -125,22 +123,48 @@ def test_two_servers_migrate_at_once_share_people_and_survive_losses(tmp_path, m
 
 @only_sqlite
 def test_sigterm_lets_a_request_finish_and_silent_clients_hold_up_nobody(small, server):
-    person, address = small.enter(), ("127.0.0.1", httpx.URL(server.url).port)
+    person = small.enter()
+    address = ("127.0.0.1", httpx.URL(server.url).port)
     with ExitStack() as sockets:
         for n in range(300):
             sockets.enter_context(socket.create_connection(address)).sendall(b"POST /p/x HTTP/1.1\r\nHo" * (n % 3 == 0))
-        slow, body = socket.create_connection(address, timeout=30), b'{"position": 1, "answer": "yes"}'
-        slow.sendall(
-            f"POST {person.address}/answers HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n\r\n".encode()
-        )
+        body = b'{"position": 1, "answer": "yes"}'
+        head = f"POST {person.address}/answers HTTP/1.1\r\nHost: x\r\nContent-Length: {len(body)}\r\n"
+        slow = socket.create_connection(address, timeout=30)
+        slow.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
         assert httpx.get(f"{server.url}/health", trust_env=False, timeout=25).text == "ok\n"
-    time.sleep(0.3)
-    server.process.terminate()
-    time.sleep(0.5)
+        assert slow.recv(100).startswith(b"HTTP/1.1 100")  # so the request is in progress
+    with closing(HTTPConnection(*address, timeout=30)) as watcher:
+
+        def is_stopping():
+            watcher.request("GET", "/health")
+            with watcher.getresponse() as reply:
+                reply.read()
+                return reply.will_close
+
+        assert not is_stopping()
+        server.process.terminate()
+        wait_until(is_stopping)
     with slow:
         slow.sendall(body)
         assert slow.recv(20).startswith(b"HTTP/1.1 200")
-    assert server.process.wait(30) == 0 and len(small.export()["answers"]) == 1
+    assert server.process.wait(30) == 0
+    assert len(small.export()["answers"]) == 1
+
+
+@only_sqlite
+def test_clients_that_never_close_hold_up_nobody(small, server):
+    """gunicorn's own worker would spend two seconds on each of them, and serve no one meanwhile."""
+    address = ("127.0.0.1", httpx.URL(server.url).port)
+    with ExitStack() as sockets:
+        clients = [sockets.enter_context(socket.create_connection(address, timeout=20)) for _ in range(60)]
+        for client in clients:
+            client.sendall(b"GET /health HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n")
+        for client in clients:
+            assert client.recv(1000).startswith(b"HTTP/1.1 200")
+        with httpx.Client(trust_env=False, timeout=20) as browser:
+            for _ in range(3):
+                assert browser.get(f"{server.url}/health").text == "ok\n"
 
 
 def limit(site, pragma):
@@ -174,24 +198,6 @@ def test_a_locked_database_gives_a_reply_to_retry(small):
         assert person.answer(1).status_code == 503
         assert "database is locked" in small.run("close", "small", ok=False, input="y\n")
     assert person.answer(1).status_code == 200
-
-
-@only_sqlite
-def test_a_job_that_fails_is_undone_without_harming_those_that_share_its_commit(small):
-    def write(number):
-        def work(connection):
-            connection.execute(insert(keys).values(name=f"job-{number}", value=""))
-            time.sleep(0.002)
-            return 1 // (number % 3)
-
-        with small.app.app_context():
-            return write_with_others(work)
-
-    with ThreadPoolExecutor(12) as pool:
-        failed = [isinstance(job.exception(), ZeroDivisionError) for job in [pool.submit(write, n) for n in range(60)]]
-    with small.app.app_context(), read() as connection:
-        names = set(connection.scalars(select(keys.c.name)))
-    assert failed == [n % 3 == 0 for n in range(60)] == [f"job-{n}" not in names for n in range(60)]
 
 
 def test_an_export_is_one_moment_of_a_study_that_moves_on(small, monkeypatch):

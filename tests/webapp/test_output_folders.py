@@ -1,6 +1,14 @@
 """No command's output takes the place of something that cannot be made again."""
 
+import re
+import shutil
+from pathlib import Path
+from unittest.mock import Mock
+
 import pytest
+
+from analysis.export.format import table_file
+from tests.support.dashboard import Researcher
 
 
 @pytest.fixture
@@ -19,3 +27,47 @@ def test_a_real_export_is_replaced_only_by_another_and_only_while_unedited(small
         "export", "--out", "kept", ok=False
     )
     assert (small.folder / "kept/README.md").read_text() == "My notes"
+
+
+@pytest.fixture
+def analyze(small, monkeypatch):
+    """Run `analyze`, and return the folder that it wrote. The statistics have tests of their own."""
+    from analysis.report import Report
+    from webapp.commands import results
+
+    def list_people(export, **_):
+        people = (export / table_file("participants")).read_text()
+        return Mock(Report, write=lambda folder: (folder / "people.csv").write_text(people))
+
+    monkeypatch.setitem(results.REPORTS, "judgments", list_people)
+    monkeypatch.setattr("analysis.report.print_report", lambda report: None)
+    return lambda *arguments: re.search(r"Wrote (\S+)/report.html", small.run("analyze", *arguments))[1]
+
+
+def test_two_exports_of_one_study_keep_their_own_results(small, analyze):
+    for place in ("first", "second", "old/second"):
+        small.enter().finish()
+        small.run("export", "--out", place)
+    for _ in range(2):
+        written = [analyze(place) for place in ("first", "second", "old/second")]
+        assert written == ["results/small", "results/small-second", "results/small-second-2"]
+    assert [len(Path(folder, "people.csv").read_text().splitlines()) for folder in written] == [2, 3, 4]
+
+
+def test_a_folder_of_a_studys_name_does_not_hide_it(small, analyze):
+    small.run("new", "small")
+    small.run("export")
+    assert analyze("small") == "results/small"
+    assert analyze("exports/small") == "results/small"
+    assert "study is not an export" in small.run("analyze", "study", ok=False)
+
+
+def test_analyze_takes_the_dashboards_zip(small, analyze):
+    small.enter().finish()
+    download = Researcher(small).follow_link().post("/export").data
+    Path("small (1).zip").write_bytes(download)
+    assert "finished" in Path(analyze("small (1).zip"), "people.csv").read_text()
+    Path("cut.zip").write_bytes(download[:-100])
+    assert "cut.zip could not be unpacked" in small.run("analyze", "cut.zip", ok=False)
+    shutil.make_archive("other", "zip", "study")
+    assert "other.zip is not an export" in small.run("analyze", "other.zip", ok=False)

@@ -1,5 +1,8 @@
 """The commands. Each is `flask COMMAND` in a checkout and `laybench COMMAND` anywhere."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -10,6 +13,7 @@ from flask.cli import FlaskGroup, with_appcontext
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from analysis.errors import InputError, options_spelt
+from analysis.processes import exit_when_stopped
 from webapp.commands.options import as_flag
 from webapp.database import UNAVAILABLE
 
@@ -21,7 +25,7 @@ MODULES = [
     "running",
     "watching",
     "paying",
-    "keeping",
+    "backup",
     "exporting",
     "results",
     "imports",
@@ -42,36 +46,44 @@ def _commands() -> list[click.Command]:
 
 
 def _prepare(command: click.Command) -> click.Command:
-    """Give a command the application, and show an `InputError` without a traceback."""
+    """Give a command the application, plain errors, and a tidy end when it is stopped."""
     if isinstance(command, click.Group):
         for member in command.commands.values():
             _prepare(member)
-    elif callback := command.callback:
+    elif command.callback:
+        callback = command.callback
 
         @with_appcontext
         def run(**options: Any) -> None:
-            try:
-                with options_spelt(as_flag):
-                    callback(**options)
-            except InputError as error:
-                raise click.ClickException(str(error)) from error
-            except (*UNAVAILABLE, DatabaseError) as error:
-                if isinstance(error, IntegrityError | ProgrammingError):
-                    raise
-                cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
-                remedy = "Check DATABASE_URL, the database server and the disk, then try again."
-                raise click.ClickException(f"The database cannot be used: {cause}. {remedy}") from error
-            except OSError as error:
-                if not error.filename:
-                    raise
-                raise click.ClickException(f"{error.filename} cannot be used: {error.strerror}.") from error
+            with exit_when_stopped(), _plain_errors(), options_spelt(as_flag):
+                callback(**options)
 
         command.callback = run
     return command
 
 
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Show what the user can put right without a traceback."""
+    try:
+        yield
+    except InputError as error:
+        raise click.ClickException(str(error)) from error
+    except (IntegrityError, ProgrammingError):
+        raise
+    except (*UNAVAILABLE, DatabaseError) as error:
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
+        remedy = "Check DATABASE_URL, the database server and the disk, then try again."
+        raise click.ClickException(f"The database cannot be used: {cause}. {remedy}") from error
+    except OSError as error:
+        if not error.filename:
+            raise
+        raise click.ClickException(f"{error.filename} cannot be used: {error.strerror}.") from error
+
+
 def main() -> None:
     from webapp import create_app
 
+    os.environ["PYTHONSAFEPATH"] = "1"  # so that no child process imports a user's script in place of a library
     about = "Test whether a risk score predicts any better, or more fairly, than ordinary people."
     FlaskGroup(create_app=create_app, add_default_commands=False, add_version_option=False, help=about).main()

@@ -1,15 +1,15 @@
 """The command that takes data out of the database."""
 
-import os
 from pathlib import Path
 
 import click
 from flask import current_app
 
 from analysis.output import output_folder
+from analysis.processes import yield_the_processor
 from webapp.commands.options import out_option
 from webapp.database import read
-from webapp.database.migrate import migrate_existing
+from webapp.database.copies import readable_database
 from webapp.hosting import is_dyno, vanishing_disk
 from webapp.studies.store import choose_study
 
@@ -23,14 +23,18 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
 
     Example: laybench export recidivism --out exports/pilot
     """
+    if not current_app.testing:
+        yield_the_processor()
+    with readable_database(out.resolve().parent if out else None):
+        _export(study, out, identifiers)
+
+
+def _export(study: str | None, out: Path | None, identifiers: bool) -> None:
     from analysis.progress import progress
     from webapp.battery.identified import write_identified_features
     from webapp.export import export_study
     from webapp.export.people import write_identifiers
 
-    if not current_app.testing:
-        os.nice(15)  # participants on this machine come first
-    migrate_existing()
     with read() as connection:
         chosen = choose_study(connection, study)
     out = out or Path("exports") / chosen.name
@@ -53,7 +57,16 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
 
 
 def describe(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count:,} {name.removesuffix('s') if count == 1 else name}" for name, count in counts.items())
+    """Say how many rows each table has.
+
+    >>> describe({"participants": 1, "answers": 1200})
+    '1 participant, 1,200 answers'
+    """
+    parts = []
+    for table, count in counts.items():
+        noun = table.removesuffix("s") if count == 1 else table
+        parts.append(f"{count:,} {noun}")
+    return ", ".join(parts)
 
 
 commands: list[click.Command] = [export]

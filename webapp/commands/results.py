@@ -3,16 +3,20 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import click
 from flask.cli import with_appcontext
 
 from analysis.errors import InputError, suggest
+from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
 from analysis.output import results_folder, results_path
+from analysis.scratch import scratch_folder
 from webapp.commands.options import out_option, seed_option
+from webapp.database import exists, read
+from webapp.database.copies import readable_database
+from webapp.studies.store import study_names
 
 if TYPE_CHECKING:
     from analysis.report import Report
@@ -58,7 +62,8 @@ REPORTS: dict[str, Callable[..., "Report"]] = {"judgments": _judgments, "battery
 def analyze_command(source: str | None, out: Path | None, **options: Any) -> None:
     """Compare the crowds with the risk score, and write a report.
 
-    Give an export folder, or the name of a study in the database. With one study, no argument is needed.
+    Give an export folder, the dashboard's zip file, or the name of a study in the database.
+    With one study, no argument is needed.
 
     \b
     Example:
@@ -67,32 +72,50 @@ def analyze_command(source: str | None, out: Path | None, **options: Any) -> Non
     from analysis.export.reader import read_settings
     from analysis.report import print_report
 
-    with _export(source) as export:
+    given = _given_path(source)
+    with export_folder(given) if given else _exported(source) as export:
         settings = read_settings(export)
         if settings.kind not in REPORTS:
             remedy = suggest(settings.kind, REPORTS)
             raise InputError(f'{export / SETTINGS_FILE}: "{settings.kind}" is not a kind of study. {remedy}')
-        with results_folder(out := out or results_path(settings)) as folder:
+        origin = given or Path("exports", settings.study)  # a study shares its results with its usual export
+        out = out or results_path(settings, source=origin)
+        with results_folder(out, given, source=origin) as folder:
             report = REPORTS[settings.kind](export, **options)
             report.write(folder)
     print_report(report)
     click.echo(f"Wrote {out / 'report.html'}, with its tables and figures beside it.")
 
 
-@contextmanager
-def _export(source: str | None) -> Iterator[Path]:
-    """The folder that was given, or a temporary export of a study in the database."""
-    if source and (Path(source).is_dir() or Path(source).is_file() or Path(source).name != source):
-        yield Path(source)
-        return
+def _given_path(source: str | None) -> Path | None:
+    """The path that the argument names, or None if it names a study. `new` makes a folder of a study's name."""
+    if not source:
+        return None
+    path = Path(source)
+    if path.name != source or path.suffix or (path / SETTINGS_FILE).is_file():
+        return path
+    if path.exists() and not _is_launched(source):
+        return path
+    return None
 
+
+def _is_launched(name: str) -> bool:
+    if not exists():
+        return False
+    with readable_database(), read() as connection:
+        return name in study_names(connection)
+
+
+@contextmanager
+def _exported(study: str | None) -> Iterator[Path]:
+    """A temporary export of a study in the database."""
     from analysis.progress import progress
     from webapp.export import export_study
 
-    with TemporaryDirectory() as folder:
-        with progress("Exporting the study"):
-            export_study(source, Path(folder))
-        yield Path(folder)
+    with scratch_folder() as folder:
+        with readable_database(), progress("Exporting the study"):
+            export_study(study, folder)
+        yield folder
 
 
 commands: list[click.Command] = [analyze_command]

@@ -7,16 +7,14 @@ import click
 from webapp.dashboard.login import way_in
 from webapp.database import read
 from webapp.database.migrate import migrate
-from webapp.hosting import public_url
+from webapp.hosting import DEFAULT_PORT, base_url, public_url
 from webapp.participants.entry import entry_links
 from webapp.recruiters import RECRUITERS
-from webapp.server import become_gunicorn, listen
+from webapp.server import listen, local_url, run_server
 from webapp.studies.store import choose_study, find_study, study_names
 
 if TYPE_CHECKING:
     from webapp.studies.store import Study
-
-DEFAULT_PORT = 8000
 
 
 @click.command()
@@ -34,14 +32,13 @@ def serve(port: int, host: str, workers: int) -> None:
     migrate()
     with read() as connection:
         studies = [choose_study(connection, name) for name in study_names(connection)]
-    local_url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{listener.getsockname()[1]}"
-    base_url = public_url() or local_url
-    dashboard = way_in(base_url)
+    address = public_url() or local_url(listener)
+    dashboard = way_in(address)
     for study in studies or [launch(freeze_file(bundled_studies()[DEFAULT_STUDY]))]:
-        _show_links(study, base_url)
+        _show_links(study, address)
     click.echo(dashboard)
     click.echo("Press Ctrl+C to stop.")
-    become_gunicorn(listener, workers)
+    run_server(listener, workers)
 
 
 @click.command("launch")
@@ -56,7 +53,7 @@ def launch_command(file: str) -> None:
     from webapp.studies.file import find_study_file, freeze_file
     from webapp.studies.launch import check_earlier_studies, launch
 
-    base_url = public_url() or f"http://127.0.0.1:{DEFAULT_PORT}"
+    address = base_url()
     frozen = freeze_file(find_study_file(file))
     migrate()
     with read() as connection:
@@ -69,12 +66,12 @@ def launch_command(file: str) -> None:
     click.echo(
         f"{done} {study.name}: {sum(cell.target for cell in frozen.cells()):,} seats in {', '.join(conditions)}."
     )
-    _show_links(study, base_url)
+    _show_links(study, address)
 
 
-def _show_links(study: "Study", base_url: str) -> None:
+def _show_links(study: "Study", address: str) -> None:
     with read() as connection:
-        links = entry_links(connection, study, base_url)
+        links = entry_links(connection, study, address)
     click.echo(f"Try {study.name} yourself, which counts for nothing: {links.pop('try')}")
     click.echo("Real links. Whoever consents by one takes a seat, and fixes the study's texts:")
     for name, link in links.items():

@@ -5,14 +5,13 @@ from dataclasses import asdict
 
 import click
 
-from webapp.commands.running import DEFAULT_PORT
 from webapp.dashboard.login import one_time_link
 from webapp.dashboard.overview import overview
 from webapp.dashboard.state import set_state
 from webapp.dashboard.terminal import as_text
 from webapp.database import exists, read, snapshot
 from webapp.database.migrate import NO_STUDY, migrate_existing
-from webapp.hosting import public_url
+from webapp.hosting import base_url
 from webapp.studies.store import choose_study, study_names
 
 NO_NEWCOMERS = "No newcomer gets in, and people in progress may finish."
@@ -20,9 +19,7 @@ NO_NEWCOMERS = "No newcomer gets in, and people in progress may finish."
 port_option = click.option(
     "--port",
     type=click.IntRange(1, 65535),
-    default=DEFAULT_PORT,
-    show_default=True,
-    help="The server's port, for links when PUBLIC_URL is not set.",
+    help="The server's port, for links when PUBLIC_URL is not set.  [default: the running server's, or 8000]",
 )
 
 
@@ -30,7 +27,7 @@ port_option = click.option(
 @click.argument("study", required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print the same figures as JSON, for scripts.")
 @port_option
-def status(study: str | None, as_json: bool, port: int) -> None:
+def status(study: str | None, as_json: bool, port: int | None) -> None:
     """Show the cells, the funnel, time, money and links of one study, or of all.
 
     Example: laybench status recidivism --json
@@ -38,9 +35,10 @@ def status(study: str | None, as_json: bool, port: int) -> None:
     views = []
     if study or exists():
         migrate_existing()
+        address = base_url(port)
         with snapshot() as connection:
             names = [study] if study else study_names(connection)
-            views = [overview(connection, choose_study(connection, name), _base_url(port)) for name in names]
+            views = [overview(connection, choose_study(connection, name), address) for name in names]
     if as_json:
         click.echo(json.dumps({"studies": [asdict(view) for view in views]}, indent=2))
     else:
@@ -49,10 +47,10 @@ def status(study: str | None, as_json: bool, port: int) -> None:
 
 @click.command()
 @port_option
-def login(port: int) -> None:
+def login(port: int | None) -> None:
     """Print a link that signs one browser in to the dashboard."""
     migrate_existing()
-    click.echo(one_time_link(_base_url(port)))
+    click.echo(one_time_link(base_url(port)))
 
 
 @click.command()
@@ -85,10 +83,6 @@ def _set(name: str, state: str, done: str) -> None:
     with read() as connection:
         chosen = choose_study(connection, name)
     click.echo("\n".join([done, *set_state(chosen, state)]))
-
-
-def _base_url(port: int) -> str:
-    return public_url() or f"http://127.0.0.1:{port}"
 
 
 commands: list[click.Command] = [status, login, pause, resume, close]

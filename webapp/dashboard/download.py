@@ -1,21 +1,19 @@
 """The export as a zip file. It is complete before its first byte is sent, so its length can be promised."""
 
-import os
 import subprocess
-import sys
 import threading
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO
+from tempfile import TemporaryFile
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from flask import current_app
 
-from webapp.database import db
+from analysis.scratch import scratch_folder
+from webapp.subprocesses import child_environment, laybench_command
 
 TIME_LIMIT_MINUTES = 15
-# A process of its own, which yields the processor to participants and takes its libraries with it when it ends.
-LAYBENCH = [sys.executable, "-c", "from webapp.commands import main; main()"]
 
 _one_at_a_time = threading.Lock()  # a worker's other threads stay free for participants
 
@@ -28,18 +26,14 @@ class ExportFailed(Exception):
     """The cause is in the server's log."""
 
 
-def zipped_export(name: str) -> BinaryIO:
+def zipped_export(name: str) -> IO[bytes]:
     """An open file that has no name on disk, and so is gone once it is closed."""
     if not _one_at_a_time.acquire(blocking=False):
         raise Busy
     try:
-        with TemporaryDirectory(prefix="laybench-download-") as scratch:
-            folder, archive = Path(scratch) / name, Path(scratch) / f"{name}.zip"
-            _export(name, folder)
-            with ZipFile(archive, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
-                for path in sorted(folder.rglob("*")):
-                    zipped.write(path, path.relative_to(scratch))
-            return archive.open("rb")
+        with scratch_folder() as scratch:
+            _export(name, scratch / name)
+            return _zip(scratch)
     except (OSError, subprocess.SubprocessError) as error:
         current_app.logger.error("The export of %s failed: %s", name, getattr(error, "stderr", None) or error)
         raise ExportFailed from error
@@ -47,10 +41,22 @@ def zipped_export(name: str) -> BinaryIO:
         _one_at_a_time.release()
 
 
+def _zip(folder: Path) -> IO[bytes]:
+    with ExitStack() as on_failure:
+        archive = on_failure.enter_context(TemporaryFile())
+        with ZipFile(archive, "w", ZIP_DEFLATED, compresslevel=1) as zipped:
+            for path in sorted(folder.rglob("*")):
+                zipped.write(path, path.relative_to(folder))
+        archive.seek(0)
+        on_failure.pop_all()
+    return archive
+
+
 def _export(name: str, folder: Path) -> None:
+    """In a process of its own, which yields the processor to participants and takes its libraries with it."""
     subprocess.run(
-        [*LAYBENCH, "export", name, "--out", str(folder)],
-        env={**os.environ, "DATABASE_URL": db.engine.url.render_as_string(hide_password=False)},
+        laybench_command("export", name, "--out", str(folder)),
+        env=child_environment(),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         errors="replace",

@@ -1,7 +1,5 @@
 """The three ways to use the database: `read`, `snapshot` and `write`."""
 
-import fcntl
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,17 +7,20 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from flask import g, has_request_context
-from sqlalchemy import Connection, Engine, Executable, event, exc, inspect
+from flask import g
+from sqlalchemy import Connection, Executable, event, exc, inspect
 
-from webapp.database import remains
+from webapp.database import secure_delete
 from webapp.database.engine import db, is_sqlite
+from webapp.database.locks import DatabaseLocked, patience, writers_queue
 
 # The database cannot do its work just now: it is down, locked or out of space.
-UNAVAILABLE = (exc.OperationalError, exc.InternalError, exc.TimeoutError, sqlite3.OperationalError)
-# A request gives up on a lock, and a server that vanishes gives up its own. A commit waits for the disk on any host.
-_REQUEST_SETTINGS = (
-    "SELECT set_config('lock_timeout', '10s', true), set_config('idle_in_transaction_session_timeout', '8s', true),"
+UNAVAILABLE = (exc.OperationalError, exc.InternalError, exc.TimeoutError, sqlite3.OperationalError, DatabaseLocked)
+# A writer gives up on a lock, and one that is suspended or vanishes gives up its own. A commit waits for the disk on
+# any host. Each setting ends with its transaction, so a pooler may hand the connection on.
+_WRITER_SETTINGS = (
+    "SELECT set_config('lock_timeout', %(wait)s, true),"
+    " set_config('idle_in_transaction_session_timeout', %(idle)s, true),"
     " CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END"
 )
 
@@ -58,9 +59,10 @@ def snapshot() -> Iterator[Connection]:
         else:
             connection.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
         yield connection
-    if is_sqlite(engine) and remains.marker(engine).exists():  # this reader may have kept the log from being cleared
-        with writers_queue(engine), suppress(*UNAVAILABLE):
-            remains.clear(engine)
+    # This reader may have kept the log from being cleared. If a writer is in the way, that one will clear it.
+    if is_sqlite(engine) and secure_delete.marker(engine).exists():
+        with suppress(*UNAVAILABLE, OSError), writers_queue(engine, seconds=1):
+            secure_delete.clear(engine)
 
 
 def stream(connection: Connection, query: Executable) -> Iterator[Any]:
@@ -82,24 +84,14 @@ def write(*, may_erase: bool = True) -> Iterator[Connection]:
             with engine.begin() as connection:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
                 if may_erase:
-                    event.listen(connection, "before_execute", remains.note_erasure)
+                    event.listen(connection, "before_execute", secure_delete.note_erasure)
                 yield connection
-            if remains.marker(engine).exists():
+            if secure_delete.marker(engine).exists():
                 with suppress(*UNAVAILABLE):  # the commit stands, and the next one tries again
-                    remains.clear(engine)
+                    secure_delete.clear(engine)
     else:
         with engine.begin() as connection:
-            if has_request_context():
-                connection.exec_driver_sql(_REQUEST_SETTINGS)
+            wait_ms = round(1000 * patience())
+            idle_ms = wait_ms * 4 // 5  # shorter, so that those who wait for a stalled writer outlast it
+            connection.exec_driver_sql(_WRITER_SETTINGS, {"wait": str(wait_ms), "idle": str(idle_ms)})
             yield connection
-
-
-@contextmanager
-def writers_queue(engine: Engine) -> Iterator[None]:
-    """Queue SQLite's writers on a file lock. Its own busy handler sleeps and retries, which starves some of them."""
-    descriptor = os.open(f"{engine.url.database}.lock", os.O_CREAT | os.O_RDWR, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

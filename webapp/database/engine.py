@@ -11,6 +11,8 @@ from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import URL, Connection, Engine, event, make_url
 from sqlalchemy.exc import ArgumentError
 
+from analysis.errors import InputError
+from webapp.database.location import find_database, is_foreign
 from webapp.database.tables import metadata
 
 db = SQLAlchemy(metadata=metadata)
@@ -21,8 +23,8 @@ SQLITE = {"pool_size": 8, "max_overflow": 4}
 
 
 def register(app: Flask) -> None:
-    default = f"sqlite:///{Path(app.instance_path) / 'laybench.sqlite'}"
-    url = _read_url(app.config.get("SQLALCHEMY_DATABASE_URI") or os.environ.get("DATABASE_URL") or default)
+    given = app.config.get("SQLALCHEMY_DATABASE_URI") or os.environ.get("DATABASE_URL")
+    url = _read_url(given) if given else URL.create("sqlite", database=str(find_database(Path.cwd())))
     options: dict[str, Any] = dict(SQLITE if url.drivername == "sqlite" else POSTGRESQL)
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {
@@ -45,6 +47,27 @@ def register(app: Flask) -> None:
     with app.app_context():
         if is_sqlite(db.engine):
             event.listen(db.engine, "connect", configure_sqlite)
+        else:
+            event.listen(db.engine, "connect", _configure_postgresql)
+        if not given:
+            event.listen(db.engine, "do_connect", _refuse_foreign)
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    """A pooler such as PgBouncer moves between the server's processes, and loses prepared statements on the way."""
+    (server_process,) = connection.execute("SELECT pg_backend_pid()").fetchone()
+    connection.rollback()
+    is_pooled = server_process != connection.info.backend_pid  # a pooler greets its clients with an id of its own
+    if is_pooled:
+        connection.prepare_threshold = None
+
+
+def _refuse_foreign(_dialect: object, _record: object, arguments: list[str], _options: object) -> None:
+    file = Path(arguments[0])
+    if is_foreign(file):
+        raise InputError(
+            f"{file} belongs to another user. Run the command as that user, or name it: DATABASE_URL=sqlite:///{file}"
+        )
 
 
 def is_sqlite(database: Engine | Connection) -> bool:

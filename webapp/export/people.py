@@ -9,6 +9,7 @@ from sqlalchemy import Connection, select
 from analysis.errors import InputError
 from analysis.export.format import PARTICIPANT_COLUMNS
 from analysis.export.writer import DataTable, write_csv
+from analysis.scratch import scratch_folder
 from webapp import clock
 from webapp.database import stream
 from webapp.database.tables import participants, survey_answers, workers
@@ -96,10 +97,8 @@ def write_privately(path: Path, table: DataTable) -> None:
         path.is_file() and path.read_bytes().startswith(",".join(table.columns).encode() + b"\r\n")
     ):
         raise InputError(f"{path} was not written by Laybench, so it was left alone. Move it, or choose another --out.")
-    draft = path.with_name(f".{path.name}.partial")
-    try:
+    with scratch_folder(path.parent) as scratch:
+        draft = scratch / path.name
         draft.touch(mode=0o600)
         write_csv(draft, table)
         draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

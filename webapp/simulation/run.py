@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 from random import Random
-from tempfile import TemporaryDirectory
 
 from flask import Flask
 
+from analysis.scratch import scratch_folder
 from webapp import create_app
 from webapp.database import db, read
 from webapp.database.migrate import migrate
@@ -36,7 +36,7 @@ def simulate(
 ) -> dict[str, int]:
     """Send `participants` bots, or as many as fill the study, and export into an empty folder."""
     time = SimulatedClock()
-    with TemporaryDirectory() as scratch:
+    with scratch_folder() as scratch:
         config = {"CLOCK": time, "RANDOM": Random(seed), "DURABLE": False, "PROPAGATE_EXCEPTIONS": True}
         app = create_app({"SQLALCHEMY_DATABASE_URI": f"sqlite:///{scratch}/simulation.sqlite", **config})
         with app.app_context():

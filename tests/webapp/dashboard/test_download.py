@@ -36,7 +36,7 @@ def test_a_failed_export_is_an_error_and_leaves_no_file(researcher, monkeypatch,
     scratch.mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))
     half_written = "import os, sys; os.mkdir(sys.argv[-1]); sys.exit('The disk is full')"
-    monkeypatch.setattr(download, "LAYBENCH", [sys.executable, "-c", half_written])
+    monkeypatch.setattr(download, "laybench_command", lambda *words: [sys.executable, "-c", half_written, *words])
     for _ in range(2):
         reply = researcher.post("/export")
         assert (reply.status_code, reply.mimetype) == (500, "text/html") and "Nothing was downloaded" in reply.text

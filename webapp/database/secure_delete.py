@@ -1,4 +1,4 @@
-"""Clear SQLite's write-ahead log of what was erased. `secure_delete` does not reach the old pages kept there."""
+"""Clear SQLite's write-ahead log of what was erased. `PRAGMA secure_delete` misses the old pages kept there."""
 
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,10 @@ def marker(engine: Engine) -> Path:
 
 def note_erasure(connection: Connection, statement: Any, *_: object) -> None:
     """Hears every statement before it runs."""
-    table: Any = statement.table if isinstance(statement, Delete | Update) else None
-    if table is workers or (table is not None and statement.is_delete and table.info.get("responses")):
+    if not isinstance(statement, Delete | Update):
+        return
+    table: Any = statement.table
+    if table is workers or (statement.is_delete and table.info.get("responses")):
         marker(connection.engine).touch()
 
 

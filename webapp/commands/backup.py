@@ -1,4 +1,4 @@
-"""Commands that keep the database safe."""
+"""`backup` and `restore`."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -7,7 +7,9 @@ import click
 
 from analysis.errors import InputError
 from webapp.commands.options import EXISTING_FILE
-from webapp.database import exists, read
+from webapp.database import read
+from webapp.database.backup import back_up, restore
+from webapp.database.copies import readable_database
 from webapp.database.migrate import migrate
 from webapp.hosting import is_dyno, vanishing_disk
 from webapp.studies.store import study_names
@@ -23,17 +25,13 @@ def backup(out: Path | None) -> None:
     Example: laybench backup --out /mnt/safe
     """
     from analysis.progress import progress
-    from webapp.database.backup import back_up
 
     if is_dyno():
         raise InputError(vanishing_disk("backup"))
-    if not exists():
-        raise InputError("There is no database to back up. Check the current folder and DATABASE_URL.")
-    migrate()
     out = out or Path("backups")
     if out.is_dir() or not out.suffix:
         out /= f"laybench-{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.sqlite"
-    with progress("Backing up"):
+    with readable_database(out.parent), progress("Backing up"):
         back_up(out)
     click.echo(f"Wrote {out}. It holds worker ids and keys, so keep it private.")
 
@@ -46,7 +44,6 @@ def restore_command(file: Path) -> None:
     Example: DATABASE_URL=postgresql://localhost/laybench laybench restore backups/laybench.sqlite
     """
     from analysis.progress import progress
-    from webapp.database.backup import restore
     from webapp.pay.sheets import doubt_what_is_owed
 
     migrate()
