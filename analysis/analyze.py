@@ -9,6 +9,7 @@ from analysis import battery, crowds
 from analysis.api import Location, Seed, public
 from analysis.crowds.report import build_report
 from analysis.errors import InputError, option, suggest
+from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
 from analysis.export.reader import read_export, read_settings
 from analysis.progress import progress
@@ -29,7 +30,7 @@ def analyze(
     """Compare each condition's crowd with each risk score. A battery's export gets the battery's own report.
 
     Args:
-        export: An export folder, or the result of `simulate` or of an import.
+        export: An export folder or its zip file, or the result of `simulate` or of an import.
         margin: The difference in accuracy that would not matter, as a fraction, for the tests of equivalence. By
             default it is the study's, if it has one.
         resamples: How many resamples of the cases lie behind each interval.
@@ -40,13 +41,14 @@ def analyze(
         A result with the tables `estimates`, `tests` and `participants`, and the others that apply.
         `result.details.estimate(judge=, metric=)` looks up one estimate.
     """
-    kind = read_settings(export).kind
-    if kind not in KINDS:
-        raise InputError(f'{export / SETTINGS_FILE}: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
-    if kind == "battery":
-        return _battery(export, margin)
-    with progress("Reading the answers"):
-        answers = read_export(export)
+    with export_folder(export) as folder:
+        kind = read_settings(folder).kind
+        if kind not in KINDS:
+            raise InputError(f'{folder / SETTINGS_FILE}: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
+        if kind == "battery":
+            return _battery(folder, margin)
+        with progress("Reading the answers"):
+            answers = read_export(folder)
     results = crowds.analyze(answers, margin=margin, resamples=resamples, seed=seed)
     return Result.of_report(build_report(results), details=results)
 

@@ -18,11 +18,10 @@ _SOURCE = "# source "  # starts a line of the manifest, which `sha256sum --check
 
 
 @contextmanager
-def output_folder(out: Path, *, source: Path | None = None) -> Iterator[Path]:
+def output_folder(out: Path) -> Iterator[Path]:
     """Yield an empty folder to fill, which becomes `out` only if the block succeeds.
 
     An existing `out` is replaced only if every file in it is as Laybench wrote it.
-    `source` is the export that the files come from, which `results_path` will ask about.
     """
     out = out.resolve()
     try:
@@ -32,7 +31,7 @@ def output_folder(out: Path, *, source: Path | None = None) -> Iterator[Path]:
             draft = scratch / "draft"
             draft.mkdir()
             yield draft
-            _write_manifest(draft, source)
+            _write_manifest(draft)
             _refuse_foreign(out)
             _replace(out, draft)
     except OSError as error:
@@ -42,11 +41,11 @@ def output_folder(out: Path, *, source: Path | None = None) -> Iterator[Path]:
 
 
 @contextmanager
-def results_folder(out: Path, *inputs: Path | None, source: Path | None = None) -> Iterator[Path]:
+def results_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
     """An `output_folder` that replaces neither the command's own inputs nor an export."""
     if out.is_dir() and not Path.cwd().is_relative_to(out.resolve()) and any(out.rglob(SETTINGS_FILE)):
         raise InputError(f"{out} holds an export, which the results would replace. Choose another --out.")
-    with output_folder(out, source=source) as folder:
+    with output_folder(out) as folder:
         for path in inputs:
             if path and path.resolve().is_relative_to(out.resolve()):
                 raise InputError(f"{out} holds {path.name}, which the results would replace. Choose another --out.")
@@ -65,6 +64,12 @@ def results_path(settings: Settings, suffix: str = "", *, source: Path) -> Path:
     names = _names(study, _plain(source.resolve().stem))
     candidates = (Path("results", name + suffix) for name in names)
     return next(path for path in candidates if _recorded_source(path) in (None, own))
+
+
+def note_source(results: Path, source: Path) -> None:
+    """Record which export a folder of results came from, for `results_path`."""
+    with (results / MANIFEST).open("a", encoding="utf-8", newline="\n") as manifest:
+        manifest.write(f"{_source_line(source)}\n")
 
 
 def _names(study: str, export: str) -> Iterator[str]:
@@ -113,10 +118,8 @@ def _entry(folder: Path, name: str) -> str:
         return f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {name}"
 
 
-def _write_manifest(folder: Path, source: Path | None) -> None:
+def _write_manifest(folder: Path) -> None:
     lines = [_entry(folder, name) for name in _files(folder)]
-    if source:
-        lines.append(_source_line(source))
     (folder / MANIFEST).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
 
 

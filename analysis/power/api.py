@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from analysis.api import Location, Seed, listed, public
+from analysis.export.archive import export_folder
 from analysis.export.reader import read_export
 from analysis.power.planning import BLOCKS, PER_BLOCK, RUNS, plan
 from analysis.power.report import build_report
@@ -49,7 +50,8 @@ def power(
     Returns:
         A result with the table `power`.
     """
-    export = read_export(pilot)
+    with export_folder(pilot) as folder:
+        export = read_export(folder)
     if difference is None:
         margin = margin or export.settings.margin
         difference = 0 if margin else DIFFERENCE

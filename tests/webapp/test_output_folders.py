@@ -8,6 +8,7 @@ from unittest.mock import Mock
 import pytest
 
 from analysis.export.format import table_file
+from analysis.output import results_folder
 from tests.support.dashboard import Researcher
 
 
@@ -32,14 +33,13 @@ def test_a_real_export_is_replaced_only_by_another_and_only_while_unedited(small
 @pytest.fixture
 def analyze(small, monkeypatch):
     """Run `analyze`, and return the folder that it wrote. The statistics have tests of their own."""
-    from analysis.report import Report
-    from webapp.commands import results
 
-    def list_people(export, **_):
-        people = (export / table_file("participants")).read_text()
-        return Mock(Report, write=lambda folder: (folder / "people.csv").write_text(people))
+    def list_people(export, out, **_):
+        with results_folder(out) as folder:
+            shutil.copy(export / table_file("participants"), folder / "people.csv")
+        return Mock()
 
-    monkeypatch.setitem(results.REPORTS, "judgments", list_people)
+    monkeypatch.setattr("laybench.analyze", list_people)
     monkeypatch.setattr("analysis.report.print_report", lambda report: None)
     return lambda *arguments: re.search(r"Wrote (\S+)/report.html", small.run("analyze", *arguments))[1]
 

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import laybench
-from analysis.output import results_path
+from analysis.export.archive import export_folder
 from webapp.commands.options import EXISTING_PATH, Decorator, out_option, seed_option
-from webapp.commands.reporting import write_report
+from webapp.commands.reporting import report_on_export
 
 MAX_SIZES = 12
 
@@ -69,9 +69,8 @@ def power_command(folder: Path, out: Path | None, **options: Any) -> None:
       laybench power exports/pilot --difference 0.03
       laybench power exports/pilot --margin 0.05 --pay 2.50
     """
-    from analysis.export.reader import read_settings
-
-    write_report(laybench.power, folder, out=out or results_path(read_settings(folder), "-power"), **options)
+    with export_folder(folder) as export:
+        report_on_export(laybench.power, export, source=folder, out=out, suffix="-power", **options)
 
 
 commands: list[click.Command] = [power_command]

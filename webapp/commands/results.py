@@ -1,48 +1,21 @@
 """`analyze`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-from flask.cli import with_appcontext
 
-from analysis.errors import InputError, suggest
+import laybench
 from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
-from analysis.output import results_folder, results_path
 from analysis.scratch import scratch_folder
 from webapp.commands.options import out_option, seed_option
+from webapp.commands.reporting import report_on_export
 from webapp.database import exists, read
 from webapp.database.copies import readable_database
 from webapp.studies.store import study_names
-
-if TYPE_CHECKING:
-    from analysis.report import Report
-
-
-def _judgments(folder: Path, **options: Any) -> "Report":
-    from analysis.progress import progress
-
-    with progress("Reading the answers"):
-        from analysis.crowds import analyze
-        from analysis.crowds.report import build_report
-        from analysis.export.reader import read_export
-
-        export = read_export(folder)
-    return build_report(analyze(export, **options))
-
-
-def _battery(folder: Path, **options: Any) -> "Report":
-    from analysis.battery import report_for
-
-    if options["margin"] is not None:
-        raise InputError("--margin compares a crowd with a score, and a battery has no crowd. Leave it out.")
-    return report_for(folder)
-
-
-REPORTS: dict[str, Callable[..., "Report"]] = {"judgments": _judgments, "battery": _battery}
 
 
 @click.command("analyze")
@@ -58,7 +31,6 @@ REPORTS: dict[str, Callable[..., "Report"]] = {"judgments": _judgments, "battery
 )
 @out_option("results/STUDY, or results/STUDY-simulated")
 @seed_option
-@with_appcontext
 def analyze_command(source: str | None, out: Path | None, **options: Any) -> None:
     """Compare the crowds with the risk score, and write a report.
 
@@ -70,21 +42,11 @@ def analyze_command(source: str | None, out: Path | None, **options: Any) -> Non
       laybench analyze recidivism --margin 0.05 --out results/pilot
     """
     from analysis.export.reader import read_settings
-    from analysis.report import print_report
 
-    given = _given_path(source)
-    with export_folder(given) if given else _exported(source) as export:
-        settings = read_settings(export)
-        if settings.kind not in REPORTS:
-            remedy = suggest(settings.kind, REPORTS)
-            raise InputError(f'{export / SETTINGS_FILE}: "{settings.kind}" is not a kind of study. {remedy}')
-        origin = given or Path("exports", settings.study)  # a study shares its results with its usual export
-        out = out or results_path(settings, source=origin)
-        with results_folder(out, given, source=origin) as folder:
-            report = REPORTS[settings.kind](export, **options)
-            report.write(folder)
-    print_report(report)
-    click.echo(f"Wrote {out / 'report.html'}, with its tables and figures beside it.")
+    path = _given_path(source)
+    with export_folder(path) if path else _exported(source) as export:
+        kept_at = path or Path("exports", read_settings(export).study)  # a study shares results with its usual export
+        report_on_export(laybench.analyze, export, source=kept_at, out=out, **options)
 
 
 def _given_path(source: str | None) -> Path | None:

@@ -3,7 +3,6 @@
 import json
 import secrets
 from contextlib import nullcontext
-from threading import Lock
 from typing import NamedTuple
 
 from flask import current_app
@@ -13,6 +12,7 @@ from webapp import clock
 from webapp.database import db, is_sqlite, write
 from webapp.database.batches import write_with_others
 from webapp.database.keys import keyed_hash
+from webapp.database.locks import turn_in_process
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import floods, seats, waiting
 from webapp.participants.pages import Refusal
@@ -30,7 +30,6 @@ _KNOWN = (
 )
 _NEW_PARTICIPANT = insert(participants).returning(participants.c.id)
 _NEW_WORKER = insert(workers)
-_entering = Lock()
 
 
 class _Outcome(NamedTuple):
@@ -98,7 +97,7 @@ def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: s
         return _seat(connection, locked, recruiter, arrival, visit, address)
 
     # Entries take turns on the study's row. Waiting for that here leaves PostgreSQL's few connections free for answers.
-    with nullcontext() if is_sqlite(db.engine) else _entering:
+    with nullcontext() if is_sqlite(db.engine) else turn_in_process("entries"):
         outcome = write_with_others(attempt)
     if outcome.verdict in ("no_place", "waited"):
         raise Refusal(outcome.verdict, study)  # only now, since raising would have undone the transaction
