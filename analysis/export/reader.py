@@ -89,7 +89,7 @@ def _of_case(answers: pd.DataFrame, cases: pd.DataFrame, column: str) -> np.ndar
 def _open(folder: Path, name: str, rows: Mapping[str, int]) -> Table:
     path = folder / table_file(name)
     expected = rows.get(name)
-    table = read_table(path, encoding_hint="", allow_empty=expected is not None, trusted=True)
+    table = read_table(path, encoding=None, allow_empty=expected is not None, trusted=True)
     if expected is not None and len(table) != expected:
         cause = "was cut off, or rows were deleted" if len(table) < expected else "has had rows added"
         raise InputError(

@@ -1,6 +1,19 @@
-"""The one reader of users' tables: CSV, TSV and Excel files as people save them."""
+"""The one reader of users' tables: text files, workbooks, SPSS and Stata files, and DataFrames."""
 
-from analysis.tables.reading import read_table, read_table_bytes
-from analysis.tables.table import ROW_NAMES, Table
+from analysis.tables.grid import quoted
+from analysis.tables.numbers import MISSING
+from analysis.tables.reading import Source, read_table, read_table_bytes
+from analysis.tables.stacked import Stacked
+from analysis.tables.table import ROW_NAMES, Table, category_key
 
-__all__ = ["ROW_NAMES", "Table", "read_table", "read_table_bytes"]
+__all__ = [
+    "MISSING",
+    "ROW_NAMES",
+    "Source",
+    "Stacked",
+    "Table",
+    "category_key",
+    "quoted",
+    "read_table",
+    "read_table_bytes",
+]

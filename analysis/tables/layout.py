@@ -3,149 +3,133 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.errors import InputError
 from analysis.tables.delimited import SEPARATORS
-from analysis.tables.grid import Column, Flags, Grid, Integers, place, quoted
-from analysis.tables.table import Table
+from analysis.tables.grid import Grid, quoted
+from analysis.tables.numbers import MISSING, marks_of
+from analysis.tables.table import ROW_NAMES, Column
 
-MAX_TITLE_ROWS = 30
-NUMBER = re.compile(r"[-+]?[\d.,]+")
+SAMPLE = 200  # rows on top, by which the table's shape is judged
 TOTALS = {"total", "totals", "grand total", "sum", "mean", "average"}
+DIGITS = re.compile(r"[-+]?[.,]?\d[\d.,]*")
+
+Rows = NDArray[np.intp]
 
 
-def find_table(grid: Grid, *, allow_empty: bool = False) -> Table:
-    filled = np.array([column.filled() for column in grid.columns])
-    rows = np.flatnonzero(filled.any(axis=0))
-    if not len(rows):
+def find_columns(grid: Grid, *, allow_empty: bool) -> tuple[dict[str, Column], Rows]:
+    """Give the columns by name, and the line of each of their rows."""
+    if not len(grid.cells):
         raise InputError(f"{grid.name} is empty. It needs a row of column names, then the data.")
-    top = _count_titles(grid, filled, rows)
-    header, body = rows[top], rows[top + 1 :]
-    names = [" ".join(cell.split()) for cell in grid.row(header)]
-    if all(NUMBER.fullmatch(name) for name in names if name):
-        raise _fault(grid, header, "this row holds numbers where column names are expected. Add a row of names on top.")
-    body = _without_repeated_headers(grid, header, body)
-    if not len(body) and allow_empty:
-        nothing = Column.of(np.array([], dtype=object))
-        return Table(grid.name, dict.fromkeys(filter(None, names), nothing), body, separator=grid.separator)
-    if not len(body):
-        raise _fault(grid, header, "there are no rows below these column names. Check that the whole table was saved.")
-    if _header_omits_row_names(grid, filled, header, body):
+    header = _find_header(grid)
+    names = [" ".join(cell.split()) for cell in grid.cells[header]]
+    body = _rows_below(grid, header)
+    if _is_data(names, grid.cells[body[:SAMPLE]]):
+        problem = "the row of column names is missing, since this row holds values like those below it."
+        raise grid.fault(header, f"{problem} Add a row above it that names every column.")
+    if not len(body) and not allow_empty:
+        raise grid.fault(header, "there are no rows below these column names. Check that the whole table was saved.")
+    cells = grid.cells[header + 1 :] if len(body) == len(grid.cells) - header - 1 else grid.cells[body]
+    if len(body) and _omits_row_names(grid, header, body):
         names = ["", *names[:-1]]
-    _refuse_footnote(grid, filled, body)
-    _check_widths(grid, names, header, body)
+    _check_rows(grid, names, header, body)
 
     columns: dict[str, Column] = {}
-    row_names = None
     for index, name in enumerate(names):
-        if not name and not filled[index, body].any():
-            continue
-        column = grid.columns[index].take(body)
+        column = Column(cells[:, index])
         if name:
             first = columns.setdefault(name, column)
-            if first is not column and not np.array_equal(first.cells(), column.cells()):
+            if first is not column and not np.array_equal(first.cells, column.cells):
                 both = f"columns {names.index(name) + 1} and {index + 1}"
-                raise _fault(grid, header, f"{both} are both named {quoted(name)}, and differ. Rename or delete one.")
-        elif not columns and row_names is None and _is_key(column):
-            row_names = column
-        else:
-            raise _unnamed(grid, index, header, body[filled[index, body].argmax()])
-    _refuse_totals(grid, row_names or next(iter(columns.values())), body)
-    return Table(grid.name, columns, grid.lines[body], separator=grid.separator, row_names=row_names)
+                raise grid.fault(header, f"{both} are both named {quoted(name)}, and differ. Rename or delete one.")
+        elif any(map(str.strip, column.cells)):
+            if columns or not _is_key(column.cells):
+                raise _unnamed(grid, index, header, body[column.first_row(column.spellings != "")])
+            columns[ROW_NAMES] = column
+    return columns, grid.lines[body]
 
 
-def _fault(grid: Grid, row: int, problem: str) -> InputError:
-    return InputError(f"{place(grid.name, grid.lines[row], workbook=not grid.separator)}: {problem}")
+def _find_header(grid: Grid) -> int:
+    """Above the first full row, titles run to the last row with one value, too few cells or an empty row below."""
+    filled = grid.cells[:SAMPLE] != ""
+    counts = filled.sum(axis=1)
+    counts[~filled[:, 0] & filled[:, 1:2].any(axis=1) & filled[-1, 0]] += 1  # row names have no name above them
+    first_full = int(np.argmax(counts >= max(2, np.median(counts))))
+    for row in reversed(range(first_full)):
+        is_short = grid.widths[row] < grid.widths[first_full] - 1 and not any(map(marks_of, grid.cells[row + 1]))
+        if counts[row] == 1 or is_short or _ends_block(grid, row):
+            return row + 1
+    return 0
 
 
-def _count_titles(grid: Grid, filled: Flags, rows: Integers) -> int:
-    """A title is a row on top with far fewer cells than the table, or a short one that an empty row sets apart."""
-    sample = filled[:, rows[:200]]
-    counts = sample.sum(axis=0)
-    full, fullest = int(counts.max()), rows[counts.argmax()]
-    for index, count in enumerate(counts[:MAX_TITLE_ROWS]):
-        if count == full or index == len(rows) - 1:
-            break
-        row, below = rows[index], rows[index + 1]
-        apart = below > row + 1 or grid.widths[row] < grid.widths[fullest] or grid.row(row)[0].startswith("#")
-        # Over row names, a header is one name short.
-        one_short = count == full - 1 and not _looks_like_header(grid.row(fullest), full)
-        usual = count > 1 and count >= np.median(counts[index + 1 :]) and grid.widths[row] >= grid.widths[rows[-1]]
-        indented = count == 1 and full == 2 and not sample[sample[:, index + 1].argmax(), index]
-        if one_short or usual or (not apart and (indented or count > 2 or (count == 2 and full < 4))):
-            break
-    else:
-        return 0
-    if index and counts[:index].max() > 1 and any(map(NUMBER.fullmatch, grid.row(rows[index]))):
-        return int(counts[:index].argmax())  # that is data, under a header with names missing
-    return index
+def _ends_block(grid: Grid, row: int) -> bool:
+    """Whether an empty row follows this one."""
+    return grid.lines[row + 1] > grid.lines[row] + 1 + "".join(grid.cells[row]).count("\n")
 
 
-def _looks_like_header(cells: list[str], full: int) -> bool:
-    return sum(bool(cell) and not NUMBER.fullmatch(cell) for cell in cells) == full
+def _rows_below(grid: Grid, header: int) -> Rows:
+    """Leave out the labels that Qualtrics puts under its header, and the header again where files were joined."""
+    start = header + 1
+    if any(cell.startswith('{"ImportId"') for cell in grid.cells[start + 1 : start + 2].flat):
+        start += 2
+    elif "ResponseId" in grid.cells[header] and "Response ID" in grid.cells[start : start + 1]:
+        start += 1
+    body = np.arange(start, len(grid.cells))
+    if grid.cells.shape[1] == 1:
+        return body
+    suspects = body[grid.cells[start:, 0] == grid.cells[header, 0]]
+    repeats = suspects[(grid.cells[suspects] == grid.cells[header]).all(axis=1)]
+    return np.delete(body, repeats - start)
 
 
-def _without_repeated_headers(grid: Grid, header: int, body: Integers) -> Integers:
-    """Files that were joined end to end have the header again between them."""
-    repeats = body if len(grid.columns) > 1 else body[:0]
-    for column in grid.columns:
-        repeats = repeats[column.codes[repeats] == column.codes[header]]
-    return np.setdiff1d(body, repeats, assume_unique=True) if len(repeats) else body
+def _is_data(names: list[str], below: NDArray[np.object_]) -> bool:
+    """Whether each name is a number, or is like a value of its column but for the digits, as B1 is like B27."""
+    for name, cells in zip(names, below.T, strict=True):
+        is_like = name in MISSING or marks_of(name) or DIGITS.sub("0", name) in (DIGITS.sub("0", c) for c in cells)
+        if not is_like:
+            return False
+    return len(names) > 1 or bool(marks_of(names[0]))
 
 
-def _header_omits_row_names(grid: Grid, filled: Flags, header: int, body: Integers) -> bool:
-    """R's write.table gives the row names no header cell. Stray commas look the same, unless the names are quoted."""
+def _omits_row_names(grid: Grid, header: int, body: Rows) -> bool:
+    """R's write.table gives the row names no header cell. Decimal commas can look the same, in a file of commas."""
     width = grid.widths[header]
-    return bool(
-        (grid.separator != "," or grid.last_row_quoted)
-        and (grid.widths[body] == width + 1).all()
-        and filled[0, header]
-        and filled[width, body].any()
-        and _is_key(grid.columns[0].take(body))
-    )
+    if not grid.cells[header, 0] or (grid.widths[body] != width + 1).any() or not grid.cells[body, width].any():
+        return False
+    return (grid.separator != "," or grid.last_row_quoted) and _is_key(grid.cells[body, 0])
 
 
-def _is_key(column: Column) -> bool:
-    return len(set(column.spellings) - {""}) == len(column.codes)
+def _is_key(cells: NDArray[np.object_]) -> bool:
+    return len(set(filter(None, cells))) == len(cells)
 
 
-def _check_widths(grid: Grid, names: list[str], header: int, body: Integers) -> None:
-    """A row with a cell too few or too many may have had its values shifted into the wrong columns."""
+def _check_rows(grid: Grid, names: list[str], header: int, body: Rows) -> None:
+    """Refuse a note or a total under the table, and a short row, whose values may have shifted."""
+    for row in body[:0:-1][:SAMPLE]:
+        values = [cell for cell in grid.cells[row] if cell]
+        if len(values) > 1 or len(names) == 1:
+            break
+        if _ends_block(grid, row - 1):
+            raise grid.fault(row, f"{quoted(values[0])} stands alone below the table. Delete it if it is a note.")
+    labels = grid.cells[body, np.argmax((grid.cells[body[-2:]] != "").any(axis=0))]
+    if len(body) > 2 and labels[-1].strip(" :").casefold() in TOTALS and (labels == labels[-1]).sum() == 1:
+        raise grid.fault(body[-1], f"the last row, {quoted(labels[-1])}, looks like a summary. Delete or rename it.")
     needed = max(index for index, name in enumerate(names) if name) + 1
-    widths = grid.widths[body]
-    if (short := widths < needed).any():
-        row = body[short.argmax()]
-        raise _fault(
-            grid,
+    short = body[grid.widths[body] < needed]
+    if len(short):
+        row = short[0]
+        raise grid.fault(
             row,
-            f"the row that starts {quoted(grid.columns[0][row])} has {grid.widths[row]} of the {needed} cells that "
-            f"line {grid.lines[header]} names. Add the {SEPARATORS[grid.separator]} of its empty cells, "
+            f"the row that starts {quoted(grid.cells[row, 0])} has {grid.widths[row]} of the {needed} cells that "
+            f"{grid.line_name(header)} names. Add the {SEPARATORS[grid.separator]} of its empty cells, "
             "or delete it if it is a note.",
         )
 
 
 def _unnamed(grid: Grid, index: int, header: int, row: int) -> InputError:
-    problem = f"{quoted(grid.columns[index][row])} is in column {index + 1}, which has no name."
-    remedy = f"Name the column in {'line' if grid.separator else 'row'} {grid.lines[header]}, or delete it."
+    problem = f"{quoted(grid.cells[row, index])} is in column {index + 1}, which has no name."
+    remedy = f"Name the column in {grid.line_name(header)} or delete it, or delete that row if it is a title."
     if index >= grid.widths[header]:
         remedy += f" If a value holds {SEPARATORS[grid.separator]}, put it in double quotes."
-        if index == grid.widths[header] and grid.columns[0][row] == "1":
-            remedy += " If R wrote the file, use write.csv, or row.names = FALSE."
-    return _fault(grid, row, f"{problem} {remedy}")
-
-
-def _refuse_totals(grid: Grid, first: Column, body: Integers) -> None:
-    label = first[-1]
-    if label.casefold().rstrip(":") in TOTALS and len(body) > 2 and (first.codes == first.codes[-1]).sum() == 1:
-        raise _fault(grid, body[-1], f"the last row, {quoted(label)}, looks like a summary. Delete or rename it.")
-
-
-def _refuse_footnote(grid: Grid, filled: Flags, body: Integers) -> None:
-    """A lone cell under an empty row would otherwise be one more case, with nearly everything missing."""
-    tail = body[-MAX_TITLE_ROWS:]
-    counts = filled[:, tail].sum(axis=0)
-    if counts.max() > 1:
-        last = np.flatnonzero(counts > 1)[-1]
-        if last + 1 < len(tail) and tail[last + 1] > tail[last] + 1:
-            note = quoted("".join(grid.row(tail[last + 1])))
-            raise _fault(grid, tail[last + 1], f"{note} stands alone below the table. Delete it if it is a note.")
+    return grid.fault(row, f"{problem} {remedy}")

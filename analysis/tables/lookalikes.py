@@ -9,8 +9,6 @@ from analysis.tables.table import Table
 
 MOSTLY = 0.8  # of a column's cells
 MANY = 10  # distinct values, beyond which they are hardly a list of categories
-NINES = [-9, -99, -999, -9999, 99, 999, 9999, 99999]
-A_CODE = "looks like a code for a missing value."
 _DIGITS = r"\d+(?:[.,\s'’]\d+)*"
 _SIGN = r"(?:[-+−–(<>≤≥~≈=$£€¥₹₩₽\s]|[A-Z]{1,2}\$|USD|EUR|GBP|CHF)"
 DRESSED = re.compile(rf"{_SIGN}{{0,6}}[.,]?{_DIGITS}(?:{_SIGN}|[)%％‰*°]){{0,6}}")
@@ -41,21 +39,6 @@ def meant_as_numbers(labels: pd.Series) -> bool:
         if numeric.mean() >= MOSTLY:
             return True
     return bool(counts[numeric].sum() >= MOSTLY * counts.sum())
-
-
-def missing_codes(numbers: pd.Series) -> pd.Series:
-    """Which values are codes such as -99 or 999, which surveys use for no answer, and lie far from all the rest.
-
-    >>> [int(missing_codes(pd.Series([*rest, 99, 99, -9])).sum()) for rest in ([0, 1, 2] * 5, range(-20, 80))]
-    [3, 0]
-    """
-    coded = numbers.isin(NINES)
-    rest = numbers[~coded].dropna()
-    if len(rest) < MANY or not coded.any():
-        return pd.Series(False, index=numbers.index)
-    below = (numbers < 0) & (rest.min() >= 0)
-    above = (numbers > 5 * rest.max()) & (numbers > 0) & numbers.duplicated(keep=False)
-    return coded & (below | above)
 
 
 def quantities(table: Table, name: str) -> pd.Series:

@@ -1,127 +1,95 @@
-"""Take the cells of an Excel workbook as text."""
+"""Take the cells of an Excel or OpenDocument workbook as text."""
 
 import io
-import re
 import zipfile
 import zlib
-from datetime import datetime, time
 from xml.etree import ElementTree
 
 import numpy as np
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from analysis.errors import InputError
-from analysis.tables.grid import MAX_BYTES, Column, Grid, check_bytes, check_filled, check_shape, quoted
+from analysis.tables.grid import MAX_BYTES, MAX_SPARSE_CELLS, Grid, as_text, check_bytes, check_span, quoted
 
+ZIPPED = b"PK\x03\x04"
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 # RuntimeError is what zipfile raises for a password or an unknown compression.
-FAULTS = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError, RuntimeError)
-ADDRESS = re.compile(rb"""r=["']([A-Za-z]{1,7})(\d{1,10})["']""")
-COLUMN = re.compile(rb"""r=["']([A-Za-z]{1,7})\d""")
-ROW = re.compile(rb"""r=["'][A-Za-z]*(\d{1,10})["']""")
-FILLED = re.compile(ADDRESS.pattern + rb"[^<>]*(?<!/)><(?:\w+:)?(?:v|f|is)\b")
-SHARED = re.compile(rb"""t=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,10})""")
-# calamine gives both of these as empty cells.
-ERROR = re.compile(rb"""<c (?=[^<>]*t="e")([^<>]*)>(?:<f[^<>]*>[^<]*(?:</f>)?)?<v>([^<]*)""")
-UNCALCULATED = re.compile(rb"""<c (?![^<>]*t="str")([^<>]*)><f[^<>]*>[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>""")
+FAULTS = (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, RuntimeError)
+NO_RESULT = (b"</f></c>", b"</f><v/>", b"</f><v />", b"</f><v></v>")
 
 
 def split_workbook(data: bytes, name: str) -> Grid:
+    """Read the one visible sheet that holds a table. A single row or column on another sheet is a note."""
     try:
-        sources = _sheet_sources(data, name)
-        sheet = _choose_sheet(CalamineWorkbook.from_filelike(io.BytesIO(data)), sources, name)
+        if data.startswith(ZIPPED):
+            _check_archive(zipfile.ZipFile(io.BytesIO(data)), name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        has_merges = b"opendocument" not in data[:100]
+        sheets = [
+            book.get_sheet_by_name(sheet.name, load_merged_cells=has_merges)
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+        ]
     except FAULTS as error:
-        raise InputError(f"{name} is not a readable .xlsx workbook. Save the table as .xlsx or CSV.") from error
-    rows = sheet.to_python(skip_empty_area=False)
-    cells = np.array([list(map(_as_text, row)) for row in rows], dtype=object)
-    source = sources[sheet.name]
-    if b"<f" in source and (formula := UNCALCULATED.search(source)) and (address := ADDRESS.search(formula[1])):
-        raise InputError(
-            f"{name}, cell {(address[1] + address[2]).decode()}: this formula has never been calculated. "
-            "Open the workbook in a spreadsheet program, and save it again."
-        )
-    for attributes, value in ERROR.findall(source) if b't="e"' in source else []:
-        if address := ADDRESS.search(attributes):
-            row, column = int(address[2]), _column_number(address[1])
-            cells[row - 1 : row, column - 1 : column] = value.decode(errors="replace")
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
-        if left == right:  # merged downward, so the value is that of every row
-            cells[top : bottom + 1, left : left + 1] = cells[top : top + 1, left : left + 1]
-    return Grid(
-        name=name,
-        columns=[Column.of(column) for column in cells.T],
-        lines=np.arange(len(cells)) + 1,
-        widths=np.full(len(cells), cells.shape[1]),
-    )
-
-
-def _sheet_sources(data: bytes, name: str) -> dict[str, bytes]:
-    """Give each sheet's XML, by the sheet's name."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_bytes(name, sum(member.file_size for member in archive.infolist()), " when unpacked")
-
-        def unpack(member: str) -> bytes:
-            with archive.open(member) as file:
-                return file.read(archive.getinfo(member).file_size)
-
-        links = ElementTree.fromstring(unpack("xl/_rels/workbook.xml.rels"))
-        members = {link.get("Id"): "xl/" + link.get("Target", "").lstrip("/").removeprefix("xl/") for link in links}
-        sources = {
-            sheet.attrib["name"]: unpack(members[value])
-            for sheet in ElementTree.fromstring(unpack("xl/workbook.xml")).iterfind(".//{*}sheet")
-            for key, value in sheet.items()
-            if key.endswith("}id") and value
-        }
-        for member in archive.namelist():
-            if member.lower().endswith("sharedstrings.xml"):
-                _check_shared_text(unpack(member), sources, name)
-        return sources
-
-
-def _check_shared_text(strings: bytes, sources: dict[str, bytes], name: str) -> None:
-    """A workbook stores a text once, and calamine copies it into each cell that uses it."""
-    sizes = dict(enumerate(map(len, re.split(rb"<(?:\w+:)?si\b", strings)[1:])))
-    if max(sizes.values(), default=0) * sum(source.count(b"v>") // 2 for source in sources.values()) > MAX_BYTES:
-        used = (sizes.get(int(index), 0) for source in sources.values() for index in SHARED.findall(source))
-        check_bytes(name, sum(used), " when unpacked")
-
-
-def _check_span(source: bytes, name: str) -> None:
-    """calamine sets memory aside for the whole rectangle, however few of its cells are filled."""
-    columns = max(map(_column_number, set(COLUMN.findall(source))), default=0)
-    rows = max(map(int, set(ROW.findall(source))), default=0)
-    check_shape(name, rows, columns)
-    cells = source.count(b"/c>") or source.count(b":c>")
-    if rows * columns > 100 * cells and (filled := FILLED.findall(source)):  # a cell with only a format costs nothing
-        rows, columns = max(int(row) for _, row in filled), max(_column_number(letters) for letters, _ in filled)
-        check_filled(name, rows, columns, cells)
-
-
-def _choose_sheet(book: CalamineWorkbook, sources: dict[str, bytes], name: str) -> CalamineSheet:
-    """Take the one visible sheet that holds a table. A single row or column beside it is a note."""
-    sheets = []
-    for about in book.sheets_metadata:
-        if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible:
-            _check_span(sources[about.name], name)
-            if (sheet := book.get_sheet_by_name(about.name, load_merged_cells=True)).start:
-                sheets.append(sheet)
-    sheets = [sheet for sheet in sheets if sheet.height > 1 and sheet.width > 1] or sheets
+        raise InputError(f"{name} is not a readable workbook. Save it again, without a password.") from error
+    sheets = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1] or [s for s in sheets if s.start]
     if len(sheets) > 1:
         names = ", ".join(quoted(sheet.name) for sheet in sheets[:10])
         raise InputError(f"{name} has tables on several sheets: {names}. Hide or delete all but the one to read.")
-    if not sheets:
-        raise InputError(f"{name} is empty. It needs a row of column names, then the data.")
-    return sheets[0]
+    rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True) if sheets else [[]]
+    cells = np.array([list(map(_as_shown, row)) for row in rows], dtype=object)
+    for (top, left), (bottom, right) in sheets[0].merged_cell_ranges if sheets and has_merges else []:
+        if left == right:  # merged downward, so the value is that of every row
+            cells[top : bottom + 1, left : left + 1] = cells[top : top + 1, left : left + 1]
+    filled = np.flatnonzero((cells != "").any(axis=1))
+    return Grid(name, cells[filled], filled + 1, np.full(len(filled), cells.shape[1]))
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters.upper())))
+def _as_shown(cell: object) -> str:
+    if isinstance(cell, float) and not cell.is_integer():
+        return f"{cell:.15g}"
+    return cell.value if isinstance(cell, CellError) else as_text(cell)
 
 
-def _as_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
-    if isinstance(cell, bool):
-        return str(cell).upper()
-    if isinstance(cell, datetime) and cell.time() == time():
-        return cell.date().isoformat()
-    return str(cell)
+def _check_archive(archive: zipfile.ZipFile, name: str) -> None:
+    """Refuse what calamine would misread, or would run out of memory on. Only a doubtful sheet is gone through."""
+    check_bytes(name, sum(member.file_size for member in archive.infolist()), " when unpacked")
+    sizes = {}
+    if "xl/sharedStrings.xml" in archive.namelist():  # each cell that uses one of these texts gets a copy of it
+        texts = archive.read("xl/sharedStrings.xml").split(b"<si>")[1:]
+        sizes = {str(number): len(text) for number, text in enumerate(texts)}
+    for member in archive.namelist():
+        if member.startswith("xl/worksheets/") and member.endswith(".xml"):
+            xml = archive.read(member)
+            start = (element for _, element in ElementTree.iterparse(io.BytesIO(xml)))
+            extent = next((each.get("ref", "") for each in start if each.tag.endswith(("}dimension", "}row"))), "")
+            rows, columns = _position(extent.rpartition(":")[2])
+            is_compact = 0 < rows * columns < max(MAX_SPARSE_CELLS, len(xml))
+            is_small = max(sizes.values(), default=0) * rows * columns < MAX_BYTES
+            if not is_compact or not is_small or any(ending in xml for ending in NO_RESULT):
+                _check_cells(xml, sizes, name)
+
+
+def _check_cells(xml: bytes, sizes: dict[str, int], name: str) -> None:
+    rows = columns = cells = size = 0
+    for _, cell in ElementTree.iterparse(io.BytesIO(xml)):
+        if cell.tag.endswith("}c") and len(cell):
+            value = cell.findtext("{*}v", "")
+            if not value and cell.get("t") != "str" and cell.find("{*}f") is not None:
+                remedy = "Open the workbook in a spreadsheet program, and save it again."
+                raise InputError(f"{name}, cell {cell.get('r')}: this formula has never been calculated. {remedy}")
+            row, column = _position(cell.get("r", ""))
+            rows = max(rows, row)
+            columns = max(columns, column)
+            cells += 1
+            size += sizes.get(value, 0) if cell.get("t") == "s" else 0
+            cell.clear()
+    check_span(name, rows, columns, cells)
+    check_bytes(name, size, " when unpacked")
+
+
+def _position(address: str) -> tuple[int, int]:
+    """The row and column of an address such as AB12."""
+    letters = address.rstrip("0123456789")
+    column = sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
+    return int(address.removeprefix(letters)[:10] or 0), column

@@ -82,7 +82,10 @@ def test_quotes_inside_text_and_line_breaks_inside_quotes_are_kept():
         ("", "is empty"),
         (" \n,,\n", "is empty"),
         ("a,b\n", "line 1: there are no rows"),
-        ("1,2\n3,4\n", "line 1: this row holds numbers"),
+        ("1,2\n3,4\n", "line 1: the row of column names is missing"),
+        ("B1\t4\tC2\t4\nB2\t2\tC1\t3\n", "line 1: the row of column names is missing"),
+        ("name,colour,,,\nAnn,red,x,y,z\nBo,blue,u,v,w\n", 'line 2: "x" is in column 3, which has no name'),
+        ("Cases, wave 1\n" + CLEAN, "column 3, which has no name.*if it is a title"),
         ("a,b,c\n1,2,3\n4,5\n", 'line 3: the row that starts "4" has 2 of the 3 cells'),
         ("a,b,c\n1,2,3\n4,5,6,7\n", 'line 3: "7" is in column 4.*double quotes'),
         ("a,b\nx,y\nx,y,z,w\nx,y\n", 'line 3: "z" is in column 3'),
@@ -96,7 +99,7 @@ def test_quotes_inside_text_and_line_breaks_inside_quotes_are_kept():
         (CLEAN + "Total,,9.5\n", "line 5: the last row"),
         (CLEAN + ",,\nSource: court,,\n", 'line 6: "Source: court" stands alone'),
         ("a," * 20_000 + "\n1", "limits are 16,384 columns"),
-        ("$FL2@(#) IBM SPSS", "is an SPSS data file"),
+        ("$FL2@(#) IBM SPSS", "is not a readable SPSS"),
     ],
     ids=lambda value: value[:30],
 )
@@ -109,8 +112,8 @@ def test_a_doubtful_file_is_refused_with_its_cause(text, message):
 def test_another_encoding_is_never_guessed(tmp_path, encoding):
     path = tmp_path / "cases.csv"
     path.write_text("id,name\n1,José\n", encoding=encoding)
-    with pytest.raises(InputError, match=r"not UTF-8.*set cases\.encoding"):
-        read_table(path, encoding_hint="cases.encoding")
+    with pytest.raises(InputError, match=r"not UTF-8.*set encoding="):
+        read_table(path)
     assert read_table(path, encoding=encoding).text("name").tolist() == ["José"]
 
 
@@ -119,7 +122,7 @@ def test_a_missing_file_an_unknown_encoding_and_a_huge_file_get_messages(tmp_pat
     with pytest.raises(InputError, match="Could not read"):
         read_table(path)
     path.write_text(CLEAN)
-    with pytest.raises(InputError, match='--encoding: "klingon" is not an encoding'):
+    with pytest.raises(InputError, match='encoding=: "klingon" is not an encoding'):
         read_table(path, encoding="klingon")
     with path.open("ab") as file:
         file.truncate(grid.MAX_BYTES + 1)
@@ -132,7 +135,7 @@ def test_a_caller_may_allow_a_table_without_rows_and_offer_no_encoding():
     assert table.frame().shape == (0, 2)
     assert table.text("a").empty and table.binary("a").empty and table.categories("b").empty
     with pytest.raises(InputError, match=r'Save it as "CSV UTF-8"\.$'):
-        read_table_bytes(b"a\n\xe9", "cases.csv", encoding_hint="")
+        read_table_bytes(b"a\n\xe9", "cases.csv", encoding=None)
 
 
 CELL = st.text(st.sampled_from('ab1é日 ,;\t|"\n'), max_size=40).map(str.strip)

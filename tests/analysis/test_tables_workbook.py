@@ -72,7 +72,7 @@ def test_a_broken_cell_is_not_taken_for_an_empty_one(book, cell, value, message)
 def test_empty_damaged_and_swollen_workbooks_are_refused(book, monkeypatch):
     with pytest.raises(InputError, match="is empty"):
         read(Workbook())
-    with pytest.raises(InputError, match=r"not a readable \.xlsx"):
+    with pytest.raises(InputError, match="not a readable workbook"):
         read_table_bytes(saved(book)[:900], "cases.xlsx")
     monkeypatch.setattr(grid, "MAX_BYTES", len(saved(book)) + 100)
     with pytest.raises(InputError, match="when unpacked"):

@@ -97,7 +97,7 @@ ESCAPES = "{{ " + "[" * 40 + "'\\\\'" + "] ~ ''" * 40 + " }}"
 TABLES = {
     "large table": ("over 500 MB", lambda: read_table(written("a.csv", size=501 * MB))),
     "wide table": ("16,384 columns", lambda: read_table(written("a.csv", "a," * MB + "\n1"))),
-    "one wide row": ("only 26,001 cells", lambda: read_table(written("a.csv", "a,b\n" * 5000 + "," * 16_000))),
+    "one wide row": ("only 26,001 cells", lambda: read_table(written("a.csv", "a,b\n" * 5000 + "," * 16_000 + "x"))),
     "large workbook": ("over 500 MB when unpacked", lambda: workbook("", claimed=501 * MB)),
     "workbook that understates its size": ("not a readable", lambda: workbook(" " * MB, claimed=100)),
     "farthest cell": ("100,000,000 cells", lambda: workbook(far_cell("XFD1048576"))),
@@ -105,7 +105,7 @@ TABLES = {
     "no addresses": ("not a readable", lambda: workbook(f"<row>{CELL * 16_000}</row>" + f"<row>{CELL}</row>" * 9000)),
     "many strings claimed": ("is empty", lambda: workbook("", strings='<sst uniqueCount="4000000000"/>')),
     "one text many times": ("when unpacked", lambda: workbook(SHARING * 5000, strings=LONG_STRING)),
-    "entities": ("not a readable", lambda: workbook("", prolog=f'<!DOCTYPE w [<!ENTITY a "{"x" * 99}">{ENTITIES}]>')),
+    "entities": ("is empty", lambda: workbook("", prolog=f'<!DOCTYPE w [<!ENTITY a "{"x" * 99}">{ENTITIES}]>')),
 }
 ARCHIVES = {
     "large zip": ("over 200 MB", lambda: release(written("a.zip", size=201 * MB))),

@@ -1,5 +1,6 @@
 """A study's table of cases, with its lookup table joined and the unwanted rows left out."""
 
+import json
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +9,6 @@ import pandas as pd
 
 from analysis.errors import InputError, suggest
 from analysis.tables import Table, read_table
-from analysis.tables.lookalikes import A_CODE, missing_codes
 from webapp.judgments.cells import as_shown
 from webapp.judgments.spec import Cases
 
@@ -20,7 +20,9 @@ class Pool:
 
     def __init__(self, spec: Cases, folder: Path) -> None:
         def read(name: str) -> Table:
-            return read_table(folder / name.replace("\\", "/"), encoding=spec.encoding, encoding_hint="cases.encoding")
+            # Rows that are left out may hold any code, so `refuse_codes` is the guard here.
+            path = folder / name.replace("\\", "/")
+            return read_table(path, encoding=spec.encoding, missing=spec.missing, trusted=True, spelling=_as_key)
 
         self.table = read(spec.table)
         self.rows = pd.RangeIndex(len(self.table)).to_series()
@@ -64,11 +66,12 @@ class Pool:
         return values
 
     def refuse_codes(self, name: str, values: pd.Series) -> None:
-        if (coded := missing_codes(values)).any():
-            raise InputError(
-                f'{self.places(values.index[coded].tolist())}: {values[coded].iloc[0]:g} in "{name}" {A_CODE} '
-                "Empty such cells, or add the rows to cases.leave_out."
-            )
+        header = str(self.column(name).name)
+        codes = self.table.codes.suspects(header, values)
+        if codes:
+            coded = values[values.isin(codes)]
+            problem = self.table.codes.problem(header, codes)
+            raise InputError(f'{self.places(coded.index.tolist())}: {coded.iloc[0]:g} in "{name}" {problem}')
 
     def ids(self, name: str | None) -> pd.Series:
         """Without a column of ids, the cases are numbered by row."""
@@ -110,6 +113,11 @@ class Pool:
         more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
         unit = self.table.line_name(0).split()[0]
         return f"{self.table.name}, {unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
+
+
+def _as_key(name: str, value: object) -> str:
+    """Name an option of the reader as the study file has it."""
+    return f"cases.{name}" if value is None else f"cases.{name} = {json.dumps(value, ensure_ascii=False)}"
 
 
 def _folded(values: pd.Series) -> pd.Series:

@@ -23,6 +23,7 @@ class Lookup(Section):
 class Cases(Section):
     table: Line
     encoding: Line = "utf-8"
+    missing: list[str | int | float] = []
     id: Line | None = None
     group: Line | None = None
     groups: list[Line] = []

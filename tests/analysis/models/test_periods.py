@@ -144,10 +144,10 @@ def test_dates_are_read_as_people_spell_them(spelling):
 @pytest.mark.parametrize(
     ("dates", "order", "message"),
     [
-        ("1/1/2024 1/2/2024", None, "line 3.*--date-order dmy for 1 February 2024 or --date-order mdy for 2 January"),
-        ("24-01-31 23-02-01", None, "--date-order dmy for 24 January 2031 or --date-order ymd for 31 January 2024"),
+        ("1/1/2024 1/2/2024", None, "line 3.*dmy. for 1 February 2024 or .*mdy. for 2 January"),
+        ("24-01-31 23-02-01", None, "dmy. for 24 January 2031 or .*ymd. for 31 January 2024"),
         ("31/1/2024 1/31/2024", None, "line 3.*not a date with the day first"),
-        ("1/2/2024 31/1/2024", "mdy", "as --date-order says"),
+        ("1/2/2024 31/1/2024", "mdy", "as date_order= says"),
         ("2024-01-01 2023-02-29", None, "is not a date"),
         ("45000 45001", None, "Format the column as dates"),
     ],
