@@ -161,7 +161,7 @@ def _read_answers(table: Table, cases: pd.DataFrame, notes: list[str]) -> pd.Dat
     """The file has a row per defendant and a column per participant. 1 is a right answer and -1 a wrong one."""
     id_column, *codes = table.columns
     ids = keys(table, id_column)
-    marks = pd.DataFrame({code: table.numbers(code) for code in codes})
+    marks = pd.DataFrame({code: table.numbers(code, scale=(-1, 1)) for code in codes})
     filler = (ids.str.casefold() == "id") & marks.isna().all(axis=1)
     require(table, id_column, filler | ids.isin(cases["case"]), f"is not an id in {DEFENDANTS}. Correct it.")
 
