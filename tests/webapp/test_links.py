@@ -65,12 +65,14 @@ def test_published_links_work_after_the_upgrade_until_they_are_retired(site):
     for link in old.values():
         site.enter(link)
     assert site.consent(site.open_link()).status_code == 400
+    assert "retire-links battery" in site.launch("battery")
 
     site.run("retire-links", "battery", "mturk", "link", "--yes")
     assert [site.consent(link).status_code for link in old.values()] == [303, 400, 400, 400]
     site.run("retire-links", "battery", "--yes")
     assert site.consent(old["prolific"]).status_code == 400
     site.enter(site.prolific_link(prolific_id(902)))
+    assert "retire-links" not in site.launch("battery")
 
 
 def test_the_upgrade_knows_an_earlier_worker_in_any_letter_case(site):

@@ -96,6 +96,14 @@ class TestOnOneDatabase:
         assert small.export()["answers"].empty
         assert pilot_table(small, "participants", 2)["participant"].tolist() == ["p00002"]
 
+    def test_a_pilots_participant_can_still_withdraw(self, small):
+        person = small.enter().finish()
+        small.run("end-pilot", "small", "--yes")
+        person.post("/withdraw")
+        assert small.export()["participants"]["exclusion"].tolist() == ["pilot"]
+        assert pilot_table(small, "participants")["exclusion"].tolist() == ["withdrawn"]
+        assert pilot_table(small, "answers").empty
+
     def test_a_battery_may_change_its_tasks(self, site):
         site.launch(write_battery(site.folder, order=["flanker"]))
         site.enter().post("/start")

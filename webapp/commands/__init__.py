@@ -24,6 +24,7 @@ MODULES = [
     "power",
     "running",
     "watching",
+    "restarting",
     "paying",
     "backup",
     "exporting",

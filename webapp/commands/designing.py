@@ -7,7 +7,6 @@ import click
 from analysis.errors import InputError
 from analysis.export.format import SETTINGS_FILE
 from analysis.output import output_folder
-from webapp.commands import restarting
 from webapp.commands.exporting import describe
 from webapp.commands.options import out_option, seed_option
 from webapp.database import exists, read
@@ -56,4 +55,4 @@ def _from_file(name: str) -> FrozenStudy:
     return freeze_file(find_study_file(name))
 
 
-commands: list[click.Command] = [simulate, *restarting.commands]
+commands: list[click.Command] = [simulate]

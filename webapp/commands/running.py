@@ -1,7 +1,5 @@
 """Commands that start a study."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from webapp.dashboard.login import way_in
@@ -9,12 +7,10 @@ from webapp.database import read
 from webapp.database.migrate import migrate
 from webapp.hosting import DEFAULT_PORT, base_url, public_url
 from webapp.participants.entry import entry_links
+from webapp.participants.old_links import old_links
 from webapp.recruiters import RECRUITERS
 from webapp.server import listen, local_url, run_server
-from webapp.studies.store import choose_study, find_study, study_names
-
-if TYPE_CHECKING:
-    from webapp.studies.store import Study
+from webapp.studies.store import Study, choose_study, find_study, study_names
 
 
 @click.command()
@@ -60,22 +56,30 @@ def launch_command(file: str) -> None:
         check_earlier_studies(connection, frozen)
         before = find_study(connection, frozen.spec.name)
     study = launch(frozen)
-    known = {cell.condition for cell in (before or study).frozen.cells()}
-    conditions = dict.fromkeys(c.condition + " (new)" * (c.condition not in known) for c in frozen.cells())
     done = "Nothing changed in" if before and before.launch_id == study.launch_id else "Launched"
-    click.echo(
-        f"{done} {study.name}: {sum(cell.target for cell in frozen.cells()):,} seats in {', '.join(conditions)}."
-    )
+    seats = sum(cell.target for cell in frozen.cells())
+    click.echo(f"{done} {study.name}: {seats:,} seats in {_conditions(study, before or study)}.")
     _show_links(study, address)
 
 
-def _show_links(study: "Study", address: str) -> None:
+def _conditions(study: Study, before: Study) -> str:
+    known = {cell.condition for cell in before.frozen.cells()}
+    names = dict.fromkeys(cell.condition for cell in study.frozen.cells())
+    return ", ".join(name if name in known else f"{name} (new)" for name in names)
+
+
+def _show_links(study: Study, address: str) -> None:
     with read() as connection:
         links = entry_links(connection, study, address)
     click.echo(f"Try {study.name} yourself, which counts for nothing: {links.pop('try')}")
     click.echo("Real links. Whoever consents by one takes a seat, and fixes the study's texts:")
     for name, link in links.items():
         click.echo(f"  {RECRUITERS[name].label(study)}: {link}")
+    if old_links(study):
+        click.echo(
+            f"The links from release 0.1 also work for {', '.join(old_links(study))}, and are open to invented ids "
+            f"or practice runs. Once they are no longer published, run: laybench retire-links {study.name}"
+        )
 
 
 commands: list[click.Command] = [serve, launch_command]

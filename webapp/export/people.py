@@ -51,13 +51,16 @@ def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] 
         person = Participant._make(fields)
         if pilot is not None and person.id not in pilot:
             continue
+        exclusion = reason_left_out(person)
+        if pilot is not None:
+            exclusion = "withdrawn" if person.status == "withdrawn" else pilot[person.id]
         survey = {row.question: row.value for row in rows}
         yield (
             code(person.id),
             person.condition,
             person.block,
             person.status,
-            reason_left_out(person) if pilot is None else pilot[person.id],
+            exclusion,
             person.correct / person.scored if person.scored else None,
             person.answered,
             person.flags,

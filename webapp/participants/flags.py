@@ -9,7 +9,7 @@ MEANINGS: dict[Flag, str] = {
     "one_answer": "Gave one answer throughout",
     "away": "Spent long in another tab",
     "automated": "Used an automated browser",
-    "too_accurate": "Was more accurate than honest work could be",
+    "too_accurate": "Was implausibly accurate",
 }
 
 
