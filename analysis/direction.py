@@ -29,20 +29,29 @@ def oriented(score: pd.Series, higher_means: HigherMeans | None) -> pd.Series:
     return score
 
 
-def refuse_far_below_chance(subject: str, *, score: ArrayLike, outcome: ArrayLike, remedy: str) -> None:
-    """Refuse a judge whose AUC is under 0.4, and under 0.5 beyond chance by Mann and Whitney's one-sided test.
+def is_far_below_chance(*, score: ArrayLike, outcome: ArrayLike) -> bool:
+    """Whether an AUC is under 0.4, and under 0.5 beyond chance by Mann and Whitney's one-sided test.
 
-    Give one value for each case: a score, or a crowd's share of yes answers. Cases that lack either value are left
-    out. Call this unless the user has said which way the judge runs, and tell them in `remedy` how to say so.
+    Give one value for each case: a score, or a crowd's share of yes answers. Cases that lack either are left out.
     """
-    cases = pd.DataFrame({"score": np.asarray(score, dtype=float), "outcome": np.asarray(outcome, dtype=float)})
-    cases = cases.dropna()
+    cases = _known(score, outcome)
     if cases.nunique().min() < 2:
-        return
-    area = float(auc(score=cases["score"], outcome=cases["outcome"]))
+        return False
     z = cases["score"].rank().corr(cases["outcome"]) * np.sqrt(len(cases) - 1)
-    if area < FAR_BELOW and ndtr(z) < BY_LUCK:
+    return bool(auc(score=cases["score"], outcome=cases["outcome"]) < FAR_BELOW and ndtr(z) < BY_LUCK)
+
+
+def refuse_far_below_chance(subject: str, *, score: ArrayLike, outcome: ArrayLike, remedy: str) -> None:
+    """Call this unless the user has said which way the judge runs, and tell them in `remedy` how to say so."""
+    if is_far_below_chance(score=score, outcome=outcome):
+        cases = _known(score, outcome)
+        area = auc(score=cases["score"], outcome=cases["outcome"])
         raise InputError(
             f"{subject} is far below chance, with an AUC of {area:.2f}, so it or the outcome was probably read the "
             f"wrong way round. {remedy}"
         )
+
+
+def _known(score: ArrayLike, outcome: ArrayLike) -> pd.DataFrame:
+    cases = pd.DataFrame({"score": np.asarray(score, dtype=float), "outcome": np.asarray(outcome, dtype=float)})
+    return cases.dropna()

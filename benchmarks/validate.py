@@ -28,9 +28,9 @@ from analysis.models.columns import Columns
 from analysis.models.encoding import Encoding
 from analysis.models.splits import bootstrap_weights
 from analysis.models.validate.fitting import Protocol
+from analysis.models.validate.holdout import Division, Holdout, divide
+from analysis.models.validate.run import validate
 from analysis.models.validate.selection import bootstrap_p_values, forward
-from analysis.models.validate.summary import validate
-from analysis.models.validate.testing import Division, Holdout, divide
 from analysis.tables import read_table
 
 

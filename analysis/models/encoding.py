@@ -33,7 +33,9 @@ class Term:
     def name(self) -> str:
         if self.test == "value":
             return self.predictor
-        return f"{self.predictor} = {self.levels[0] if self.test == 'is' else f'({self.test})'}"
+        if self.test == "is":
+            return f"{self.predictor} = {self.levels[0]}"
+        return f"{self.predictor} = ({self.test})"
 
 
 @dataclass(frozen=True)
@@ -92,18 +94,26 @@ class Encoding:
 
 
 def _terms(name: str, values: pd.Series) -> list[Term]:
-    missing = values.isna().to_numpy()
-    if missing.all():
+    present = values.dropna()
+    if present.empty:
         return []
     terms = []
-    if isinstance(values.array, pd.Categorical):
-        sizes = np.bincount(values.array.codes[~missing])
-        order = np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES]
-        common = order[: max(1, (sizes[order] >= min(FEWEST_ROWS, len(values) / 20)).sum())]
-        levels = tuple(values.array.categories[common])
-        terms += [Term(predictor=name, test="is", levels=(level,)) for level in levels[1:]]
-        if sizes[common].sum() < sizes.sum():
-            terms.append(Term(predictor=name, test="other", levels=levels))
-    elif np.ptp(present := values.to_numpy(dtype=float)[~missing]) > 0:
+    if isinstance(present.array, pd.Categorical):
+        terms += _category_terms(name, present.array, fewest=min(FEWEST_ROWS, len(values) / 20))
+    elif present.min() < present.max():
         terms.append(Term(predictor=name, fill=float(np.median(present))))
-    return [*terms, Term(predictor=name, test="missing")] if missing.any() else terms
+    if len(present) < len(values):
+        terms.append(Term(predictor=name, test="missing"))
+    return terms
+
+
+def _category_terms(name: str, present: pd.Categorical, *, fewest: float) -> list[Term]:
+    """A term for each common category but the commonest, and one for all the rare ones."""
+    sizes = np.bincount(present.codes)
+    order = np.argsort(-sizes, kind="stable")[:MOST_CATEGORIES]
+    common = order[: max(1, (sizes[order] >= fewest).sum())]
+    levels = tuple(present.categories[common])
+    terms = [Term(predictor=name, test="is", levels=(level,)) for level in levels[1:]]
+    if sizes[common].sum() < sizes.sum():
+        terms.append(Term(predictor=name, test="other", levels=levels))
+    return terms

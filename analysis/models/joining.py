@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.models.columns import Columns
 from analysis.report.words import count
 from analysis.tables import Table
@@ -47,8 +47,22 @@ class Joined(Table):
     def numbers(self, name: str, **options: Any) -> pd.Series:
         return self._read("numbers", name, **options)
 
-    def binary(self, name: str) -> pd.Series:
-        return self._read("binary", name)
+    def binary(self, name: str, **options: Any) -> pd.Series:
+        return self._read("binary", name, **options)
+
+    def ids(self, name: str) -> pd.Series:
+        return self._read("ids", name)
+
+    def groups(self, name: str) -> pd.Series:
+        return self._read("groups", name)
+
+    def refuse_codes(self, name: str, numbers: pd.Series, **options: Any) -> None:
+        owner = self._later if self._is_added(name) else self._first
+        owner.refuse_codes(name, numbers, **options)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._first.notes, *self._later.notes]
 
     def categories(self, name: str) -> pd.Series:
         return self._read("categories", name)
@@ -72,21 +86,20 @@ def join(first: Table, later: Table, columns: Columns) -> tuple[Table, Columns, 
     Also gives the ids that match nothing, and notes on them. No other column of `later` is read, so none can leak.
     """
     if not columns.id:
-        raise InputError("--join needs --id. Name the column that identifies a person in both files.")
+        raise InputError(
+            f"{option('join')} needs {option('id')}. Name the column that identifies a person in both files."
+        )
     added = [later.find(name) for name in columns.outcomes]
-    added += [later.find(columns.time)] if columns.time and columns.time in later else []
+    if columns.time and columns.time in later:
+        added.append(later.find(columns.time))
     added += [later.find(name) for name in (columns.group, columns.baseline) if name and name not in first]
-    ours, theirs = _keys(first.categories(columns.id), later.categories(columns.id))
-    if theirs.isna().any():
-        raise later.fault(int(theirs.isna().argmax()), columns.id, "is not an id. Give the row one, or delete it.")
-    versions = pd.concat([theirs, *map(later.categories, added)], axis="columns", ignore_index=True).drop_duplicates()
-    clashes = versions[0].duplicated()
-    if clashes.any():
-        raise later.fault(clashes.idxmax(), columns.id, "is also in an earlier row, which differs. Keep one of them.")
-    matches = ours.map(pd.Series(versions.index, index=versions[0])).fillna(-1).to_numpy(dtype=np.intp)
+    ours, theirs = _keys(first.ids(columns.id), later.ids(columns.id))
+    matches = ours.map(_row_of_each(theirs, later, columns.id, added)).fillna(-1).to_numpy(dtype=np.intp)
     if (matches < 0).all():
         examples = f'"{first.text(columns.id)[0]}" in one and "{later.text(columns.id)[0]}" in the other'
-        raise InputError(f"{first.name} and {later.name} share no id. They start with {examples}. Check --id.")
+        raise InputError(
+            f"{first.name} and {later.name} share no id. They start with {examples}. Check {option('id')}."
+        )
 
     unmatched = []
     notes = []
@@ -94,7 +107,9 @@ def join(first: Table, later: Table, columns: Columns) -> tuple[Table, Columns, 
         ids = table.text(columns.id)[lone].unique().tolist()
         if ids:
             unmatched += [(each, table.name) for each in ids]
-            shown = ", ".join(ids[:SHOWN]) + (" and more, listed in unmatched.csv" if len(ids) > SHOWN else "")
+            shown = ", ".join(ids[:SHOWN])
+            if len(ids) > SHOWN:
+                shown += " and more, listed in unmatched.csv"
             notes.append(f"In {table.name} but not in {other.name}: {count(len(ids), 'id')} ({shown}).")
     both = [name for name in added if name in first]
     if both:
@@ -104,8 +119,22 @@ def join(first: Table, later: Table, columns: Columns) -> tuple[Table, Columns, 
     return joined, columns, pd.DataFrame(unmatched, columns=["id", "only_in"]), notes
 
 
+def _row_of_each(keys: pd.Series, later: Table, id_column: str, added: list[str]) -> pd.Series:
+    """Each id's row in the later table. An id may repeat only with the same values."""
+    if keys.isna().any():
+        raise later.fault(int(keys.isna().argmax()), id_column, "is not an id. Give the row one, or delete it.")
+    values = [later.categories(name) for name in added]
+    versions = pd.concat([keys, *values], axis="columns", ignore_index=True).drop_duplicates()
+    clashes = versions[0].duplicated()
+    if clashes.any():
+        raise later.fault(clashes.idxmax(), id_column, "is also in an earlier row, which differs. Keep one of them.")
+    return pd.Series(versions.index, index=versions[0])
+
+
 def _keys(*sides: pd.Series) -> list[pd.Series]:
     """Ids in any letter case. A spreadsheet turns 007 into 7 or 7.0, so those match too, unless that merges two ids."""
     folded = [side.str.normalize("NFKC").str.casefold() for side in sides]
     plain = [side.str.replace(r"^0*(\d+?)(?:[.,]0)?$", r"\1", regex=True) for side in folded]
-    return plain if all(a.nunique() == b.nunique() for a, b in zip(plain, folded, strict=True)) else folded
+    if any(after.nunique() < before.nunique() for after, before in zip(plain, folded, strict=True)):
+        return folded
+    return plain

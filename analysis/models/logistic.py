@@ -12,8 +12,8 @@ from scipy.special import expit, ndtr
 
 from analysis.errors import InputError
 from analysis.models.design import MANY_FITS, Design, Floats
-from analysis.models.nearby import solve_nearby
 from analysis.models.newton import Flags, deviances, newton, standard_errors
+from analysis.models.warm_start import solve_nearby
 
 BATCH_CELLS = 2**21  # fits × rows at a time
 NEWTON_FITS = 32
@@ -96,6 +96,12 @@ def fit_logistic(
         aliased=(used & ~free)[:, 1:],
         separated=separated[:, 1:],
     )
+
+
+def recalibrate(score: ArrayLike, *, training: ArrayLike, outcome: ArrayLike) -> Floats:
+    """Turn a score into a probability, by a logistic regression of the training rows' outcome on their score."""
+    fit = fit_logistic(np.reshape(training, (-1, 1)), outcome)
+    return fit.probabilities(np.reshape(score, (-1, 1)))[0]
 
 
 def balanced(weights: ArrayLike, outcome: ArrayLike) -> Floats:

@@ -1,10 +1,11 @@
 """Parts of a results folder that every model command shares."""
 
-import warnings
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,56 +13,41 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike, NDArray
 
+from analysis.evaluation import TOO_FEW_RULE, Evaluation, Judge
+from analysis.export.format import ALL
 from analysis.metrics import METRICS
 from analysis.models.cases import Cases
 from analysis.report import Report, Table, new_figure
 from analysis.report.figures import COLOURS, INK
-from analysis.report.words import count, number, percent
+from analysis.report.words import MISSING, count, number, percent, series
+from analysis.resampling import MOST_DRAWS
 
-ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high"]
 TEST_COLUMNS = ["test", "judge", "versus", "metric", "statistic", "df", "p", "p_holm", "difference", "low", "high"]
 REPORTED = ("auc", "accuracy", "false_positive_rate", "false_negative_rate")
 ROC_GRID = np.linspace(0, 1, 201)  # false positive rates
+RESAMPLES = 1000
 
 
-def estimates(
-    judge: str,
-    *,
-    outcome: ArrayLike,
-    groups: Mapping[str, NDArray[np.bool_]],
-    tested: ArrayLike | None = None,
-    metrics: Sequence[str] = REPORTED,
-    **judgements: ArrayLike,
-) -> pd.DataFrame:
-    """One judge's rows of estimates.csv, by group, from `score` and `predicted`. Undefined ones are left out.
-
-    With `tested` shaped (splits, rows) the method is `splits`, and the judgements may have that shape too. Otherwise
-    it is `pooled`, over the rows that `tested` marks or over all.
-    """
-    rows = []
-    for group, members in groups.items():
-        weights = members if tested is None else members * np.asarray(tested)
-        for name in metrics:
-            if METRICS[name].reads in judgements:
-                values = METRICS[name](outcome=outcome, weights=weights, **judgements)
-                summary = ("splits", *spread(values)) if np.ndim(values) else ("pooled", float(values), np.nan, np.nan)
-                rows.append((judge, group, name, *summary))
-    return pd.DataFrame(rows, columns=ESTIMATE_COLUMNS).dropna(subset="value").reset_index(drop=True)
-
-
-def spread(values: ArrayLike) -> tuple[float, float, float]:
-    """The mean over splits, and the 2.5th and 97.5th percentiles. Splits overlap: it is no confidence interval."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        low, high = np.nanpercentile(np.asarray(values), [2.5, 97.5])
-        return float(np.nanmean(np.asarray(values))), float(low), float(high)
+def evaluate(judges: Sequence[Judge], *, groups: Sequence[str], seed: int) -> Evaluation:
+    """Measure judges of the same rows. Beyond a million people, fewer resamples keep that within memory."""
+    people = judges[0].cases.index.nunique()
+    return Evaluation(judges, groups=groups, resamples=min(RESAMPLES, MOST_DRAWS // people), seed=seed)
 
 
 def roc_curve(*, score: ArrayLike, outcome: ArrayLike) -> NDArray[np.float64]:
     """The true positive rate at each point of `ROC_GRID`, so that the curves of several splits can be averaged."""
+    yes, cases = counts_by_score(score, outcome)
+    no = cases - yes
+    hit_rates = np.append(0, yes.cumsum()) / yes.sum()
+    false_alarm_rates = np.append(0, no.cumsum()) / no.sum()
+    return np.interp(ROC_GRID, false_alarm_rates, hit_rates)
+
+
+def counts_by_score(score: ArrayLike, outcome: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The "yes" cases and all cases at each distinct score, from the highest down."""
     ranks = np.unique(-np.asarray(score, dtype=float), return_inverse=True)[1]
-    yes = np.asarray(outcome, dtype=float)
-    hits, alarms = (np.append(0, np.bincount(ranks, each).cumsum()) / each.sum() for each in (yes, 1 - yes))
-    return np.interp(ROC_GRID, alarms, hits)
+    yes = np.bincount(ranks, np.asarray(outcome, dtype=float))
+    return yes.astype(float), np.bincount(ranks).astype(float)
 
 
 def roc_figure(curves: Mapping[str, NDArray[np.float64]]) -> Figure:
@@ -87,15 +73,14 @@ def add_data_section(report: Report, cases: Cases) -> None:
     report.section("Data")
     people = len(np.unique(cases.person))
     source = Path(cases.table.name).name
-    sentences = [f"{count(len(cases), 'row')} of {source} were used, from {people:,} people."]
-    if not cases.columns.id:
-        sentences = [f"{count(len(cases), 'row')} of {source} were used, each taken to be one person."]
+    whose = f"from {people:,} people" if cases.columns.id else "each taken to be one person"
+    sentences = [f"{count(len(cases), 'row')} of {source} were used, {whose}."]
     window = f' by {cases.columns.horizon:g} on "{cases.columns.time}"' if cases.columns.time else ""
     for name, values in cases.outcomes.items():
         if values.dropna().isin((0, 1)).all():
             sentences.append(f'The outcome "{name}" is yes{window} in {percent(values.mean())} of them.')
     report.paragraph(" ".join(sentences))
-    for note in cases.notes:
+    for note in [*cases.table.notes, *cases.notes]:
         report.note(note)
     rows = [
         [str(name), cases.kinds[str(name)], f"{values.nunique():,}", percent(values.isna().mean())]
@@ -113,27 +98,56 @@ def add_data_section(report: Report, cases: Cases) -> None:
     )
 
 
-def group_table(
-    found: pd.DataFrame, labels: Mapping[str, str], *, title: str, footnote: str = "", headline: bool = False
-) -> Table:
-    """The `REPORTED` metrics from rows of estimates.csv, by group, for the judges that have `labels`."""
-    values = found.set_index(["judge", "group", "metric"])["value"].to_dict()
-    groups = found["group"].unique().tolist()
-
-    def cell(judge: str, group: str, metric: str) -> str:
-        value = values.get((judge, group, metric), np.nan)
-        return percent(value) if METRICS[metric].percent else number(value, 3)
-
-    grouped = len(groups) > 1
-    return Table(
-        title=title,
-        columns=["Judge", *(["Group"] if grouped else []), *(METRICS[metric].label for metric in REPORTED)],
-        labels=1 + grouped,
-        rows=[
-            [label, *([group] if grouped else []), *(cell(judge, group, metric) for metric in REPORTED)]
-            for judge, label in labels.items()
-            for group in groups
-        ],
-        footnote=footnote,
-        headline=headline,
+def add_group_table(
+    report: Report,
+    estimates: pd.DataFrame,
+    labels: Mapping[str, str],
+    *,
+    title: str,
+    footnote: str,
+    headline: bool = False,
+) -> None:
+    """Show the `REPORTED` metrics of the judges that have `labels`, by group, with the counts behind them."""
+    found = {(row.judge, row.group, row.metric): row for row in estimates.itertuples()}
+    sizes = _counts(estimates, "auc")
+    with_outcome = _counts(estimates, "false_negative_rate")
+    grouped = len(sizes) > 1
+    rows = []
+    for judge, label in labels.items():
+        for group, size in sizes.items():
+            names = [label, group] if grouped else [label]
+            cells = [_cell(found.get((judge, group, metric))) for metric in REPORTED]
+            rows.append([*names, f"{size:,}", f"{with_outcome[group]:,}", *cells])
+    headings = ["Judge", "Group"] if grouped else ["Judge"]
+    footnote += " Yes is the number of cases with the outcome."
+    if grouped:
+        footnote += f" {TOO_FEW_RULE}"
+    columns = [*headings, "Cases", "Yes", *(METRICS[metric].label for metric in REPORTED)]
+    report.table(
+        Table(title=title, columns=columns, labels=len(headings), rows=rows, footnote=footnote, headline=headline)
     )
+    note_small_groups(report, estimates)
+
+
+def note_small_groups(report: Report, estimates: pd.DataFrame) -> None:
+    """Name the groups that are too small for some of their figures."""
+    lacking = estimates[estimates["value"].isna() & (estimates["group"] != ALL)]
+    if len(lacking):
+        sizes = _counts(estimates, "auc")
+        groups = series(f"{group} ({count(sizes[group], 'case')})" for group in lacking["group"].unique())
+        report.note(f"Too few cases were tested for some or all of the figures of {groups}. {TOO_FEW_RULE}")
+
+
+def _counts(estimates: pd.DataFrame, metric: str) -> dict[str, int]:
+    """The cases behind a metric in each group. The judges of one table have the same cases."""
+    rows = estimates[estimates["metric"] == metric]
+    return rows.groupby("group", sort=False)["cases"].max().to_dict()
+
+
+def _cell(estimate: Any) -> str:
+    if estimate is None:
+        return MISSING
+    write = percent if METRICS[estimate.metric].percent else partial(number, digits=3)
+    if np.isnan(estimate.low):
+        return write(estimate.value)
+    return f"{write(estimate.value)}\n{write(estimate.low)} to {write(estimate.high)}"

@@ -60,17 +60,18 @@ class LinearModel(BaseModel):
         """Give one coefficient for each of the encoding's terms. Those of 0 are dropped, so new cases need no more."""
         pairs = zip(encoding.terms, np.asarray(coefficients, dtype=float).tolist(), strict=True)
         terms = [WeightedTerm(**asdict(term), coefficient=value) for term, value in pairs if value]
+        used = {term.predictor: kinds[term.predictor] for term in terms}
+        categories = {name: [commonest] for name, commonest in encoding.references.items() if name in used}
+        for term in encoding.terms:
+            if term.test == "is" and term.predictor in categories:
+                categories[term.predictor].append(term.levels[0])
         return cls(
             format="laybench-linear-model",
             version=1,
             description=description,
             outcome=outcome,
-            predictors={term.predictor: kinds[term.predictor] for term in terms},
-            categories={
-                name: [commonest, *(t.levels[0] for t in encoding.terms if t.predictor == name and t.test == "is")]
-                for name, commonest in encoding.references.items()
-                if any(term.predictor == name for term in terms)
-            },
+            predictors=used,
+            categories=categories,
             intercept=float(intercept),
             terms=terms,
         )
@@ -112,6 +113,18 @@ class LinearModel(BaseModel):
         """Score `Cases.predictors`, or every row of a user's table."""
         predictors = read_predictors(cases, self.predictors) if isinstance(cases, Table) else cases
         return expit(self.encoding.transform(predictors) @ [term.coefficient for term in self.terms] + self.intercept)
+
+    @property
+    def typical_log_odds(self) -> float:
+        """Those of the typical case, which has the training rows' median of each number and commonest category."""
+        return self.intercept + sum(term.coefficient * (term.fill or 0) for term in self.terms)
+
+    def contributions(self, predictors: pd.DataFrame) -> pd.DataFrame:
+        """How far each predictor moves each case's log odds from the typical case's."""
+        found = pd.DataFrame(0.0, index=predictors.index, columns=predictors.columns)
+        for term, values in zip(self.terms, self.encoding.transform(predictors).T, strict=True):
+            found[term.predictor] += term.coefficient * (values - (term.fill or 0))
+        return found
 
     @model_validator(mode="after")
     def _terms_suit_their_predictors(self) -> "LinearModel":

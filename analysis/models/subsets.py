@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -10,13 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from numpy.typing import NDArray
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
+from analysis.evaluation import spread
 from analysis.metrics import METRICS
 from analysis.models.design import Floats
 from analysis.models.encoding import Encoding
 from analysis.models.logistic import balanced, fit_logistic
 from analysis.models.parallel import run_all
-from analysis.models.results import spread
 from analysis.report import Report, Table, new_figure
 from analysis.report.figures import COLOURS
 from analysis.report.words import count, number, percent
@@ -28,8 +29,8 @@ SPLITS_AT_ONCE = 250
 def check_size(predictors: Sequence[str]) -> None:
     if len(predictors) > MOST_PREDICTORS:
         raise InputError(
-            f"--subsets searches up to {MOST_PREDICTORS} predictors, and there are {len(predictors)}. Name fewer with "
-            "--predictors."
+            f"{option('subsets', True)} searches up to {MOST_PREDICTORS} predictors, and there are {len(predictors)}. "
+            f"Name fewer with {option('predictors')}."
         )
 
 
@@ -65,7 +66,8 @@ def search_subsets(
                 values[:, at] = [METRICS[name](**given) for name in metrics]
         row: dict[str, object] = {"predictors": " + ".join(subset), "size": len(subset)}
         for name, each in zip(metrics, values, strict=True):
-            row |= zip((name, f"{name}_low", f"{name}_high"), spread(each), strict=True)
+            over_splits = spread(each)
+            row |= {name: over_splits.value, f"{name}_low": over_splits.low, f"{name}_high": over_splits.high}
         return row
 
     subsets = [subset for size in range(len(names)) for subset in combinations(names, size + 1)]
@@ -75,8 +77,9 @@ def search_subsets(
 
 def add_subsets_section(report: Report, subsets: pd.DataFrame, metric: str) -> None:
     label = METRICS[metric].label
-    show = percent if METRICS[metric].percent else lambda value: number(value, 3)
+    show = percent if METRICS[metric].percent else partial(number, digits=3)
     best = subsets.drop_duplicates("size").sort_values("size")
+    shown = best[["size", "predictors", metric, f"{metric}_low", f"{metric}_high"]]
     report.data("subsets", subsets)
     report.section("Every subset of the predictors")
     report.table(
@@ -85,9 +88,8 @@ def add_subsets_section(report: Report, subsets: pd.DataFrame, metric: str) -> N
             columns=["Size", "Predictors", label, "Spread over splits"],
             labels=2,
             rows=[
-                [str(row["size"]), row["predictors"], show(row[metric]), f"{show(low)} to {show(high)}"]
-                for row in best.to_dict("records")
-                for low, high in [(row[f"{metric}_low"], row[f"{metric}_high"])]
+                [str(size), names, show(value), f"{show(low)} to {show(high)}"]
+                for size, names, value, low, high in shown.itertuples(index=False)
             ],
             footnote="Each is a logistic regression. The best were picked by these same test rows, so their figures "
             "are a little flattering. subsets.csv has every subset.",
@@ -105,7 +107,7 @@ def add_subsets_section(report: Report, subsets: pd.DataFrame, metric: str) -> N
 def _encodings(predictors: pd.DataFrame, tested: NDArray[np.bool_]) -> dict[Encoding, list[int]]:
     """Each split's encoding. Splits that share one can be fitted together, so a fill that is never used is dropped."""
     complete = predictors.notna().all().to_dict()
-    found = dict[Encoding, list[int]]()
+    found: dict[Encoding, list[int]] = {}
     for split, mask in enumerate(tested):
         terms = Encoding.fit(predictors[~mask]).terms
         encoding = Encoding(tuple(replace(term, fill=None) if complete[term.predictor] else term for term in terms))
@@ -114,7 +116,8 @@ def _encodings(predictors: pd.DataFrame, tested: NDArray[np.bool_]) -> dict[Enco
 
 
 def _figure(subsets: pd.DataFrame, best: pd.DataFrame, metric: str) -> Figure:
-    jitter = np.random.default_rng(0).uniform(-0.12, 0.12, len(subsets)) * ~subsets.index.isin(best.index)
+    jitter = np.random.default_rng(0).uniform(-0.12, 0.12, len(subsets))
+    jitter[best.index] = 0
     with new_figure(height=3.2) as figure:
         panel = figure.subplots()
         panel.scatter(subsets["size"] + jitter, subsets[metric], s=9, alpha=0.5, linewidths=0, label="A subset")

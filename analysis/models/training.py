@@ -41,8 +41,11 @@ class Rows:
 
     def sample(self, size: int | None, seed: int) -> "Rows":
         """About `size` rows, or as many more as it takes to hold 100 of the rarer outcome."""
+        if size is None:
+            return self
         rarer = min(self.outcome.sum(), (1 - self.outcome).sum())
-        if size is None or (share := max(size / len(self.outcome), 100 / max(rarer, 1))) >= 1:
+        share = max(size / len(self.outcome), 100 / max(rarer, 1))
+        if share >= 1:
             return self
         return self.take(held_out(strata=self.outcome, person=self.person, splits=1, share=share, seed=seed)[0])
 
@@ -67,7 +70,7 @@ def train(learner: Learner, rows: Rows, tuning: Tuning, *, seed: int) -> tuple[A
             inner = sample.take(~held)
             tested = sample.take(held)
             inner = oversample(inner, seed) if tuning.smote else inner
-            scores = [judge(fit(learner, inner, seed=seed, **each), tested.matrix)[0] for each in grid]
+            scores = [predict(fit(learner, inner, seed=seed, **each), tested.matrix)[0] for each in grid]
             totals += auc(score=np.array(scores), outcome=tested.outcome)
     settings = grid[int(totals.argmax())]
     return fit(learner, oversample(rows, seed) if tuning.smote else rows, seed=seed, **settings), settings
@@ -83,7 +86,7 @@ def fit(learner: Learner, rows: Rows, *, seed: int, **settings: Any) -> Any:
         return learner.make(seed=seed, **settings).fit(rows.matrix, rows.outcome)
 
 
-def judge(model: Any, matrix: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def predict(model: Any, matrix: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     """A score that ranks the cases, and a yes or no for each. The score is a probability unless the model is an SVM."""
     if hasattr(model, "predict_proba"):
         chance = model.predict_proba(matrix)[:, 1]

@@ -1,5 +1,6 @@
 """`effect`."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,8 @@ def _choice(name: str, choices: list[str], text: str) -> Decorator:
 @seed_option
 def effect(
     table: Path,
-    columns: Columns,
+    outcome: tuple[str, ...],
+    missing: tuple[str, ...],
     encoding: str,
     vary: tuple[str, ...],
     no_conditional: bool,
@@ -57,6 +59,8 @@ def effect(
     """
     from analysis.progress import progress
 
+    roles = {field.name: choices.pop(field.name) for field in fields(Columns) if field.name in choices}
+    columns = Columns(outcomes=outcome, **roles)
     plan = Plan(**choices)
     with results_folder(out := out or OUT, table) as folder:
         with progress("Reading"):
@@ -67,7 +71,7 @@ def effect(
             from analysis.report import print_report
             from analysis.tables import read_table
 
-            sample = load_sample(read_table(table, encoding=encoding), columns, plan)
+            sample = load_sample(read_table(table, encoding=encoding, missing=missing), columns, plan)
             varied = conditional.to_vary(sample.cases, vary)
         results = estimate_effects(sample, jobs=jobs)
         found: Any = NOT_ASKED if no_conditional else INSTALL

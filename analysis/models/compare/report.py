@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from analysis.models.compare.run import Comparison, Judge
-from analysis.models.compare.summary import difference_table, estimate_table, judges, mean_curve, split_aucs
-from analysis.models.results import ROC_GRID, add_data_section, group_table, roc_figure, spread
+from analysis.evaluation import spread
+from analysis.models.compare.features import FeatureSet
+from analysis.models.compare.run import Comparison, Contender
+from analysis.models.compare.summary import difference_table, estimate_table, mean_curve, split_aucs
+from analysis.models.results import ROC_GRID, add_data_section, add_group_table, roc_figure
 from analysis.models.subsets import add_subsets_section
 from analysis.models.training import SVM_ROWS
 from analysis.report import Report, Table
@@ -29,44 +31,50 @@ def build_report(comparison: Comparison, subsets: pd.DataFrame | None = None) ->
     report.data("tuning", comparison.settings)
 
     best = max(comparison.models, key=lambda model: aucs[model.name].mean())
-    rivals = [model for model in comparison.models if model.features == best.features]
     report.section("How well each model ranks the cases")
     report.table(_auc_table(comparison, aucs))
     _add_curves(report, comparison, aucs, best)
     if len(differences):
         report.table(_difference_table(differences))
     report.section("Accuracy and fairness" if cases.columns.group else "Accuracy")
-    shown = {judge.name: judge.label for judge in [*rivals, *judges(comparison)[len(comparison.models) :]]}
+    shown = {judge.name: judge.label for judge in comparison.judges if judge.features in (best.features, "")}
     where = f' on the feature set "{best.features}"' if len(comparison.sets) > 1 else ""
     footnote = (
-        'Means over splits. A model says "yes" above a probability of 0.5, and the SVM on its side of the margin.'
+        "Means over splits, above the 2.5th and 97.5th percentiles. The counts are of cases that some split tested. A "
+        'model says "yes" above a probability of 0.5, and the SVM on its side of the margin.'
     )
     if comparison.baseline:
         footnote += " The baseline's probability comes from a logistic regression on the training rows."
-    report.table(group_table(estimates, shown, title=f"Test results{where}", footnote=footnote))
+    add_group_table(report, estimates, shown, title=f"Test results{where}", footnote=footnote)
     if len(comparison.selected):
         _add_selection(report, comparison)
     if subsets is not None:
         add_subsets_section(report, subsets, "auc")
     add_data_section(report, cases)
     if len(comparison.sets) > 1:
-        rows = [[each.name, _members(each.candidates, each.fixed, each.select)] for each in comparison.sets]
+        rows = [[each.name, _members(each)] for each in comparison.sets]
         report.table(Table(title="Feature sets", columns=["Set", "Predictors"], labels=2, rows=rows))
     _add_method(report, comparison)
     return report
 
 
-def _members(candidates: tuple[str, ...], fixed: tuple[str, ...], select: bool) -> str:
-    if not select:
-        return ", ".join([*candidates, *fixed])
-    return f"Chosen from {', '.join(candidates)}{'; always ' if fixed else ''}{', '.join(fixed)}"
+def _members(features: FeatureSet) -> str:
+    if not features.select:
+        return ", ".join([*features.candidates, *features.fixed])
+    text = f"Chosen from {', '.join(features.candidates)}"
+    if features.fixed:
+        text += f"; always {', '.join(features.fixed)}"
+    return text
 
 
 def _auc_table(comparison: Comparison, aucs: pd.DataFrame) -> Table:
     roomy = len(comparison.sets) <= 2
 
-    def cell(judge: Judge) -> str:
-        return ("{} ({} to {})" if roomy else "{}").format(*(number(value, 3) for value in spread(aucs[judge.name])))
+    def cell(judge: Contender) -> str:
+        area = spread(aucs[judge.name])
+        if roomy:
+            return f"{number(area.value, 3)} ({number(area.low, 3)} to {number(area.high, 3)})"
+        return number(area.value, 3)
 
     rows: dict[str, list[str]] = {}
     for model in comparison.models:
@@ -84,8 +92,8 @@ def _auc_table(comparison: Comparison, aucs: pd.DataFrame) -> Table:
     )
 
 
-def _add_curves(report: Report, comparison: Comparison, aucs: pd.DataFrame, best: Judge) -> None:
-    curves = {judge.name: mean_curve(comparison, judge) for judge in judges(comparison)}
+def _add_curves(report: Report, comparison: Comparison, aucs: pd.DataFrame, best: Contender) -> None:
+    curves = {judge.name: mean_curve(judge) for judge in comparison.judges}
     tidy = {
         "judge": np.repeat(list(curves), len(ROC_GRID)),
         "false_positive_rate": np.tile(ROC_GRID, len(curves)),
@@ -93,8 +101,9 @@ def _add_curves(report: Report, comparison: Comparison, aucs: pd.DataFrame, best
     }
     report.data("roc", pd.DataFrame(tidy))
 
-    def draw(name: str, title: str, shown: dict[str, Judge]) -> None:
-        shown |= {comparison.baseline.label: comparison.baseline} if comparison.baseline else {}
+    def draw(name: str, title: str, shown: dict[str, Contender]) -> None:
+        if comparison.baseline:
+            shown[comparison.baseline.label] = comparison.baseline
         lines = {f"{label} ({number(aucs[j.name].mean(), 3)})": curves[j.name] for label, j in shown.items()}
         alt = "ROC curves, averaged over the test splits. The table of AUCs has the area under each."
         report.figure(roc_figure(lines), name=name, title=title, alt=alt, caption="The mean AUC is in brackets.")
@@ -116,7 +125,8 @@ def _difference_table(differences: pd.DataFrame) -> Table:
                 r.judge,
                 number(r.difference, 3),
                 f"{number(r.low, 3)} to {number(r.high, 3)}",
-                *map(p_value, (r.p, r.p_holm)),
+                p_value(r.p),
+                p_value(r.p_holm),
             ]
             for r in differences.itertuples()
         ],
@@ -145,9 +155,9 @@ def _add_method(report: Report, comparison: Comparison) -> None:
     protocol = comparison.protocol
     tuning = comparison.protocol.tuning
     training = (~comparison.tested[0]).sum()
-    sampled = (
-        f", on a sample of about {tuning.most_rows:,} of them" if (tuning.most_rows or training) < training else ""
-    )
+    sampled = ""
+    if tuning.most_rows and tuning.most_rows < training:
+        sampled = f", on a sample of about {tuning.most_rows:,} of them"
     report.section("Method")
     report.paragraph(
         "The method is that of Haarsma et al. (2020). "

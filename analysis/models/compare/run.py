@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from analysis.evaluation import Judge
 from analysis.models.cases import Cases
 from analysis.models.compare.features import FeatureSet
 from analysis.models.compare.selection import select
 from analysis.models.design import Floats
 from analysis.models.encoding import Encoding
-from analysis.models.learners import LEARNERS, find_learner
+from analysis.models.learners import LEARNERS, Learner, find_learner
 from analysis.models.logistic import fit_logistic
+from analysis.models.near_perfect import refuse_near_perfect
 from analysis.models.parallel import run_all
 from analysis.models.splits import held_out, require_both_outcomes
-from analysis.models.training import Rows, Tuning, judge, seed_for, train
+from analysis.models.training import Rows, Tuning, predict, seed_for, train
 
 PAPER_LEARNERS = ("logistic", "lda", "knn", "svm", "forest", "boosting", "elastic-net")
 
@@ -32,15 +34,11 @@ class Protocol:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judge:
-    """`score` and `predicted` are shaped (splits, rows), and mean something only in each split's test rows."""
+class Contender(Judge):
+    """A learner on a feature set, or the baseline, which has neither."""
 
-    name: str
-    label: str
-    learner: str = ""  # the baseline has no learner and no features
+    learner: str = ""
     features: str = ""
-    score: Floats
-    predicted: NDArray[np.bool_]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,45 +47,57 @@ class Comparison:
     sets: Sequence[FeatureSet]
     protocol: Protocol
     tested: NDArray[np.bool_]
-    models: list[Judge]
-    baseline: Judge | None
+    models: list[Contender]
+    baseline: Contender | None
     settings: pd.DataFrame  # judge, split, setting, value
     selected: pd.DataFrame  # features, split, predictor
 
+    @property
+    def judges(self) -> list[Contender]:
+        return [*self.models, self.baseline] if self.baseline else self.models
 
-@dataclass(frozen=True)
-class _Trial:
-    """One feature set in one split: its predictors, and each learner's scores, verdicts and settings."""
+
+class _Tested(NamedTuple):
+    """One learner's judgements of one split's test rows, and the settings that it chose."""
+
+    score: Floats
+    predicted: NDArray[np.bool_]
+    settings: dict[str, Any]
+
+
+class _Trial(NamedTuple):
+    """One feature set in one split."""
 
     predictors: list[str]
-    results: dict[str, tuple[Floats, NDArray[np.bool_], dict[str, Any]]]
+    by_learner: dict[str, _Tested]
 
 
 def compare(cases: Cases, sets: Sequence[FeatureSet], protocol: Protocol, *, jobs: int | None = None) -> Comparison:
     learners = {learner.name: learner for learner in map(find_learner, protocol.learners)}
     require_both_outcomes(cases.outcome, cases.person, where=cases.table.name)
     tested = held_out(strata=cases.outcome, person=cases.person, splits=protocol.splits, seed=protocol.seed)
-    data = cases.predictors, cases.outcome, cases.person
-    tasks = [(*data, mask, sets, list(learners), protocol, split) for split, mask in enumerate(tested)]
+    tasks = [
+        (cases.predictors, cases.outcome, cases.person, mask, sets, list(learners), protocol, split)
+        for split, mask in enumerate(tested)
+    ]
     quick = set(learners) <= {"logistic", "lda"}  # too quick to be worth starting processes for
-    trials = run_all(_run_split, tasks, "Training and testing", jobs=jobs, threads=quick)
+    by_split = run_all(_run_split, tasks, "Training and testing", jobs=jobs, threads=quick)
 
     models = []
     settings = []
     selected = []
-    for features, column in zip(sets, zip(*trials, strict=True), strict=True):
+    for index, features in enumerate(sets):
+        trials = [split[index] for split in by_split]
         if features.select:
-            selected += [(features.name, n, name) for n, trial in enumerate(column, 1) for name in trial.predictors]
-        for key, learner in learners.items():
-            name = f"{key} ({features.name})" if len(sets) > 1 else key
-            scores, verdicts, chosen = zip(*(trial.results[key] for trial in column), strict=True)
-            score = np.zeros(tested.shape)
-            predicted = np.zeros_like(tested)
-            score[tested] = np.concatenate(scores)
-            predicted[tested] = np.concatenate(verdicts)
-            judgements: dict[str, Any] = {"score": score, "predicted": predicted}
-            models.append(Judge(name=name, label=learner.label, learner=key, features=features.name, **judgements))
-            settings += [(name, split, *pair) for split, each in enumerate(chosen, 1) for pair in each.items()]
+            for split, trial in enumerate(trials, 1):
+                selected += [(features.name, split, name) for name in trial.predictors]
+        for learner in learners.values():
+            name = f"{learner.name} ({features.name})" if len(sets) > 1 else learner.name
+            results = [trial.by_learner[learner.name] for trial in trials]
+            models.append(_model(name, learner, features, cases, tested, results))
+            for split, result in enumerate(results, 1):
+                settings += [(name, split, setting, value) for setting, value in result.settings.items()]
+    refuse_near_perfect(cases, area=max(model.per("split", "auc").mean() for model in models))
     return Comparison(
         cases=cases,
         sets=sets,
@@ -132,17 +142,37 @@ def _run_split(
         results = {}
         for name in learners:
             model, settings = train(LEARNERS[name], known, protocol.tuning, seed=seed)
-            results[name] = (*judge(model, unseen), settings)
+            results[name] = _Tested(*predict(model, unseen), settings)
         trials.append(_Trial(names, results))
     return trials
 
 
-def _baseline(cases: Cases, tested: NDArray[np.bool_], taken: Sequence[str]) -> Judge | None:
+def _model(
+    name: str, learner: Learner, features: FeatureSet, cases: Cases, tested: NDArray[np.bool_], results: list[_Tested]
+) -> Contender:
+    score = np.zeros(tested.shape)
+    score[tested] = np.concatenate([result.score for result in results])
+    predicted = np.zeros_like(tested)
+    predicted[tested] = np.concatenate([result.predicted for result in results])
+    return cases.judge(
+        Contender,
+        name,
+        label=learner.label,
+        learner=learner.name,
+        features=features.name,
+        score=score,
+        predicted=predicted,
+        tested=tested,
+    )
+
+
+def _baseline(cases: Cases, tested: NDArray[np.bool_], taken: Sequence[str]) -> Contender | None:
     """The existing score ranks the cases as it stands. For a yes or no, it is recalibrated on the training rows."""
     score = cases.baseline
     if score is None:
         return None
     name = str(cases.columns.baseline)
-    name = f"{name} (baseline)" if name in taken else name
+    if name in taken:
+        name += " (baseline)"
     odds = fit_logistic(score[:, None], cases.outcome, weights=~tested).log_odds(score[:, None])
-    return Judge(name=name, label=name, score=np.broadcast_to(score, tested.shape), predicted=odds > 0)
+    return cases.judge(Contender, name, label=name, score=score, predicted=odds > 0, tested=tested)

@@ -6,32 +6,27 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from analysis.evaluation import Judge
 from analysis.inference import Test, Untestable, holm, t_test
-from analysis.metrics import auc
-from analysis.models.compare.run import Comparison, Judge
+from analysis.models.compare.run import Comparison
 from analysis.models.design import Floats
-from analysis.models.results import TEST_COLUMNS, estimates, roc_curve
-
-
-def judges(comparison: Comparison) -> list[Judge]:
-    return [*comparison.models, *([comparison.baseline] if comparison.baseline else [])]
+from analysis.models.results import REPORTED, TEST_COLUMNS, evaluate, roc_curve
 
 
 def estimate_table(comparison: Comparison) -> pd.DataFrame:
-    shared = {"outcome": comparison.cases.outcome, "groups": comparison.cases.groups, "tested": comparison.tested}
-    parts = [
-        estimates(judge.name, score=judge.score, predicted=judge.predicted, **shared).assign(  # type: ignore[arg-type]
-            learner=judge.learner, features=judge.features
-        )
-        for judge in judges(comparison)
-    ]
-    return pd.concat(parts, ignore_index=True)
+    judges = comparison.judges
+    evaluation = evaluate(judges, groups=comparison.cases.group_names, seed=comparison.protocol.seed)
+    table = evaluation.estimates(REPORTED, method="splits")
+    return table.assign(
+        learner=table["judge"].map({judge.name: judge.learner for judge in judges}),
+        features=table["judge"].map({judge.name: judge.features for judge in judges}),
+    )
 
 
 def split_aucs(comparison: Comparison) -> pd.DataFrame:
     """A column for each judge, and a row for each split."""
-    shared = {"outcome": comparison.cases.outcome, "weights": comparison.tested}
-    return pd.DataFrame({judge.name: auc(score=judge.score, **shared) for judge in judges(comparison)})
+    aucs = {judge.name: judge.per("split", "auc") for judge in comparison.judges}
+    return pd.DataFrame(aucs, index=range(len(comparison.tested)))
 
 
 def difference_table(comparison: Comparison, aucs: pd.DataFrame) -> pd.DataFrame:
@@ -60,7 +55,10 @@ def corrected_t_test(differences: Floats, *, test_share: float) -> Test:
     return t_test(differences.mean(), error=error, df=len(differences) - 1)
 
 
-def mean_curve(comparison: Comparison, judge: Judge) -> Floats:
-    outcome = comparison.cases.outcome
-    pairs = [(score[mask], outcome[mask]) for score, mask in zip(judge.score, comparison.tested, strict=True)]
-    return np.mean([roc_curve(score=score, outcome=truth) for score, truth in pairs if np.ptp(truth)], axis=0)
+def mean_curve(judge: Judge) -> Floats:
+    curves = [
+        roc_curve(score=cases["score"], outcome=cases["outcome"])
+        for _, cases in judge.cases.groupby("split")
+        if cases["outcome"].nunique() == 2
+    ]
+    return np.mean(curves, axis=0)

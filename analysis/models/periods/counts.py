@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.models.dates import Days
 from analysis.models.periods.records import Records, Rules
 from analysis.report.words import count
@@ -40,9 +40,12 @@ def build_periods(records: Records, rules: Rules, *, until: np.datetime64 | None
     last_day = _last_day(records) if until is None else until
     stay, number = _periods(admitted, np.fmin(released - 1, last_day), rules.months, begun=admitted <= last_day)
     if not len(stay):
-        raise InputError(f"Nobody was admitted by {last_day}. Give --until the last day that the records cover.")
+        raise InputError(
+            f"Nobody was admitted by {last_day}. Give {option('until')} the last day that the records cover."
+        )
     person = stays["person"].to_numpy()[stay]
-    start, following = (add_months(admitted[stay], (number + step) * rules.months) for step in (0, 1))
+    start = add_months(admitted[stay], number * rules.months)
+    following = add_months(admitted[stay], (number + 1) * rules.months)
     readmitted = _days(stays.groupby("person")["admitted"].shift(-1))[stay]
     end = np.where(released[stay] <= following, np.fmin(released[stay] + 1, readmitted), following)
 
@@ -51,7 +54,8 @@ def build_periods(records: Records, rules: Rules, *, until: np.datetime64 | None
     running = np.vstack([np.zeros(kinds.shape[1], dtype=int), kinds.to_numpy(dtype=int).cumsum(axis=0)])
 
     def between(first: Days, after: Days) -> pd.DataFrame:
-        low, high = (keys.searchsorted(_keys(person, day)) for day in (first, after))
+        low = keys.searchsorted(_keys(person, first))
+        high = keys.searchsorted(_keys(person, after))
         return pd.DataFrame(running[high] - running[low], columns=kinds.columns)
 
     during = between(start, end)
@@ -79,7 +83,11 @@ def build_periods(records: Records, rules: Rules, *, until: np.datetime64 | None
     if unfinished.any():
         notes.append(
             f"No outcome for {count(int(unfinished.sum()), 'period')} still running on {last_day}, "
-            + ("the records' last day." if until is not None else "the last date recorded. --until sets another.")
+            + (
+                "the records' last day."
+                if until is not None
+                else f"the last date recorded. {option('until')} sets another."
+            )
         )
     earlier = int(prior["convictions"].groupby(person).first().sum())
     stray = len(keys) - int(during["convictions"].sum()) - earlier
@@ -100,16 +108,20 @@ def add_months(days: Days, months: NDArray[np.intp]) -> Days:
     ['2024-02-29', '2024-08-31']
     """
     month = days.astype("datetime64[M]")
-    first, after = ((month + months + step).astype("datetime64[D]") for step in (0, 1))
+    first = (month + months).astype("datetime64[D]")
+    after = (month + months + 1).astype("datetime64[D]")
     return np.minimum(first + (days - month.astype("datetime64[D]")), after - 1)
 
 
 def _periods(admitted: Days, last: Days, months: int, *, begun: NDArray[np.bool_]) -> tuple[NDArray, NDArray]:
     """The stay and the number, from 0, of each period that starts by its stay's `last` day."""
     whole = (last.astype("datetime64[M]") - admitted.astype("datetime64[M]")).astype(int) // months
-    sizes = np.maximum(whole + (add_months(admitted, whole * months) <= last), 1) * begun
+    started = np.where(add_months(admitted, whole * months) <= last, whole + 1, whole)
+    sizes = np.where(begun, np.maximum(started, 1), 0)
     if sizes.sum() > MOST_PERIODS:
-        raise InputError(f"These stays make over {MOST_PERIODS:,} periods. Use fewer people, or a larger --months.")
+        raise InputError(
+            f"These stays make over {MOST_PERIODS:,} periods. Use fewer people, or a larger {option('months')}."
+        )
     stay = np.repeat(np.arange(len(sizes)), sizes)
     return stay, np.arange(len(stay)) - (sizes.cumsum() - sizes)[stay]
 
@@ -117,10 +129,10 @@ def _periods(admitted: Days, last: Days, months: int, *, begun: NDArray[np.bool_
 def _last_day(records: Records) -> np.datetime64:
     """The last date recorded. If any release is in the future, releases are plans and do not count."""
     released = _days(records.stays["released"].dropna())
-    planned = (released > np.datetime64(datetime.now(UTC).date())).any()
-    return np.concatenate(
-        [_days(records.events["date"]), _days(records.stays["admitted"]), released[: 0 if planned else None]]
-    ).max()
+    days = [_days(records.events["date"]), _days(records.stays["admitted"])]
+    if not (released > np.datetime64(datetime.now(UTC).date())).any():
+        days.append(released)
+    return np.concatenate(days).max()
 
 
 def _reaches(counts: pd.DataFrame, limits: dict) -> NDArray[np.intp]:

@@ -1,7 +1,6 @@
 """Read the events, and the stays in prison during which they happened."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -9,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.models.dates import read_dates
-from analysis.models.predictors import PERSON
+from analysis.models.predictors import PERSON, holds_numbers
 from analysis.report.words import count, series
 from analysis.tables import Table
 
@@ -24,13 +23,6 @@ HEADERS = {
     "admitted": ["admitted", "admission", "admission date", "admit date", "intake", "intake date"],
     "released": ["released", "release", "release date"],
     "gender": ["gender", "sex"],
-}
-REMEDIES = {
-    "segregation": ", or do without that rule by --segregations 0",
-    "violent": ", or do without that rule by --assaults 0",
-    "admitted": ", or give a table of stays in prison with --people",
-    "released": ". It may be empty for people who are still inside",
-    "gender": ", or give --convictions and --convictions-women the same number",
 }
 GENDERS = {
     **dict.fromkeys(["f", "female", "w", "woman", "women"], "female"),
@@ -70,7 +62,7 @@ def read_records(
 ) -> Records:
     """`named` has the user's headers for any of `HEADERS`. Without `people`, the events' rows describe the stays."""
     roster = people or events
-    notes = list[str]()
+    notes: list[str] = []
     needed = {"segregation": rules.segregations, "violent": rules.assaults}
     needed["gender"] = rules.convictions != rules.convictions_women
 
@@ -113,7 +105,7 @@ def read_records(
     elif dated.all():
         notes.append(
             "Everyone in this table has an event. If others had none, rates are too high: list everyone with "
-            "--people, or give each of the others a row with no date."
+            f"{option('people')}, or give each of the others a row with no date."
         )
 
     rows = pd.DataFrame({"person": person, "id": ids, "admitted": admitted, "released": released, "woman": False})
@@ -138,7 +130,7 @@ def read_records(
         events=happened[dated].sort_values(["person", "date"], ignore_index=True),
         stays=stays.reset_index(drop=True),
         facts=facts.drop(columns=unsteady).loc[stays.index].reset_index(drop=True),
-        notes=notes,
+        notes=[*events.notes, *(people.notes if people else []), *notes],
     )
 
 
@@ -152,8 +144,19 @@ def _header(table: Table, part: str, given: str | None, needed: bool) -> str | N
     if usual:
         return table.find(usual[0])
     if needed:
-        raise InputError(f'{table.name} has no column "{part}". Name it with --{part}{REMEDIES.get(part, "")}.')
+        raise InputError(f'{table.name} has no column "{part}". Name it with {option(part)}{_other_remedy(part)}.')
     return None
+
+
+def _other_remedy(part: str) -> str:
+    remedies = {
+        "segregation": f", or do without that rule by {option('segregations', 0)}",
+        "violent": f", or do without that rule by {option('assaults', 0)}",
+        "admitted": f", or give a table of stays in prison with {option('people')}",
+        "released": ". It may be empty for people who are still inside",
+        "gender": f", or give {option('convictions')} and {option('convictions_women')} the same number",
+    }
+    return remedies.get(part, "")
 
 
 def _refuse(table: Table, name: str, wrong: ArrayLike, problem: str) -> None:
@@ -162,14 +165,14 @@ def _refuse(table: Table, name: str, wrong: ArrayLike, problem: str) -> None:
 
 
 def _ids(table: Table, name: str) -> pd.Series:
-    ids = table.categories(name).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    ids = table.ids(name).str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     _refuse(table, name, ids.isna(), "is not an id. Give every row one, or delete the row.")
     return ids
 
 
 def _flags(table: Table, name: str) -> pd.Series:
     """Yes or no, or else a quantity such as days, where more than 0 is yes."""
-    with suppress(InputError):
+    if holds_numbers(table, name):
         numbers = table.numbers(name)
         if not (numbers < 0).any():
             return numbers
@@ -177,16 +180,21 @@ def _flags(table: Table, name: str) -> pd.Series:
 
 
 def _genders(table: Table, name: str, women: str | None, needed: bool) -> tuple[pd.Series, pd.Series]:
-    written = table.categories(name)
+    written = table.groups(name)
     usual = written.str.casefold().map(GENDERS)
     if women is None:
-        problem = "is neither male nor female. Name women's value with --women; the rest then take men's threshold."
+        problem = (
+            f"is neither male nor female. Name women's value with {option('women')}; the rest then take men's "
+            "threshold."
+        )
         _refuse(table, name, usual.isna() & needed, problem)
         return usual.fillna(written), usual == "female"
     genders = usual.fillna(written)
     woman = genders.str.casefold() == GENDERS.get(women.casefold(), women.casefold())
     if not woman.any():
-        raise InputError(f'--women: "{name}" is never "{women}" in {table.name}. Give the value that marks women.')
+        raise InputError(
+            f'{option("women")}: "{name}" is never "{women}" in {table.name}. Give the value that marks women.'
+        )
     return genders, woman
 
 

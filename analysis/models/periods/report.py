@@ -2,10 +2,12 @@
 
 import pandas as pd
 
+from analysis.metrics import METRICS
 from analysis.models.periods.counts import Periods
 from analysis.models.periods.records import Rules
 from analysis.report import Report, Table
-from analysis.report.words import count, percent
+from analysis.report.words import MISSING, count, percent
+from analysis.resampling import too_few
 
 MOST_SHOWN = 8  # periods of each gender. The paper stops at the eighth.
 
@@ -35,13 +37,16 @@ def _definition(rules: Rules) -> str:
     def least(number: int) -> str:
         return f"at least {count(number, 'conviction')}" if number else "no threshold"
 
-    women = f" (for women, {least(rules.convictions_women)})" * (rules.convictions != rules.convictions_women)
-    parts = [
-        f"{least(rules.convictions)}{women}" if rules.convictions or women else "",
-        f"{least(rules.segregations)} with segregation" if rules.segregations else "",
-        f"{least(rules.assaults)} for violence" if rules.assaults else "",
-    ]
-    return ", or ".join(filter(None, parts))
+    parts = []
+    if rules.convictions != rules.convictions_women:
+        parts.append(f"{least(rules.convictions)} (for women, {least(rules.convictions_women)})")
+    elif rules.convictions:
+        parts.append(least(rules.convictions))
+    if rules.segregations:
+        parts.append(f"{least(rules.segregations)} with segregation")
+    if rules.assaults:
+        parts.append(f"{least(rules.assaults)} for violence")
+    return ", or ".join(parts)
 
 
 def _summary(cases: pd.DataFrame, months: int) -> Table:
@@ -50,7 +55,8 @@ def _summary(cases: pd.DataFrame, months: int) -> Table:
     for (name, period), sfm in cases["sfm"].astype(float).groupby([gender, cases["period"].clip(upper=MOST_SHOWN + 1)]):
         first = (period - 1) * months
         when = [f"{period}+", f"from {first}"] if period > MOST_SHOWN else [str(period), f"{first} to {first + months}"]
-        rows.append([name, *when, f"{len(sfm):,}", f"{sfm.count():,}", f"{sfm.sum():,.0f}", percent(sfm.mean())])
+        rate = MISSING if too_few(METRICS["accuracy"], sfm.dropna().to_frame("outcome")) else percent(sfm.mean())
+        rows.append([name, *when, f"{len(sfm):,}", f"{sfm.count():,}", f"{sfm.sum():,.0f}", rate])
     return Table(
         title="Serious or frequent misconduct",
         columns=["Gender", "Period", "Months", "Rows", "With an outcome", "Yes", "Rate"],

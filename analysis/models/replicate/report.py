@@ -1,5 +1,6 @@
 """The paper's tables and figure, beside the published values."""
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from analysis.crowds.report.figures import rates_by_group
+from analysis.evaluation import spread
 from analysis.export.format import ALL
 from analysis.metrics import METRICS
 from analysis.models.replicate import published
 from analysis.models.replicate.run import GAMMA, SAMPLE_SIZE, TWO_FEATURES, Replication
-from analysis.models.results import spread
 from analysis.models.subsets import add_subsets_section
 from analysis.report import Report, Table, new_figure
 from analysis.report.figures import COLOURS
@@ -74,7 +75,9 @@ def side_by_side(replication: Replication) -> pd.DataFrame:
             theirs = round(value / 100, 3) if METRICS[metric].percent else value
             rows.append((1, judge, group, metric, method, ours, np.nan, np.nan, theirs, np.nan, np.nan))
     found = pd.concat([replication.models[replication.models["judge"] != "COMPAS"], replication.compas])
-    lookup = {tuple(row[:3]): row[3:] for row in found.itertuples(index=False)}
+    lookup = {
+        (row.judge, row.group, row.metric): (row.method, row.value, row.low, row.high) for row in found.itertuples()
+    }
     for (metric, group), triples in published.TABLE_2.items():
         for judge, triple in zip(published.TABLE_2_JUDGES, triples, strict=True):
             estimate = lookup.get((judge, group, metric), ("", np.nan, np.nan, np.nan))
@@ -147,7 +150,12 @@ def _add_samples(report: Report, replication: Replication) -> None:
             title=f"COMPAS on {len(samples):,} random samples of {SAMPLE_SIZE:,}, in percent",
             columns=["Measure", "The study's sample", "Random samples", "Paper"],
             rows=[
-                [METRICS[name].label, number(100 * value, 1), _bracketed(*spread(samples[name])), paper.get(name, "")]
+                [
+                    METRICS[name].label,
+                    number(100 * value, 1),
+                    _bracketed(*astuple(spread(samples[name]))),
+                    paper.get(name, ""),
+                ]
                 for name, value in study.items()
             ],
             footnote="The mean over samples, with the range that holds 95% of them.",

@@ -1,5 +1,6 @@
 """From the release to the paper's figures."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from analysis.crowds import Results, analyze
 from analysis.errors import InputError
+from analysis.evaluation import ESTIMATE_COLUMNS, Evaluation, Judge
 from analysis.export.format import ALL
 from analysis.export.reader import read_export
 from analysis.imports.cells import decoded, keys, require, whole_numbers
@@ -20,7 +22,7 @@ from analysis.metrics import confusion
 from analysis.models.design import Floats
 from analysis.models.logistic import balanced, fit_logistic
 from analysis.models.replicate.svm import svm_margins
-from analysis.models.results import ESTIMATE_COLUMNS, estimates
+from analysis.models.results import REPORTED
 from analysis.models.splits import fold_masks, require_both_outcomes
 from analysis.models.subsets import search_subsets
 from analysis.progress import progress
@@ -47,7 +49,7 @@ SAMPLE_SIZE = 1_000
 class Defendants:
     features: pd.DataFrame
     outcome: Floats
-    groups: dict[str, NDArray[np.bool_]]
+    race: pd.Series
     decile: Floats
 
     @property
@@ -81,9 +83,10 @@ def replicate(
     tested = paper_splits(len(outcome), splits=splits, seed=seed)
 
     def rows(judge: str, score: Floats, predicted: NDArray[np.bool_]) -> pd.DataFrame:
-        return estimates(
-            judge, outcome=outcome, groups=everyone.groups, tested=tested, score=score, predicted=predicted
+        given = Judge.from_arrays(
+            judge, outcome=outcome, group=everyone.race, tested=tested, score=score, predicted=predicted
         )
+        return Evaluation([given], groups=SETTINGS.groups).estimates(REPORTED, method="splits")
 
     margins = svm_margins(features.to_numpy(), outcome, tested, gamma=GAMMA, jobs=jobs)
     with progress("Fitting logistic regressions", total=3) as advance:
@@ -120,26 +123,26 @@ def read_defendants(table: Table) -> Defendants:
     return Defendants(
         features=pd.DataFrame(features, dtype=float),
         outcome=outcome.to_numpy(),
-        groups={ALL: np.ones(len(table), dtype=bool)} | {name: (race == name).to_numpy() for name in SETTINGS.groups},
+        race=race,
         decile=whole_numbers(table, "compas_decile_score", 1, 10).to_numpy(dtype=float),
     )
 
 
 def paper_splits(rows: int, *, splits: int, seed: int) -> NDArray[np.bool_]:
     """Plain random 80/20 splits, dealt five at a time so that every defendant is tested equally often."""
-    return fold_masks(strata=np.zeros(rows), person=np.arange(rows), folds=5, repeats=-(-splits // 5), seed=seed)[
-        :splits
-    ]
+    masks = fold_masks(strata=np.zeros(rows), person=np.arange(rows), folds=5, repeats=math.ceil(splits / 5), seed=seed)
+    return masks[:splits]
 
 
 def compas_on_everyone(everyone: Defendants) -> pd.DataFrame:
     """COMPAS needs no training, so Table 2 gives its exact rates, with binomial intervals."""
     rows = []
-    for group, members in everyone.groups.items():
-        for metric, (part, whole) in _rates(
-            *confusion(predicted=everyone.flagged, outcome=everyone.outcome, weights=members)
-        ).items():
-            rows.append(("COMPAS", group, metric, "pooled", part / whole, *wilson(count=part, total=whole)))
+    for group in (ALL, *SETTINGS.groups):
+        members = None if group == ALL else everyone.race == group
+        counts = confusion(predicted=everyone.flagged, outcome=everyone.outcome, weights=members)
+        for metric, (part, whole) in _rates(*counts).items():
+            low, high = wilson(count=part, total=whole)
+            rows.append(("COMPAS", group, metric, "pooled", part / whole, low, high, int(whole)))
     return pd.DataFrame(rows, columns=ESTIMATE_COLUMNS)
 
 

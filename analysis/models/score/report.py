@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from analysis.errors import InputError
+from analysis.evaluation import Judge
 from analysis.models.cases import Cases
-from analysis.models.design import Floats
-from analysis.models.results import add_data_section, estimates, group_table, roc_curve, roc_figure
+from analysis.models.results import (
+    REPORTED,
+    add_data_section,
+    add_group_table,
+    evaluate,
+    roc_curve,
+    roc_figure,
+)
 from analysis.models.saved import LinearModel
 from analysis.report import Report
 from analysis.report import Table as Shown
@@ -19,48 +25,55 @@ from analysis.tables import ROW_NAMES, Table
 from analysis.tables.table import category_key
 
 
-def build_report(table: Table, chances: Floats, *, column: str, method: str) -> Report:
+def build_report(table: Table, added: pd.DataFrame, *, method: str) -> Report:
+    """The first of the `added` columns is the probability, and any others are its parts."""
     report = Report(title=f"Scores for {Path(table.name).name}", subtitle=count(len(table), "row"))
-    names = [ROW_NAMES, *table.columns] if ROW_NAMES in table and ROW_NAMES not in table.columns else table.columns
-    report.data("scored", pd.DataFrame({name: _cells(table, name) for name in names} | {column: chances}))
+    names = list(table.columns)
+    if ROW_NAMES in table and ROW_NAMES not in names:
+        names.insert(0, ROW_NAMES)
+    given = pd.DataFrame({name: _cells(table, name) for name in names})
+    report.data("scored", pd.concat([given, added], axis="columns"))
+    chances = added.iloc[:, 0]
     report.section("Scores")
     report.paragraph(
-        f'scored.csv is the table with one more column, "{column}": the probability that the outcome is yes. {method} '
-        f"The scores run from {percent(np.nanmin(chances))} to {percent(np.nanmax(chances))}, with a mean of "
-        f"{percent(float(np.nanmean(chances)))}."
+        f'scored.csv is the table with a new column, "{chances.name}": the probability that the outcome is yes. '
+        f"{method} The scores run from {percent(chances.min())} to {percent(chances.max())}, with a mean of "
+        f"{percent(chances.mean())}."
     )
+    if len(added.columns) > 1:
+        report.paragraph(
+            f'The columns after it add up to its log odds. "{added.columns[1]}" is those of a typical case, with the '
+            "median of each number and the commonest category. Each of the others is what one predictor adds to that."
+        )
     return report
 
 
-def add_accuracy(report: Report, cases: Cases, chances: Floats, *, column: str) -> None:
-    """Judge the scores, and any baseline, on the rows that have an outcome."""
-    scores = {column: chances[cases.rows]}
-    shared = {"outcome": cases.outcome, "groups": cases.groups}
-    parts = [estimates(column, score=scores[column], predicted=scores[column] > 0.5, **shared)]  # type: ignore[arg-type]
-    if cases.columns.baseline and cases.baseline is not None:
-        scores[cases.columns.baseline] = cases.baseline
-        parts.append(estimates(cases.columns.baseline, score=cases.baseline, **shared))  # type: ignore[arg-type]
-    found = pd.concat(parts, ignore_index=True)
-    report.data("estimates", found)
-    footnote = 'A score above 0.5 counts as "yes".' + (" The baseline has no cut-off here." if len(scores) > 1 else "")
-    labels = {name: name for name in scores}
-    report.table(group_table(found, labels, title="How well the scores predict", footnote=footnote, headline=True))
+def add_accuracy(report: Report, cases: Cases, chances: pd.Series, *, seed: int) -> None:
+    """Judge the cases' scores, and any baseline."""
+    judges = [cases.judge(Judge, str(chances.name), score=chances, predicted=chances > 0.5)]
+    footnote = 'Under each figure is its 95% interval. A score above 0.5 counts as "yes".'
+    if cases.columns.baseline:
+        judges.append(cases.judge(Judge, cases.columns.baseline, score=cases.baseline))
+        footnote += " The baseline has no cut-off here."
+    estimates = evaluate(judges, groups=cases.group_names, seed=seed).estimates(REPORTED)
+    report.data("estimates", estimates)
+    labels = {judge.name: judge.name for judge in judges}
+    add_group_table(report, estimates, labels, title="How well the scores predict", footnote=footnote, headline=True)
     if 0 < cases.outcome.mean() < 1:
-        curves = {name: roc_curve(score=score, outcome=cases.outcome) for name, score in scores.items()}
+        curves = {judge.name: roc_curve(score=judge.cases["score"], outcome=cases.outcome) for judge in judges}
         report.figure(roc_figure(curves), name="roc", title="ROC curve.", alt="The ROC curve whose AUC is above.")
     add_data_section(report, cases)
 
 
 def add_model(report: Report, model: LinearModel) -> None:
-    pairs = zip(
-        ["(intercept)", *model.encoding.names], [model.intercept, *(t.coefficient for t in model.terms)], strict=True
-    )
+    names = ["(intercept)", *model.encoding.names]
+    values = [model.intercept, *(term.coefficient for term in model.terms)]
     report.section("The model")
     report.table(
         Shown(
             title=model.description or "Coefficients",
             columns=["Term", "Log odds per unit"],
-            rows=[[name, f"{value:.4g}"] for name, value in pairs],
+            rows=[[name, f"{value:.4g}"] for name, value in zip(names, values, strict=True)],
         )
     )
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.export.format import ALL
-from analysis.models.results import add_data_section, group_table, roc_curve, roc_figure
+from analysis.metrics import auc
+from analysis.models.results import REPORTED, add_data_section, add_group_table, roc_curve, roc_figure
 from analysis.models.shorten import summary, wording
 from analysis.models.shorten.figures import MOST_ROWS, path_figure, stability_figure
 from analysis.models.shorten.run import METHODS, SHEET, Shortening
@@ -14,10 +15,9 @@ from analysis.report import Report, Table
 from analysis.report.words import MISSING, count, number, p_value, percent
 
 
-def write_results(found: Shortening, folder: Path) -> Report:
-    """Write the report with its tables and figures, the saved models and the scoring sheet."""
+def build_report(found: Shortening) -> Report:
     cases = found.cases
-    estimates = summary.estimate_table(found)
+    estimates = found.evaluation.estimates(REPORTED)
     tests = summary.comparison_table(found)
     outcome = cases.columns.outcomes[0]
     judges = [*found.short, *found.references]
@@ -43,7 +43,9 @@ def write_results(found: Shortening, folder: Path) -> Report:
     for index in range(len(found.references)):
         report.table(_comparison(found, index, aucs, tests))
     curves = {
-        f"{each.label} ({number(aucs['value'][each.name], 3)})": roc_curve(score=each.score, outcome=found.test.outcome)
+        f"{each.label} ({number(aucs['value'][each.name], 3)})": roc_curve(
+            score=each.cases["score"], outcome=found.test.outcome
+        )
         for each in judges
     }
     alt = "A ROC curve for each score. The table above has the area under each."
@@ -60,42 +62,53 @@ def write_results(found: Shortening, folder: Path) -> Report:
     _add_figures(report, found)
     report.section("Accuracy and fairness" if cases.columns.group else "Accuracy")
     labels = {each.name: each.label for each in judges}
-    report.table(group_table(estimates, labels, title="Test results", footnote=wording.rates(found)))
+    add_group_table(report, estimates, labels, title="Test results", footnote=wording.rates(found))
     add_data_section(report, cases)
     report.section("Method")
     for paragraph in wording.method(found):
         report.paragraph(paragraph)
+    return report
 
-    report.write(folder)
+
+def save_models(found: Shortening, folder: Path) -> None:
+    """Write each model as JSON, and the scoring sheet as a page to print."""
     for name, model in found.models.items():
         model.write(folder / f"{name}.json")
-    sheet = found.sheet
-    if sheet:
-        write_sheet(
-            folder / "sheet.html",
-            outcome=outcome,
-            lines=sheet.lines(cases.kinds),
-            lookup=[(plain(total), percent(chance)) for total, chance in sheet.lookup().to_numpy()],
-            provenance=f"Built from {len(found.items.outcome):,} rows of {Path(cases.table.name).name}. On "
-            f"{len(found.test):,} others, its AUC was {number(aucs['value'][SHEET], 3)}.",
-        )
-    return report
+    if not found.sheet:
+        return
+    area = float(auc(score=found.evaluation.judge(SHEET).cases["score"], outcome=found.test.outcome))
+    write_sheet(
+        folder / "sheet.html",
+        outcome=found.cases.columns.outcomes[0],
+        lines=found.sheet.lines(found.cases.kinds),
+        lookup=[(plain(total), percent(chance)) for total, chance in found.sheet.lookup().to_numpy()],
+        provenance=f"Built from {len(found.items.outcome):,} rows of {Path(found.cases.table.name).name}. On "
+        f"{len(found.test):,} others, its AUC was {number(area, 3)}.",
+    )
 
 
 def _comparison(found: Shortening, index: int, aucs: pd.DataFrame, tests: pd.DataFrame) -> Table:
     reference = found.references[index]
     margin = found.protocol.margin
     against = tests[tests["versus"] == reference.name].set_index("judge")
-    columns = ["Score", "Items", "AUC", "Difference", "95% interval", "p", *([f"Within {margin:g}"] if margin else [])]
+    columns = ["Score", "Items", "AUC", "Difference", "95% interval", "p"]
+    if margin:
+        columns.append(f"Within {margin:g}")
     rows = []
     for judge in [*found.short, reference]:
         area = aucs.loc[judge.name]
         cells = [judge.label, MISSING if judge.items is None else str(judge.items)]
-        cells += [number(area["value"], 3) + ("" if pd.isna(area["low"]) else f"\n{wording.interval(area)}")]
-        if judge is not reference:
+        cells.append(number(area["value"], 3))
+        if pd.notna(area["low"]):
+            cells[-1] += f"\n{wording.interval(area)}"
+        if judge is reference:
+            cells += [""] * (len(columns) - len(cells))
+        else:
             test = against.loc[judge.name]
-            cells += [number(test["difference"], 3), wording.interval(test), p_value(test["p"]), test["verdict"]]
-        rows.append([*cells, *[""] * 4][: len(columns)])
+            cells += [number(test["difference"], 3), wording.interval(test), p_value(test["p"])]
+            if margin:
+                cells.append(test["verdict"])
+        rows.append(cells)
     title = f"Test AUC against {wording.called(found, reference)}"
     return Table(title=title, columns=columns, rows=rows, footnote=wording.comparison(found), headline=True)
 
@@ -104,7 +117,12 @@ def _sheet_table(found: Shortening, sheet: Sheet) -> Table:
     rows = []
     for line in sheet.lines(found.cases.kinds):
         answers = [f"{answer} → {points}" for answer, points in line.answers.items()]
-        cells = [line.rule] if line.rule else answers if len(answers) > 3 else [", ".join(answers)]
+        if line.rule:
+            cells = [line.rule]
+        elif len(answers) > 3:
+            cells = answers
+        else:
+            cells = [", ".join(answers)]
         rows += [[line.item, cell, "" if place else line.unknown] for place, cell in enumerate(cells)]
     footnote = "sheet.html is this sheet as a form to print, with the chance of the outcome at each total."
     columns = ["Item", "Points", "If unknown"]
@@ -113,7 +131,9 @@ def _sheet_table(found: Shortening, sheet: Sheet) -> Table:
 
 def _coefficient_table(chosen: pd.DataFrame) -> Table:
     def cell(value: float) -> str:
-        return MISSING if not value else number(value, 3) if abs(value) >= 0.0005 else f"{value:.1e}"
+        if not value:
+            return MISSING
+        return number(value, 3) if abs(value) >= 0.0005 else f"{value:.1e}"
 
     return Table(
         title="Coefficients",

@@ -1,18 +1,23 @@
 """Choose the items on training rows, and score the held-out ones."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
+from analysis.evaluation import Evaluation, Judge
+from analysis.metrics import auc
 from analysis.models.cases import Cases
 from analysis.models.design import Floats
-from analysis.models.logistic import fit_logistic
+from analysis.models.logistic import recalibrate
+from analysis.models.near_perfect import refuse_near_perfect
 from analysis.models.newton import Flags
 from analysis.models.parallel import run_all
+from analysis.models.results import evaluate
 from analysis.models.saved import LinearModel
 from analysis.models.shorten.items import Choice, Items
 from analysis.models.shorten.penalised import L1_RATIOS, first_to_enter, least_deviance, tune
@@ -43,14 +48,10 @@ class Protocol:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Judge:
-    """`score` ranks the test rows, and `chance` is its probability. An existing score has no count of `items`."""
+class Instrument(Judge):
+    """A score of the test rows, made from a number of `items`. An existing score has no such number."""
 
-    name: str
-    label: str
-    items: int | None
-    score: Floats
-    chance: Floats
+    items: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,10 +64,14 @@ class Shortening:
     stability: pd.DataFrame  # by item and method, the share of bootstrap samples that chose it
     sheet: Sheet | None
     total: Floats | None  # each term's weight in the full total
-    short: list[Judge]
-    references: list[Judge]  # the full instrument, and then any baseline
+    short: list[Instrument]
+    references: list[Instrument]  # the full instrument, and then any baseline
     models: dict[str, LinearModel]
     notes: list[str]
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return evaluate([*self.short, *self.references], groups=self.cases.group_names, seed=self.protocol.seed)
 
 
 def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Shortening:
@@ -79,46 +84,32 @@ def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Sho
     choices, full = _choose(items, training.person, protocol, ridge=total is None, jobs=jobs)
     source = choices[protocol.sheet].coefficients
     sheet = Sheet.build(items, source) if source.any() else None
-    unseen = items.encoding.transform(test.predictors)
 
-    def judge(name: str, label: str, choice: Choice) -> Judge:
-        chance = expit(unseen @ choice.coefficients + choice.intercept).round(14)  # so that equal cases tie
-        return Judge(name=name, label=label, items=items.kept(choice.coefficients).sum(), score=chance, chance=chance)
-
-    def recalibrated(name: str, label: str, size: int | None, known: Floats, score: Floats) -> Judge:
-        chance = fit_logistic(known[:, None], items.outcome).probabilities(score[:, None])[0]
-        return Judge(name=name, label=label, items=size, score=score, chance=chance)
-
-    short = [judge(name, METHODS[name], choice) for name, choice in choices.items()]
+    scorer = _Scorer(items, test, protocol.cutoff)
+    short = [scorer.model(name, METHODS[name], choice) for name, choice in choices.items()]
     saved = dict(choices)
     if sheet:
-        points = sheet.totals(unseen)
-        size = items.kept(sheet.points).sum()
-        short += [
-            Judge(name=SHEET, label="Scoring sheet", items=size, score=points, chance=sheet.probabilities(points))
-        ]
+        short.append(scorer.sheet(sheet))
         saved[SHEET] = Choice(intercept=sheet.intercept, coefficients=sheet.slope * sheet.weights)
-    references = [judge("full-model", "Full model", full)] if full else []
+    references = []
+    if full:
+        references.append(scorer.model("full-model", "Full model", full))
     if total is not None:
-        references += [
-            recalibrated("total", "Full total", items.kept(total).sum(), items.matrix @ total, unseen @ total)
-        ]
-    known = training.baseline
-    if known is not None and (score := test.baseline) is not None:
-        name = str(cases.columns.baseline)
-        taken = {*METHODS, SHEET, references[0].name, "line", "id", "group", "outcome"}
-        name = f"{name} (baseline)" if name in taken else name
-        references.append(recalibrated(name, name, None, known, score))
+        references.append(scorer.total(total))
+    best = max(auc(score=judge.cases["score"], outcome=test.outcome) for judge in [*short, *references])
+    refuse_near_perfect(training, area=float(best), judged=test)
+    if cases.columns.baseline:
+        references.append(scorer.baseline(training, taken=references[0].name))
     models = {
-        each.name: LinearModel.build(
+        judge.name: LinearModel.build(
             encoding=items.encoding,
             kinds=cases.kinds,
-            intercept=saved[each.name].intercept,
-            coefficients=saved[each.name].coefficients,
+            intercept=saved[judge.name].intercept,
+            coefficients=saved[judge.name].coefficients,
             outcome=cases.columns.outcomes[0],
-            description=f"{each.label}: {count(each.items or 0, 'item')}, from {len(training):,} training rows.",
+            description=f"{judge.label}: {count(judge.items or 0, 'item')}, from {len(training):,} training rows.",
         )
-        for each in short
+        for judge in short
     }
     return Shortening(
         cases=cases,
@@ -134,6 +125,43 @@ def shorten(cases: Cases, protocol: Protocol, *, jobs: int | None = None) -> Sho
         models=models,
         notes=notes,
     )
+
+
+class _Scorer:
+    """Scores the test rows by each kind of instrument."""
+
+    def __init__(self, items: Items, test: Cases, cutoff: float) -> None:
+        self._items = items
+        self._test = test
+        self._cutoff = cutoff
+        self._matrix = items.encoding.transform(test.predictors)
+
+    def model(self, name: str, label: str, choice: Choice) -> Instrument:
+        chance = expit(self._matrix @ choice.coefficients + choice.intercept).round(14)  # so that equal cases tie
+        return self._judge(name, label, chance, chance, choice.coefficients)
+
+    def sheet(self, sheet: Sheet) -> Instrument:
+        points = sheet.totals(self._matrix)
+        return self._judge(SHEET, "Scoring sheet", points, sheet.probabilities(points), sheet.points)
+
+    def total(self, weights: Floats) -> Instrument:
+        score = self._matrix @ weights
+        chance = recalibrate(score, training=self._items.matrix @ weights, outcome=self._items.outcome)
+        return self._judge("total", "Full total", score, chance, weights)
+
+    def baseline(self, training: Cases, *, taken: str) -> Instrument:
+        name = str(training.columns.baseline)
+        if name in {*METHODS, SHEET, taken, "line", "id", "group", "outcome"}:  # the columns of predictions.csv
+            name += " (baseline)"
+        score = self._test.baseline
+        chance = recalibrate(score, training=training.baseline, outcome=training.outcome)
+        return self._judge(name, name, score, chance, None)
+
+    def _judge(self, name: str, label: str, score: Floats | None, chance: Floats, weights: Floats | None) -> Instrument:
+        size = None if weights is None else int(self._items.kept(weights).sum())
+        return self._test.judge(
+            Instrument, name, label=label, items=size, score=score, probability=chance, predicted=chance > self._cutoff
+        )
 
 
 def _split(cases: Cases, protocol: Protocol) -> tuple[Cases, Cases]:
@@ -152,12 +180,12 @@ def _check_size(items: Items, protocol: Protocol, source: str) -> None:
     if found < 2:
         raise InputError(f"{source} has fewer than 2 items that vary, so there is nothing to shorten. Name more.")
     if protocol.items and protocol.items >= found:
-        raise InputError(f"--items: {source} has {found} items that vary, so ask for {found - 1} or fewer.")
+        raise InputError(f"{option('items')}: {source} has {found} items that vary, so ask for {found - 1} or fewer.")
     terms = items.matrix.shape[1]
     if terms > MOST_TERMS:
         raise InputError(
             f"{source}: the items and their categories make {terms:,} terms, and the limit is {MOST_TERMS}. "
-            "Narrow them with --predictors or --exclude."
+            f"Narrow them with {option('predictors')} or {option('exclude')}."
         )
 
 
@@ -169,7 +197,9 @@ def _choose(
     size = protocol.items
     one_error = protocol.one_error
     tasks = [(items, folds, ratio, size, one_error) for ratio in (1.0, *L1_RATIOS)]
-    lasso, *nets = run_all(tune, tasks + [(items, folds, 0.0, None, False)] * ridge, "Tuning", jobs=jobs, threads=True)
+    if ridge:
+        tasks.append((items, folds, 0.0, None, False))
+    lasso, *nets = run_all(tune, tasks, "Tuning", jobs=jobs, threads=True)
     full = least_deviance([lasso, *nets]) if ridge else None
 
     def merit(net: Choice) -> tuple[int, float]:
@@ -178,10 +208,9 @@ def _choose(
             return abs(size - items.kept(net.coefficients).sum()), net.path.deviances[net.at]
         return 0, net.path.deviances.min()
 
+    best_net = min(nets[: len(L1_RATIOS)], key=merit)
     with progress("Selecting stepwise"):
-        return dict(
-            zip(METHODS, (lasso, min(nets[: len(L1_RATIOS)], key=merit), stepwise(items, size)), strict=True)
-        ), full
+        return {"lasso": lasso, "elastic-net": best_net, "stepwise": stepwise(items, size)}, full
 
 
 def _stability(

@@ -50,8 +50,8 @@ def _forward(items: Items, x: Floats, outcome: Floats, size: int, counts: NDArra
 def _both_ways(x: Floats, outcome: Floats) -> list[int]:
     entered: list[int] = []
     seen = set()  # the two tests can disagree, and would then go round in a circle
-    while (state := frozenset(entered)) not in seen:
-        seen.add(state)
+    while frozenset(entered) not in seen:
+        seen.add(frozenset(entered))
         best, p = best_entry(x, outcome, entered)
         if p < ENTER:
             entered.append(best)

@@ -6,77 +6,47 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from analysis.export.format import ALL
-from analysis.inference import Estimate, Untestable, auc_interval, delong, holm, t_test
-from analysis.metrics import METRICS, auc
-from analysis.models.compare.summary import TEST_COLUMNS
+from analysis.inference import Untestable, auc_interval, delong, holm, t_test
+from analysis.metrics import auc
 from analysis.models.design import Floats
-from analysis.models.results import ESTIMATE_COLUMNS, REPORTED
-from analysis.models.shorten.run import Judge, Shortening
-from analysis.resampling import Resampler, too_few
+from analysis.models.results import TEST_COLUMNS
+from analysis.models.shorten.run import Instrument, Shortening
 
 AS_GOOD = "as good"
 WORSE = "worse"
 NOT_SHOWN = "not shown"
 NO_CLAIM = "no claim"
 RANDOM_FORMS = 200
-RATE_RESAMPLES = 1000
 
 
-def estimate_table(found: Shortening) -> pd.DataFrame:
-    """AUCs have DeLong's interval, and rates a bootstrap interval over the people in the test rows."""
-    test = found.test
-    rows = []
-    resampler = Resampler(pd.Index(np.unique(test.person)), resamples=RATE_RESAMPLES, seed=found.protocol.seed)
-    rates = [METRICS[name] for name in REPORTED if name != "auc"]
-    groups = test.groups
-    for judge in [*found.short, *found.references]:
-        columns = {"outcome": test.outcome, "score": judge.score, "predicted": judge.chance > found.protocol.cutoff}
-        for group, members in groups.items():
-            cases = pd.DataFrame(columns, index=test.person)[members]
-            if not len(cases):
-                continue
-            estimates = {"auc": Estimate()}
-            if group == ALL or not too_few(METRICS["auc"], cases):
-                with suppress(Untestable):
-                    estimates["auc"] = auc_interval(score=cases["score"], outcome=cases["outcome"], person=cases.index)
-            draws = resampler.pooled(rates, cases, of_group=group != ALL)
-            estimates |= {name: each.estimate() for name, each in draws.items()}
-            rows += [(judge.name, group, name, "pooled", e.value, e.low, e.high) for name, e in estimates.items()]
-    return pd.DataFrame(rows, columns=ESTIMATE_COLUMNS).dropna(subset="value").reset_index(drop=True)
-
-
-def beats_chance(found: Shortening, judge: Judge) -> bool:
-    estimate = auc_interval(score=judge.score, outcome=found.test.outcome, person=found.test.person)
+def beats_chance(judge: Instrument) -> bool:
+    cases = judge.cases
+    estimate = auc_interval(score=cases["score"], outcome=cases["outcome"], person=cases.index)
     return estimate.low > 0.5 or estimate.value == 1
 
 
 def comparison_table(found: Shortening) -> pd.DataFrame:
-    """DeLong's test of each short score against each reference and, with a margin, the test that it is no worse.
-
-    Matching a reference that does not beat chance proves nothing, and a model without items is no instrument.
-    """
-    margin = found.protocol.margin
-    outcome = found.test.outcome
-    rows = []
-    for reference in found.references:
-        for judge in found.short:
-            row = {"test": "delong", "judge": judge.name, "versus": reference.name, "metric": "auc"}
-            claimable = margin and judge.items and beats_chance(found, reference)
-            try:
-                test = delong(first=judge.score, second=reference.score, outcome=outcome, person=found.test.person)
-            except Untestable:
-                difference = auc(score=judge.score, outcome=outcome) - auc(score=reference.score, outcome=outcome)
-                same = claimable and not difference  # the two rank the cases alike
-                rows.append(row | {"difference": difference, "verdict": AS_GOOD if same else NO_CLAIM})
-                continue
-            result = row | vars(test) | {"df": math.nan, "verdict": NO_CLAIM}
-            if margin and claimable:
-                p = t_test(test.difference + margin, error=test.error, alternative="greater").p
-                result |= {"margin": margin, "p_margin": p, "verdict": verdict(test.low, test.high, margin)}
-            rows.append(result)
+    """DeLong's test of each short score against each reference and, with a margin, the test that it is no worse."""
+    rows = [_comparison(found, judge, reference) for reference in found.references for judge in found.short]
     table = pd.DataFrame(rows, columns=[*TEST_COLUMNS, "margin", "p_margin", "verdict"])
-    return table.assign(p_holm=table.groupby("versus")["p"].transform(holm))
+    return table.assign(df=math.nan, p_holm=table.groupby("versus")["p"].transform(holm))
+
+
+def _comparison(found: Shortening, judge: Instrument, reference: Instrument) -> dict[str, object]:
+    """Matching a reference that does not beat chance proves nothing, and a model without items is no instrument."""
+    margin = found.protocol.margin if judge.items and beats_chance(reference) else None
+    row = {"test": "delong", "judge": judge.name, "versus": reference.name, "metric": "auc", "verdict": NO_CLAIM}
+    try:
+        test = found.evaluation.auc_test(judge, reference)
+    except Untestable:
+        ours, theirs = auc(score=[judge.cases["score"], reference.cases["score"]], outcome=found.test.outcome)
+        if margin and ours == theirs:  # the two rank the cases alike
+            row["verdict"] = AS_GOOD
+        return {**row, "difference": ours - theirs}
+    if not margin:
+        return row | vars(test)
+    p = t_test(test.difference + margin, error=test.error, alternative="greater").p
+    return row | vars(test) | {"margin": margin, "p_margin": p, "verdict": verdict(test.low, test.high, margin)}
 
 
 def verdict(low: float, high: float, margin: float) -> str:
@@ -85,7 +55,11 @@ def verdict(low: float, high: float, margin: float) -> str:
     >>> verdict(-0.02, 0.01, 0.03), verdict(-0.05, 0.01, 0.03), verdict(-0.09, -0.04, 0.03)
     ('as good', 'not shown', 'worse')
     """
-    return AS_GOOD if low > -margin else WORSE if high < -margin else NOT_SHOWN
+    if low > -margin:
+        return AS_GOOD
+    if high < -margin:
+        return WORSE
+    return NOT_SHOWN
 
 
 def random_forms(found: Shortening, total: Floats, size: int) -> tuple[float, float]:
@@ -140,7 +114,12 @@ def path_table(found: Shortening) -> pd.DataFrame:
 def prediction_table(found: Shortening) -> pd.DataFrame:
     """Every judge's score for each test row, from which another program can repeat the tests."""
     test = found.test
-    named = {"id": test.columns.id, "group": test.columns.group}
-    labels = {key: test.align(test.table.categories(name)) for key, name in named.items() if name}
-    scores = {judge.name: judge.score for judge in [*found.short, *found.references]}
-    return pd.DataFrame({"line": test.table.lines[test.rows], **labels, "outcome": test.outcome.astype(int), **scores})
+    table = pd.DataFrame({"line": test.table.lines[test.rows]})
+    if test.columns.id:
+        table["id"] = test.align(test.table.ids(test.columns.id))
+    if test.columns.group:
+        table["group"] = test.group
+    table["outcome"] = test.outcome.astype(int)
+    for judge in found.evaluation.judges:
+        table[judge.name] = judge.cases["score"].to_numpy()
+    return table

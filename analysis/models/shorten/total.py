@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError
+from analysis.direction import is_far_below_chance
+from analysis.errors import InputError, option
 from analysis.models.cases import Cases
 from analysis.models.design import Floats
 from analysis.models.shorten.items import Items
@@ -28,20 +29,31 @@ def total_weights(items: Items) -> tuple[Floats | None, list[str]]:
     if others:
         notes.append(f"Left out of the full total, because they are not ratings: {series(others)}.")
     ratings = matrix[:, rated] - matrix[:, rated].mean(axis=0)
-    signs = np.ones(rated.sum())
-    for _ in signs:
+    signs = _signs(ratings)
+    if (signs < 0).any():
+        if (ratings @ signs) @ items.outcome < 0:
+            signs = -signs
+        subtracted = series(sources[rated][signs < 0])
+        notes.append(f"Subtracted in the full total, because they run against the other items: {subtracted}.")
+    elif is_far_below_chance(score=ratings @ signs, outcome=items.outcome):
+        signs = -signs
+        notes.append("Higher ratings mean no in the training rows, so the sign of the full total is reversed.")
+    weights[rated] = signs
+    return weights, notes
+
+
+def _signs(ratings: Floats) -> Floats:
+    """Turn round the centred rating that runs most against the sum of the rest, until none clearly does."""
+    signs = np.ones(ratings.shape[1])
+    beyond_chance = -4 / np.sqrt(len(ratings))
+    for _ in range(len(signs)):
         rest = (ratings @ signs)[:, None] - ratings * signs
         scale = np.maximum(ratings.std(axis=0) * rest.std(axis=0), 1e-12)
         correlations = signs * (ratings * rest).mean(axis=0) / scale
-        if correlations.min() > min(REVERSED, -4 / np.sqrt(len(matrix))):
+        if correlations.min() > min(REVERSED, beyond_chance):
             break
         signs[correlations.argmin()] *= -1
-    if (signs < 0).any():
-        weights[rated] = signs * (1 if (ratings @ signs) @ items.outcome >= 0 else -1)
-        notes.append(
-            f"Subtracted in the full total, because they run against the other items: {series(sources[weights < 0])}."
-        )
-    return weights, notes
+    return signs
 
 
 def refuse_stray_text(cases: Cases) -> None:
@@ -62,5 +74,5 @@ def refuse_total_as_item(cases: Cases) -> None:
             if parts.shape[1] > 2 and np.isclose(values, rest)[rest != 0].sum() > 0.8 * max((rest != 0).sum(), 10):
                 raise InputError(
                     f'{cases.table.name}: "{name}" is the sum of other items, so it is not an item itself. '
-                    "Name it with --baseline or --exclude."
+                    f"Name it with {option('baseline')} or {option('exclude')}."
                 )

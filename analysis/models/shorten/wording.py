@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from analysis.errors import option
 from analysis.models.shorten.penalised import L1_RATIOS
-from analysis.models.shorten.run import METHODS, Judge, Shortening
+from analysis.models.shorten.run import METHODS, Instrument, Shortening
 from analysis.models.shorten.stepwise import ENTER, LEAVE
 from analysis.models.shorten.summary import AS_GOOD, NOT_SHOWN, RANDOM_FORMS, WORSE, beats_chance, random_forms
 from analysis.report.parts import Finding
@@ -16,7 +17,7 @@ NAMES = {"lasso": "the LASSO", "elastic-net": "the elastic net", "stepwise": "st
 STABLE = 0.8
 
 
-def called(found: Shortening, reference: Judge) -> str:
+def called(found: Shortening, reference: Instrument) -> str:
     return f"the {reference.label.lower()}" if reference is found.references[0] else reference.label
 
 
@@ -30,7 +31,7 @@ def findings(found: Shortening, tests: pd.DataFrame) -> Iterator[Finding]:
         rows = tests[tests["versus"] == reference.name]
         name = called(found, reference)
         sentences = []
-        if not beats_chance(found, reference):
+        if not beats_chance(reference):
             sentences.append(f"On the test rows {name} does not beat chance, so matching it would prove nothing.")
         elif margin:
             phrases = {
@@ -46,8 +47,8 @@ def findings(found: Shortening, tests: pd.DataFrame) -> Iterator[Finding]:
             sentences.append(f"Without a margin, no short score is claimed to match {name}.")
             if reference is found.references[0]:
                 sentences.append(
-                    "A difference that is not significant does not show a match. For a verdict, give --margin, the "
-                    "largest loss of AUC that you would accept."
+                    "A difference that is not significant does not show a match. For a verdict, give "
+                    f"{option('margin')}, the largest loss of AUC that you would accept."
                 )
         size = found.short[-1].items if found.sheet else 0
         if reference is found.references[0] and found.total is not None and size and size < (reference.items or 0):
@@ -115,8 +116,7 @@ def stability(found: Shortening) -> str:
 def rates(found: Shortening) -> str:
     return (
         f'A score says "yes" above a probability of {found.protocol.cutoff:g}. A total or a baseline gets its '
-        "probability from a logistic regression on the training rows. A dash marks too few cases. estimates.csv has "
-        "the intervals."
+        "probability from a logistic regression on the training rows. Under each figure is its 95% interval."
     )
 
 

@@ -1,18 +1,20 @@
 """ROC curves and calibration, with a panel for each stratum or group."""
 
 import math
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from analysis.calibration import calibration
 from analysis.export.format import ALL
-from analysis.metrics import auc
+from analysis.metrics import METRICS, auc
 from analysis.models.results import draw_roc, roc_curve, roc_figure
-from analysis.models.validate.summary import Validation, groups_of
+from analysis.models.validate.run import Validation
 from analysis.report import Report, calibration_figure, new_figure
 from analysis.report.figures import panel_grid, wrap
 from analysis.report.words import number
+from analysis.resampling import too_few
 
 MOST_PANELS = 18
 TITLE_WIDTH = 26  # letters
@@ -43,14 +45,17 @@ def add_roc(report: Report, validation: Validation) -> None:
 
 
 def calibration_table(validation: Validation) -> pd.DataFrame:
-    parts = [
-        calibration(score=members[role], outcome=members["outcome"], bins=min(10, max(2, len(members) // BIN_CASES)))
-        .rename(columns={"score": "probability"})
-        .assign(judge=validation.judge(role, stratum), group=group, stratum=stratum, role=role)
-        for stratum, rows in validation.judged.items()
-        for group, members in groups_of(rows)
-        for role in validation.roles
-    ]
+    parts = []
+    for stratum in validation.judged:
+        judges = {role: validation.judge(role, stratum) for role in validation.roles}
+        for group, role in product([ALL, *validation.groups], judges):
+            cases = judges[role].within(group).cases
+            if group != ALL and too_few(METRICS["accuracy"], cases):
+                continue
+            bins = min(10, max(2, len(cases) // BIN_CASES))
+            part = calibration(score=cases["probability"], outcome=cases["outcome"], bins=bins)
+            part = part.rename(columns={"score": "probability"})
+            parts.append(part.assign(judge=judges[role].name, group=group, stratum=stratum, role=role))
     return pd.concat(parts)[["judge", "group", "cases", "probability", "observed", "low", "high", "stratum", "role"]]
 
 

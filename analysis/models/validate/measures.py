@@ -8,6 +8,7 @@ from scipy.special import betainc, logit
 from analysis.metrics import accuracy, auc, brier
 from analysis.models.design import Floats
 from analysis.models.logistic import fit_logistic
+from analysis.models.results import counts_by_score
 
 
 def h_measure(*, score: ArrayLike, outcome: ArrayLike, severity: float) -> float:
@@ -26,7 +27,7 @@ def h_measure(*, score: ArrayLike, outcome: ArrayLike, severity: float) -> float
         rate = isotonic_regression(yes / size, weights=size, increasing=False).x.clip(0, 1)
         return float(a * (size - yes) @ betainc(a + 1, b, rate) + b * yes @ betainc(b + 1, a, 1 - rate))
 
-    yes, size = _by_score(score, outcome)
+    yes, size = counts_by_score(score, outcome)
     return max(0.0, 1 - loss(yes, size) / loss(yes.sum(keepdims=True), size.sum(keepdims=True)))
 
 
@@ -36,7 +37,7 @@ def average_precision(*, score: ArrayLike, outcome: ArrayLike) -> float:
     >>> round(average_precision(score=[1, 3, 2, 4], outcome=[0, 0, 1, 1]), 3)
     0.833
     """
-    yes, size = _by_score(score, outcome)
+    yes, size = counts_by_score(score, outcome)
     return float(yes @ (yes.cumsum() / size.cumsum()) / yes.sum())
 
 
@@ -91,9 +92,3 @@ def measure(*, score: Floats, probability: Floats, outcome: Floats, severity: fl
         "calibration_slope": calibration_slope(probability=probability, outcome=outcome),
         **top_measures(top=top, outcome=outcome),
     }
-
-
-def _by_score(score: ArrayLike, outcome: ArrayLike) -> tuple[Floats, Floats]:
-    """The "yes" cases and all cases at each distinct score, from the highest down."""
-    ranks = np.unique(-np.asarray(score, dtype=float), return_inverse=True)[1]
-    return np.bincount(ranks, np.asarray(outcome, dtype=float)).astype(float), np.bincount(ranks).astype(float)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from analysis.export.format import ALL
+from analysis.models.results import RESAMPLES
 from analysis.models.validate.fitting import PENALTIES, Fitted
+from analysis.models.validate.run import Validation
 from analysis.models.validate.selection import CASES_PER_TERM, most_terms
-from analysis.models.validate.summary import RESAMPLES, Validation
 from analysis.report import Report, Table
 from analysis.report.words import MISSING, count, p_value, percent, series
 
@@ -65,8 +66,9 @@ def add_method(report: Report, validation: Validation) -> None:
     report.paragraph(
         f"A ridge penalty on the standardised terms was chosen from {len(PENALTIES)} values between 1e-8 and "
         f"{PENALTIES[-1]} by {protocol.folds}-fold AUC. The AUCs in tuning.csv are optimistic, since the terms were "
-        f"chosen on the same rows. Intervals and tests come from {RESAMPLES:,} resamples of the people in the test "
-        "rows, and hold for these models as fitted. Other training rows would give other models."
+        f"chosen on the same rows. An AUC has DeLong's interval. Those of rates, and the tests between groups, come "
+        f"from {RESAMPLES:,} resamples of the people in the test rows. All hold for these models as fitted. Other "
+        "training rows would give other models."
     )
 
 
@@ -77,14 +79,13 @@ def _for(strata: list[str]) -> str:
 def _terms(fitted: Fitted, title: str, stay: float) -> Table:
     weights = dict(zip(fitted.model.encoding.names, (term.coefficient for term in fitted.model.terms), strict=True))
     rows = []
-    for term, rounds in fitted.selection.sort_values("kept", ascending=False, kind="stable").groupby(
-        "term", sort=False
-    ):
+    kept_first = fitted.selection.sort_values("kept", ascending=False, kind="stable")
+    for term, rounds in kept_first.groupby("term", sort=False):
         shares = [percent(rounds["share"].iloc[0]), percent(rounds["share"].iloc[-1]) if len(rounds) > 1 else MISSING]
-        with np.errstate(over="ignore"):
-            size = (
-                [f"{weights[term]:#.3g}", f"{np.exp(weights[term]):#.3g}"] if term in weights else ["dropped", MISSING]
-            )
+        size = ["dropped", MISSING]
+        if term in weights:
+            with np.errstate(over="ignore"):
+                size = [f"{weights[term]:#.3g}", f"{np.exp(weights[term]):#.3g}"]
         rows.append([str(term), p_value(rounds["entry_p"].iloc[0]), *shares, *size])
     return Table(
         title=title,

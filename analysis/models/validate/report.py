@@ -8,18 +8,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from analysis.evaluation import TOO_FEW_RULE
 from analysis.export.format import ALL
-from analysis.models.results import add_data_section
+from analysis.models.results import REPORTED, add_data_section, note_small_groups
 from analysis.models.validate.figures import BIN_CASES, add_calibration, add_roc, calibration_table
 from analysis.models.validate.method import add_method, add_models
-from analysis.models.validate.summary import Validation, groups_of
+from analysis.models.validate.run import Validation
 from analysis.report import Report, Table
 from analysis.report.words import count, number, p_value, percent
 
 Cells = Mapping[str, tuple[str, Callable[[float], str]]]  # each metric's heading, and how it is written
 
-WHOLE, TENTHS, THREE = (partial(number, digits=digits) for digits in (0, 1, 3))
+WHOLE = partial(number, digits=0)
+TENTHS = partial(number, digits=1)
+THREE = partial(number, digits=3)
 PERFORMANCE: Cells = {
+    "cases": ("Rows", WHOLE),
     "auc": ("AUC", THREE),
     "h": ("H", THREE),
     "average_precision": ("AP", THREE),
@@ -101,7 +105,8 @@ def model_files(validation: Validation) -> dict[str, str]:
     files: dict[str, str] = {}
     for index, name in enumerate(validation.fitted, 1):
         stem = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:100] or "model"
-        stem += f".{index}" if f"models/{stem}.json" in files.values() else ""
+        if f"models/{stem}.json" in files.values():
+            stem += f".{index}"
         files[name] = "model.json" if name == ALL else f"models/{stem}.json"
     return files
 
@@ -115,15 +120,17 @@ def save_models(validation: Validation, folder: Path) -> None:
 def _table(
     validation: Validation, found: pd.DataFrame, cells: Cells, title: str, footnote: str, *, headline: bool = False
 ) -> Table:
-    shown = [list(validation.judged) != [ALL], True, bool((found["group"] != ALL).any())]
+    labels = {"role": "Judge"}
+    if list(validation.judged) != [ALL]:
+        labels = {"stratum": "Stratum"} | labels
+    if (found["group"] != ALL).any():
+        labels["group"] = "Group"
     rows = []
-    for stratum, within in found.groupby("stratum", sort=False):
-        for (role, group), each in within.groupby(["role", "group"], sort=False):
-            values = dict(zip(each["metric"], each["value"], strict=True))
-            labels = np.compress(shown, [stratum, role, group]).tolist()
-            rows.append([*labels, *(write(values.get(name, np.nan)) for name, (_, write) in cells.items())])
-    columns = [*np.compress(shown, ["Stratum", "Judge", "Group"]).tolist(), *(heading for heading, _ in cells.values())]
-    return Table(title=title, columns=columns, rows=rows, labels=sum(shown), footnote=footnote, headline=headline)
+    for names, estimates in found.groupby(list(labels), sort=False):
+        values = dict(zip(estimates["metric"], estimates["value"], strict=True))
+        rows.append([*names, *(write(values.get(metric, np.nan)) for metric, (_, write) in cells.items())])
+    columns = [*labels.values(), *(heading for heading, _ in cells.values())]
+    return Table(title=title, columns=columns, rows=rows, labels=len(labels), footnote=footnote, headline=headline)
 
 
 def _footnote(validation: Validation) -> str:
@@ -152,7 +159,7 @@ def _against_baseline(validation: Validation, tests: pd.DataFrame) -> Table:
             [r.stratum, THREE(r.difference), f"{THREE(r.low)} to {THREE(r.high)}", p_value(r.p), p_value(r.p_holm)]
             for r in tests.itertuples()
         ],
-        footnote="The model's AUC less the baseline's, from a paired bootstrap of the people in the test rows.",
+        footnote="The model's AUC less the baseline's, with DeLong's test.",
         headline=True,
     )
 
@@ -161,13 +168,15 @@ def _add_fairness(report: Report, validation: Validation, grouped: pd.DataFrame,
     report.section("Fairness")
     footnote = (
         "FPR and FNR are the false positive and false negative rates at a probability of 0.5. In top is the share "
-        f"of the group that is in everyone's top {validation.top * 100:g}%. A dash stands for too few cases. "
+        f"of the group that is in everyone's top {validation.top * 100:g}%. {TOO_FEW_RULE} "
         "estimates.csv has more measures and intervals, and tests.csv tests each group against the largest."
     )
     report.table(
         _table(validation, grouped, FAIRNESS, f"Test results by {validation.division.cases.columns.group}", footnote)
     )
     widest, rows = list(validation.judged.items())[-1]
-    large = [name for name, members in groups_of(rows) if name != ALL and len(members) >= BIN_CASES]
+    note_small_groups(report, grouped[(grouped["stratum"] == widest) & grouped["metric"].isin(REPORTED)])
+    sizes = rows["group"].value_counts()
+    large = sizes.index[sizes >= BIN_CASES].tolist()
     if large:
         add_calibration(report, bins[(bins["stratum"] == widest) & bins["group"].isin(large)], panel="group")

@@ -93,7 +93,7 @@ def bootstrap_rounds(
     Gives the columns kept, and for each round each column's share of samples.
     """
     kept = list(columns)
-    rounds = list[dict[int, float]]()
+    rounds: list[dict[int, float]] = []
     size = max(20, BATCH_CELLS // len(outcome))
     while kept:
         significant = np.zeros(len(kept))
@@ -120,7 +120,7 @@ def _fit_at_limit(matrix: Floats, outcome: Floats, weights: NDArray) -> Logistic
     if whole.separated.any():
         rest = drawn & (np.abs(whole.probabilities(matrix)[0] - outcome) > CERTAIN)
         if _has_both(outcome[rest], weights[:, rest]).all():
-            x = np.column_stack([np.ones(len(matrix)), _standardise(matrix)])
+            x = np.column_stack([np.ones(len(matrix)), standardised(matrix)])
             unfixed = null_space(x[rest].T @ x[rest], rcond=ALIASED)
             rest = np.linalg.norm(x @ unfixed, axis=1) < 1e-6  # a row that is merely extreme comes back
             fits = fit_logistic(matrix[rest], outcome[rest], weights=weights[:, rest])
@@ -131,7 +131,3 @@ def _fit_at_limit(matrix: Floats, outcome: Floats, weights: NDArray) -> Logistic
 def _has_both(outcome: Floats, weights: NDArray) -> NDArray[np.bool_]:
     present = weights > 0
     return (present & (outcome == 1)).any(axis=1) & (present & (outcome == 0)).any(axis=1)
-
-
-def _standardise(matrix: Floats) -> Floats:
-    return (matrix - matrix.mean(axis=0)) / np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), np.inf)

@@ -31,7 +31,7 @@ def test_logistic_aucs_and_curves_match_scikit_learn():
         model = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-10).fit(x[~mask], y[~mask])
         assert ours == pytest.approx(roc_auc_score(y[mask], model.decision_function(x[mask])))
         assert baseline == pytest.approx(roc_auc_score(y[mask], frame["old_score"][mask]))
-    area = np.trapezoid(mean_curve(found, found.models[0]), ROC_GRID)
+    area = np.trapezoid(mean_curve(found.models[0]), ROC_GRID)
     assert area == pytest.approx(split_aucs(found)["logistic"].mean(), abs=0.005)
 
 
@@ -56,7 +56,8 @@ def test_no_learner_or_step_sees_a_test_row():
     predictors.loc[spoilt, ["age", "priors", "noise"]] = 1e4
     after = compare(replace(cases, predictors=predictors), sets[1:], EVERY_STEP, jobs=1)
     for first, second in zip(before.models, after.models, strict=True):
-        assert first.score[0, kept] == pytest.approx(second.score[0, kept])
+        unspoilt = first.cases["row"].isin(kept)
+        assert first.cases["score"][unspoilt].tolist() == pytest.approx(second.cases["score"][unspoilt].tolist())
     assert split_aucs(before).iloc[0].min() > 0.6
 
 

@@ -7,6 +7,7 @@ from analysis.errors import InputError
 from analysis.models.columns import Columns
 from analysis.models.saved import LinearModel
 from analysis.models.score.run import learn_and_score
+from analysis.models.score.scores import NewColumns
 from tests.analysis.models.samples import as_cases, as_table, people
 
 COLUMNS = Columns(outcomes=["y"], predictors=["age,rare"])
@@ -48,7 +49,7 @@ def test_a_mark_that_only_yes_cases_have_is_refused_unless_it_is_named():
 
 def test_a_final_stop_does_not_make_another_category():
     cases = as_cases(people().assign(race=["Black", "White", "Black.", "Black"] * 100), group="race")
-    assert {name: mask.sum() for name, mask in cases.groups.items()} == {"all": 400, "Black": 300, "White": 100}
+    assert cases.group.value_counts().to_dict() == {"Black": 300, "White": 100}
 
 
 def test_a_window_that_most_people_did_not_last_is_set_beside_kaplan_and_meier():
@@ -59,7 +60,7 @@ def test_a_window_that_most_people_did_not_last_is_set_beside_kaplan_and_meier()
 def test_a_few_like_cases_do_not_make_a_score_certain():
     frame = people()
     frame["rare"] = frame["y"] * (np.arange(400) < 6)
-    _, model = learn_and_score(as_table(frame), COLUMNS, "logistic", column="risk", folds=3, seed=1, jobs=1)
+    _, model = learn_and_score(as_table(frame), COLUMNS, "logistic", NewColumns(), folds=3, seed=1, jobs=1)
     assert 0 < model.terms[-1].coefficient < 5 and model.probabilities(as_table(frame)).max() < 0.99
 
 

@@ -45,7 +45,7 @@ def test_out_of_fold_scores_are_probabilities_that_never_saw_the_person(name):
     frame = people(300).assign(y=np.random.default_rng(2).integers(0, 2, 300))
     frame = pd.concat([frame] * 3, ignore_index=True)
     frame.loc[:99, "y"] = np.nan
-    chances = out_of_fold(as_cases(frame, id="id"), LEARNERS[name], folds=3, seed=1, jobs=1)
+    chances = out_of_fold(as_cases(frame, id="id"), LEARNERS[name], folds=3, seed=1, jobs=1).probability.to_numpy()
     assert ((chances >= 0) & (chances <= 1)).all()
     assert chances[:300] == pytest.approx(chances[600:])
     assert 0.4 < roc_auc_score(frame["y"][600:], chances[600:]) < 0.6
@@ -54,7 +54,7 @@ def test_out_of_fold_scores_are_probabilities_that_never_saw_the_person(name):
 def test_the_number_of_cores_changes_nothing():
     cases = as_cases(people(150))
     one, two = (out_of_fold(cases, LEARNERS["elastic-net"], folds=2, seed=1, jobs=jobs) for jobs in (1, 2))
-    assert one.tolist() == two.tolist()
+    assert one.probability.equals(two.probability)
 
 
 @pytest.mark.parametrize("name", ["lda", "elastic-net"])

@@ -9,8 +9,9 @@ from analysis.errors import InputError
 from analysis.metrics import auc
 from analysis.models.columns import Columns
 from analysis.models.validate.fitting import Protocol
-from analysis.models.validate.summary import result_tables, validate
-from analysis.models.validate.testing import Holdout, divide
+from analysis.models.validate.holdout import Holdout, divide
+from analysis.models.validate.run import validate
+from analysis.models.validate.summary import result_tables
 from analysis.tables import read_table, read_table_bytes
 
 COLUMNS = Columns(outcomes=["y"], id="id", group="race", baseline="tool")
@@ -159,14 +160,14 @@ def test_a_small_stratum_is_reported_and_not_fitted():
             ["sex"],
             '"told" gives away the outcome',
         ),
-        (lambda f: f, Holdout(), ["y"], "--by names the outcome"),
+        (lambda f: f, Holdout(), ["y"], "by= names the outcome"),
         (lambda f: f, Holdout(), ["noise"], "strata. Use columns"),
         (lambda f: f[:16], Holdout(), [], "training rows: the outcome is"),
-        (lambda f: f, Holdout(later="admitted", start="2040"), [], "Choose another --test-from"),
+        (lambda f: f, Holdout(later="admitted", start="2040"), [], "Choose another test_from="),
         (lambda f: f, Holdout(later="admitted", start="1/2/2009"), [], "is ambiguous"),
         (lambda f: f, Holdout(later="tool", start="soon"), [], "is not a number"),
         (lambda f: f.assign(year=2010), Holdout(later="year"), [], "is the same"),
-        (lambda f: f, Holdout(second=table(people())), [], "Give --test other people"),
+        (lambda f: f, Holdout(second=table(people())), [], "Give test= other people"),
     ],
 )
 def test_refusals(change, holdout, by, message):

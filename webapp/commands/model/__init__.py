@@ -1,18 +1,8 @@
 """`model`: build and judge risk tools."""
 
-from importlib import import_module
-
 import click
 
-# Modules of this package, each with a click command named `command`.
-MEMBERS: list[str] = [
-    "compare",
-    "score",
-    "shorten",
-    "validate",
-    "periods",
-    # one to a line
-]
+from webapp.commands.model import compare, periods, score, shorten, validate
 
 
 @click.group("model")
@@ -20,7 +10,7 @@ def model_group() -> None:
     """Build, validate, shorten and apply risk models."""
 
 
-for member in MEMBERS:
-    model_group.add_command(import_module(f"{__name__}.{member}").command)
+for member in (compare, score, shorten, validate, periods):
+    model_group.add_command(member.command)
 
 commands: list[click.Command] = [model_group]

@@ -38,7 +38,7 @@ def test_a_shuffled_outcome_scores_chance_and_nothing_is_as_good(shortened):
     aucs = []
     for seed in range(4):
         found = shortened(table.assign(y=np.random.default_rng(seed).permutation(table["y"])), items=5, margin=0.3)
-        aucs.append([roc_auc_score(found.test.outcome, judge.score) for judge in found.short])
+        aucs.append([roc_auc_score(found.test.outcome, judge.cases["score"].to_numpy()) for judge in found.short])
         assert set(comparison_table(found)["verdict"]) == {"no claim"}
     assert np.mean(aucs, axis=0) == approx([0.5] * 4, abs=0.05)
 
@@ -90,7 +90,7 @@ def test_as_good_takes_a_margin_and_more_than_a_difference_that_is_not_significa
 def test_the_total_adds_the_ratings_and_subtracts_a_reversed_one(shortened):
     table = instrument(rows=1200)
     found = shortened(table.assign(q5=2 - table["q5"], age=np.arange(1200) % 40 + 18), items=2)
-    assert (found.references[0].score + 2 == table.iloc[found.test.rows, :10].sum(axis=1)).all()
+    assert (found.references[0].cases["score"].to_numpy() + 2 == table.iloc[found.test.rows, :10].sum(axis=1)).all()
     assert [note.rsplit(": ")[-1] for note in found.notes] == ["age.", "q5."]
 
 
@@ -98,7 +98,7 @@ def test_predictors_that_do_not_add_up_are_held_to_a_full_model(shortened):
     table = instrument(items=4)
     found = shortened(table.assign(q1=table["q1"] * 1e5 + 3, q2=table["q2"] / 7e3), items=3)
     assert [each.name for each in found.references] == ["full-model"]
-    assert np.corrcoef(found.short[0].score, found.short[-1].chance)[0, 1] > 0.97
+    assert np.corrcoef(found.short[0].cases["score"].to_numpy(), found.short[-1].cases["probability"])[0, 1] > 0.97
     assert found.sheet.points.max() < 20
 
 
