@@ -23,6 +23,11 @@ _HOMES = {
     "InputError": "analysis.errors",
     "Result": "analysis.result",
     "analyze": "analysis.analyze",
+    "model_compare": "analysis.models.compare.api",
+    "model_periods": "analysis.models.periods.api",
+    "model_score": "analysis.models.score.api",
+    "model_shorten": "analysis.models.shorten.api",
+    "model_validate": "analysis.models.validate.api",
     "power": "analysis.power.api",
     "replicate": "analysis.models.replicate.api",
 }
