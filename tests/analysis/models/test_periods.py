@@ -96,7 +96,7 @@ def test_one_table_may_hold_both_events_and_stays():
         ("1,,0,1", "1,M,2020-01-01,", "Give every event its date"),
         ("1,2999-01-01,0,1", "1,M,2020-01-01,", "is in the future"),
         ("1,2020-02-01,maybe,0", "1,M,2020-01-01,", "is not yes or no"),
-        ("1,2020-02-01,0,0", "1,2,2020-01-01,", "--women"),
+        ("1,2020-02-01,0,0", "1,2,2020-01-01,", "women="),
         ("1,2020-02-01,0,0", "1,M,2020-01-01,2019-01-01", "is before the admission"),
         ("1,2020-02-01,0,0", "1,M,2020-01-01,\n1,M,2021-01-01,", "line 3.*before this person's release"),
         ("1,2020-02-01,0,0", "1,M,2020-01-01,\n1,F,2020-01-01,", "differs from an earlier row"),
@@ -110,7 +110,7 @@ def test_refusals(event, stays, message):
 def test_a_missing_column_is_refused_unless_its_rule_is_off():
     events = "id,date,violent\n" + "1,2020-02-01,0\n" * 5
     people = PEOPLE + "1,1,2020-01-01,2020-03-01\n2,0,2020-01-01,2020-03-01"
-    with pytest.raises(InputError, match="--segregations 0"):
+    with pytest.raises(InputError, match="segregations=0"):
         periods(events, people, women="1")
     assert [periods(events, people, women=code, segregations=0).cases["sfm"][0] for code in "01"] == [1, 0]
 

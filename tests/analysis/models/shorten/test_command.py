@@ -74,4 +74,4 @@ def test_the_folder_agrees_with_the_printed_sheet_and_with_model_score(laybench,
 def test_two_ways_to_set_the_penalty_are_refused(laybench, tmp_path):
     instrument().to_csv("items.csv", index=False)
     printed = laybench("model", "shorten", "items.csv", "--outcome", "y", "--items", 3, "--one-se", ok=False)
-    assert "Give one of them" in printed and not (tmp_path / "results").exists()
+    assert "Give one of them" in printed and not (tmp_path / "results" / "shorten").exists()
