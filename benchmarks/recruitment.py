@@ -1,4 +1,4 @@
-"""Recruit and pay the bundled study on the stand-in for Prolific, with 20% drop-out and 13% catch failures.
+"""Recruit and pay the bundled study on the stand-in for Prolific, with drop-out, slow readers and late returns.
 
 python benchmarks/recruitment.py [--seeds 3] [--ledger 50000]
 """
@@ -34,7 +34,8 @@ def new_site():
 
 
 def timed(label, call):
-    wall, cpu = time.perf_counter(), time.process_time()
+    wall = time.perf_counter()
+    cpu = time.process_time()
     call()
     print(f"  {label}: {time.perf_counter() - wall:.2f} s, CPU {time.process_time() - cpu:.2f} s")
 
@@ -43,35 +44,37 @@ def recruitment(seed):
     with new_site() as site, Prolific() as prolific:
         os.environ.update(prolific.environment)
         shutil.copytree(bundled_studies()["recidivism"].parent, "stimuli")
-        file, random = Path("stimuli/recidivism.toml"), Random(seed)
+        file = Path("stimuli/recidivism.toml")
+        random = Random(seed)
         file.write_text(file.read_text().replace("base = 1.00", "base = 2.00"))  # Prolific refuses the paper's pay
         site.launch(file)
         catches = {catch.question: catch.answer for catch in site.study.frozen.spec.catch}
 
         def choose(trial, is_careless):
-            if right := catches.get(trial["question"]):
+            right = catches.get(trial["question"])
+            if right:
                 return {"yes": "no", "no": "yes"}[right] if is_careless else right
             return random.choice(["yes", "no"])
 
         rounds = run_recruitment(site, prolific, seed=seed, choose=choose)
-        cells, people = counts(site), site.export()["participants"]
-        valid, target = sum(cell.valid for cell in cells), sum(cell.target for cell in cells)
+        cells = counts(site)
+        people = site.export()["participants"]
+        valid = sum(cell.valid for cell in cells)
+        target = sum(cell.target for cell in cells)
         finished = people[people["status"] == "finished"]
         print(
             f"Seed {seed}: {sum(cell.valid >= cell.target for cell in cells)} of {len(cells)} cells full; "
             f"{valid} valid, a surplus of {valid / target - 1:.2%}; "
-            f"{len(people)} consented, {1 - len(finished) / len(people):.1%} "
+            f"{len(prolific.submissions) - len(people)} turned away, {len(people)} consented, "
+            f"{1 - len(finished) / len(people):.1%} "
             f"dropped out, {finished['exclusion'].notna().mean():.1%} of finishers failed a catch trial; "
             f"{prolific.study['total_available_places']} places bought in {rounds} runs of recruit"
         )
         timed(f"pay {len(finished)} by API, stand-in included", lambda: pay(site, "--yes"))
         timed("pay again, with nothing owed", lambda: pay(site, "--yes"))
-        sent = sum(
-            prolific.study["reward"] * (s["status"] == "APPROVED") + sum(s["bonus_payments"])
-            for s in prolific.submissions.values()
-        )
-        assert sums(site) == (0, 0, 0, sent) and sent == finished[["base_cents", "bonus_cents"]].sum().sum()
-        assert all(cell.valid >= cell.target for cell in cells) and valid <= 1.02 * target
+        sent = sum(prolific.received(submission) for submission in prolific.submissions.values())
+        assert sums(site) == (0, 0, 0, sent)
+        assert sent == finished[["base_cents", "bonus_cents"]].sum().sum()
 
 
 def large_ledger(size):

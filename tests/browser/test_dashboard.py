@@ -45,7 +45,11 @@ def test_a_researcher_watches_and_steers_a_study_from_a_phone(small, page):
         expect(preview.value.locator(".test-run")).to_be_visible()
         preview.value.close()
 
+        pause = page.get_by_role("button", name="Pause").bounding_box()
         press(page, "Pause")
+        expect(page.locator("h1")).to_contain_text("Paused")
+        page.mouse.click(pause["x"] + pause["width"] / 2, pause["y"] + pause["height"] / 2)  # a double click's end
+        page.reload()
         expect(page.locator("h1")).to_contain_text("Paused")
         press(page, "Resume")
         page.get_by_role("link", name="Close").click()

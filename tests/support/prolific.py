@@ -5,8 +5,10 @@ import re
 import secrets
 import socket
 import threading
+import time
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from decimal import Decimal
 from math import sqrt
 
@@ -14,11 +16,24 @@ from flask import Flask, abort, jsonify, redirect, request
 from werkzeug.serving import WSGIRequestHandler, make_server
 
 TOKEN = "stand-in-token"
-FEE = 1 / 3
 REQUIRED = {"name", "description", "external_study_url", "prolific_id_option", "total_available_places"}
 REQUIRED |= {"estimated_completion_time", "reward"}
-MOVES = {("UNPUBLISHED", "PUBLISH"): "ACTIVE", ("ACTIVE", "PAUSE"): "PAUSED", ("PAUSED", "START"): "ACTIVE"}
-TAKES_A_PLACE = ("RESERVED", "ACTIVE", "AWAITING REVIEW", "APPROVED", "PARTIALLY APPROVED")
+CHANGEABLE_ONCE_PUBLISHED = {"internal_name", "total_available_places", "submissions_config"}
+DESCRIPTION_TAGS = {"b", "i", "em", "strong", "s", "u", "h1", "h2", "ol", "ul", "li", "p"}
+LISTED_FIELDS = ("id", "name", "internal_name", "status", "total_available_places", "reward")  # not the link
+MOVES = {
+    ("UNPUBLISHED", "PUBLISH"): "ACTIVE",
+    ("UNPUBLISHED", "SCHEDULE_PUBLISH"): "SCHEDULED",
+    ("SCHEDULED", "CANCEL_PUBLISH"): "UNPUBLISHED",
+    ("ACTIVE", "PAUSE"): "PAUSED",
+    ("ACTIVE", "STOP"): "COMPLETED",
+    ("PAUSED", "START"): "ACTIVE",
+    ("PAUSED", "STOP"): "COMPLETED",
+    ("AWAITING REVIEW", "START"): "ACTIVE",
+}
+AT_WORK = ("RESERVED", "ACTIVE")
+REVIEWED = ("APPROVED", "PARTIALLY APPROVED")
+HANDED_IN = ("AWAITING REVIEW", *REVIEWED)
 
 
 @dataclass
@@ -43,13 +58,18 @@ def refuse(status, detail):
     abort(reply)
 
 
+def supported(description):
+    """Other tags are stripped."""
+    return re.sub(r"</?(\w+)[^>]*>", lambda tag: tag[0] if tag[1] in DESCRIPTION_TAGS else "", description)
+
+
 class Prolific:
     def __init__(self, port=0):
         self.reset()
         self.lock = threading.RLock()
         app = Flask("prolific")
         for rule, view in {
-            "GET /studies/": lambda: self._page(list(self.studies.values())),
+            "GET /studies/": self._list_studies,
             "POST /studies/": self._create,
             "GET /studies/<key>/": lambda key: self._find(self.studies, key),
             "PATCH /studies/<key>/": self._change,
@@ -59,11 +79,15 @@ class Prolific:
             "POST /submissions/<key>/transition/": self._approve,
             "POST /submissions/bonus-payments/": self._set_up,
             "POST /bulk-bonus-payments/<key>/pay/": self._pay,
+            "POST /study-cost-calculator/": self._calculate,
+            "GET /projects/<key>/": lambda key: {"id": key, "title": "A project", "workspace": "workspace"},
+            "GET /workspaces/workspace/balance/": self._balance,
         }.items():
             method, path = rule.split()
             app.add_url_rule(f"/api/v1{path}", rule, self._with_faults(view), methods=[method])
         app.add_url_rule("/join", view_func=self._join_page)
         app.add_url_rule("/submissions/complete", view_func=self._complete_page)
+        app.add_url_rule("/return", view_func=self._return_page)
         self.server = make_server("127.0.0.1", port, app, threaded=True, request_handler=Quiet)
         self.url = f"http://127.0.0.1:{self.server.port}"
         self.environment = {
@@ -80,8 +104,18 @@ class Prolific:
         self.server.shutdown()
 
     def reset(self):
-        self.studies, self.submissions, self.bulks, self.faults, self.calls = {}, {}, {}, [], []
-        self.in_transit, self.is_slow_to_pay, self.quote_factor, self.currency = [], False, 1, "USD"
+        self.studies = {}
+        self.submissions = {}
+        self.bulks = {}
+        self.faults = []
+        self.calls = []
+        self.in_transit = []
+        self.is_slow_to_pay = False
+        self.quote_factor = 1
+        self.currency = "USD"
+        self.fee = 1 / 3
+        self.funds = 10_000_000
+        self.seconds_now = time.time
 
     # What participants, time and bad luck do.
 
@@ -97,14 +131,29 @@ class Prolific:
 
     @property
     def open_places(self):
-        taken = sum(submission["status"] in TAKES_A_PLACE for submission in self.submissions.values())
-        return self.study["total_available_places"] - taken if self.study["status"] == "ACTIVE" else 0
+        """How many people the newest study would send now."""
+        study = self.study
+        if study["status"] != "ACTIVE":
+            return 0
+        at_work = self._number(study, AT_WORK)
+        untaken = study["total_available_places"] - at_work - self._number(study, (*HANDED_IN, "UNKNOWN"))
+        limit = study.get("submissions_config", {}).get("max_concurrent_submissions", -1)
+        return untaken if limit == -1 else min(untaken, limit - at_work)
+
+    def is_eligible(self, worker):
+        """Whether the newest study's blocklists let this worker see it."""
+        theirs = {s["study_id"] for s in self.submissions.values() if s["participant"] == worker}
+        blocked = {f["filter_id"]: set(f.get("selected_values", ())) for f in self.study["filters"]}
+        if worker in blocked.get("custom_blocklist", ()):
+            return False
+        return theirs.isdisjoint(blocked.get("previous_studies_blocklist", ()))
 
     def join(self, worker=None, *, child=None):
         """A new submission, and the link that its participant follows."""
         submission = {"id": secrets.token_hex(12), "participant": worker or secrets.token_hex(12), "status": "ACTIVE"}
         submission |= {"study_id": child or self.study["id"], "entered_code": None, "bonus_payments": []}
         submission["parent_study_id"] = self.study["id"] if child else None
+        submission["return_requested"] = None
         with self.lock:
             self.submissions[submission["id"]] = submission
         link = self.study["external_study_url"]
@@ -113,8 +162,22 @@ class Prolific:
         return submission, link
 
     def hand_in(self, submission, code="NOCODE"):
-        actions = [a["action"] for c in self.study["completion_codes"] if c["code"] == code for a in c["actions"]]
-        submission.update(entered_code=code, status="RETURNED" if "REQUEST_RETURN" in actions else "AWAITING REVIEW")
+        """A return code only asks. The submission holds its place until its participant returns it."""
+        study = self._study_of(submission)
+        actions = [a["action"] for c in study["completion_codes"] if c["code"] == code for a in c["actions"]]
+        submission.update(entered_code=code, status="AWAITING REVIEW")
+        if "REQUEST_RETURN" in actions:
+            submission["return_requested"] = datetime.fromtimestamp(self.seconds_now(), UTC).isoformat()
+        self._settle(study)
+
+    def adjust(self, reward):
+        """The remedy for underpaying. It raises the reward, also for those who were approved already."""
+        self.study["reward"] = reward
+
+    def received(self, submission):
+        """All that its participant has been paid, in cents."""
+        reward = self._study_of(submission)["reward"] if submission["status"] == "APPROVED" else 0
+        return reward + sum(submission["bonus_payments"])
 
     def land(self):
         """Bonuses show some minutes after the pay call."""
@@ -123,11 +186,27 @@ class Prolific:
                 submission, cents = self.in_transit.pop()
                 submission["bonus_payments"].append(cents)
 
+    def _study_of(self, submission):
+        return self.studies[submission["parent_study_id"] or submission["study_id"]]
+
+    def _number(self, study, statuses):
+        theirs = (s for s in self.submissions.values() if study["id"] in (s["study_id"], s["parent_study_id"]))
+        return sum(submission["status"] in statuses for submission in theirs)
+
+    def _settle(self, study):
+        """A study stops by itself when its places are all handed in. A later return does not start it again."""
+        places = study["total_available_places"]
+        if study["status"] == "ACTIVE" and self._number(study, HANDED_IN) >= places:
+            study["status"] = "AWAITING REVIEW"
+        if study["status"] == "AWAITING REVIEW" and self._number(study, REVIEWED) >= places:
+            study["status"] = "COMPLETED"
+
     # The API.
 
     def _with_faults(self, view):
         def run(**arguments):
-            if (given := request.headers.get("Authorization")) != f"Token {TOKEN}":
+            given = request.headers.get("Authorization")
+            if given != f"Token {TOKEN}":
                 refuse(401, f"Invalid credentials: {given}")
             call = f"{request.method} {request.path.removeprefix('/api/v1')}"
             with self.lock:
@@ -156,36 +235,74 @@ class Prolific:
         return dict(things[key]) if key in things else refuse(404, "Not found")
 
     def _page(self, rows):
-        page, size = request.args.get("page", 1, int), min(100, request.args.get("page_size", 20, int))
+        page = request.args.get("page", 1, int)
+        size = min(100, request.args.get("page_size", 20, int))
         if page > 1 and (page - 1) * size >= len(rows):
             refuse(404, "Invalid page")
         more = f"{request.base_url}?page={page + 1}" if page * size < len(rows) else None
         return {"results": rows[(page - 1) * size : page * size], "_links": {"next": {"href": more}}}
 
+    def _list_studies(self):
+        return {"results": [{field: study.get(field) for field in LISTED_FIELDS} for study in self.studies.values()]}
+
+    def _check_draft(self, study):
+        missing = sorted(key for key in REQUIRED if not study.get(key))
+        if missing:
+            refuse(400, {key: ["This field is required."] for key in missing})
+        minutes = study["estimated_completion_time"]
+        if study.get("maximum_allowed_time", 1e9) < 2 + 2 * minutes + 2 * sqrt(minutes):
+            refuse(400, "The time allowed is too short.")
+        codes = [code["code"] for code in study["completion_codes"]]
+        if len(set(codes)) < len(codes):
+            refuse(400, "A completion code is repeated.")
+        if len(study.get("content_warnings", ())) > 1:
+            refuse(400, "Only one content warning can be selected.")
+
     def _create(self):
-        body = request.json
-        if missing := REQUIRED - {key for key, value in body.items() if value}:
-            refuse(400, {key: ["This field is required."] for key in sorted(missing)})
-        minutes, codes = body["estimated_completion_time"], [code["code"] for code in body["completion_codes"]]
-        if body.get("maximum_allowed_time", 1e9) < 2 + 2 * minutes + 2 * sqrt(minutes) or len(set(codes)) < len(codes):
-            refuse(400, "The time allowed is too short, or a completion code is repeated.")
-        study = {**body, "id": secrets.token_hex(12), "status": "UNPUBLISHED", "currency_code": self.currency}
+        study = {"project": "firstproject", "filters": [], **request.json}
+        self._check_draft(study)
+        study.update(id=secrets.token_hex(12), status="UNPUBLISHED", description=supported(study["description"]))
         self.studies[study["id"]] = study
         return study, 201
 
     def _change(self, key):
-        study, body = self._find(self.studies, key), request.json
-        if study["status"] != "UNPUBLISHED" and (
-            set(body) != {"total_available_places"} or body["total_available_places"] < study["total_available_places"]
-        ):
+        before = self._find(self.studies, key)
+        after = {**before, **request.json}
+        gained = after["total_available_places"] - before["total_available_places"]
+        if before["status"] == "UNPUBLISHED":
+            self._check_draft(after)
+            after["description"] = supported(after["description"])
+        elif gained < 0 or set(request.json) - CHANGEABLE_ONCE_PUBLISHED:
             refuse(400, "A published study can only gain places.")
-        self.studies[key].update(body)
-        return self.studies[key]
+        else:
+            self._spend(gained * after["reward"])
+        if gained and before["status"] == "COMPLETED":
+            after["status"] = "ACTIVE"
+        self.studies[key].update(after)
+        return after
 
     def _move(self, key):
         move = self._find(self.studies, key)["status"], request.json["action"]
-        self.studies[key]["status"] = MOVES.get(move) or refuse(400, "This transition is not allowed.")
-        return self.studies[key]
+        if move not in MOVES:
+            refuse(400, "This transition is not allowed.")
+        study = self.studies[key]
+        if request.json["action"] == "PUBLISH":
+            self._spend(study["total_available_places"] * study["reward"])
+        study["status"] = MOVES[move]
+        self._settle(study)
+        return study
+
+    def _spend(self, cents):
+        cost = round(cents * (1 + self.fee))
+        if cost > self.funds:
+            refuse(400, "Insufficient funds.")
+        self.funds -= cost
+
+    def _calculate(self):
+        return {"total_cost": request.json["reward"] * request.json["total_available_places"] * (1 + self.fee)}
+
+    def _balance(self):
+        return {"currency_code": self.currency, "total_balance": self.funds, "available_balance": self.funds}
 
     def _list(self):
         study = self._find(self.studies, request.args["study"])["id"]
@@ -196,6 +313,7 @@ class Prolific:
                     "participant_id": s["participant"],
                     "status": s["status"],
                     "study_code": s["entered_code"],
+                    "return_requested": s["return_requested"],
                 }
                 for s in self.submissions.values()
                 if s["study_id"] == study
@@ -206,28 +324,32 @@ class Prolific:
         if self._find(self.submissions, key)["status"] not in ("AWAITING REVIEW", "APPROVED"):
             refuse(400, "The submission is not awaiting review.")
         self.submissions[key]["status"] = {"APPROVE": "APPROVED", "REJECT": "REJECTED"}[request.json["action"]]
+        self._settle(self._study_of(self.submissions[key]))
         return self.submissions[key]
 
     def _set_up(self):
-        study, rows = request.json["study_id"], []
+        study = request.json["study_id"]
+        rows = []
         theirs = {s[k]: s for s in self.submissions.values() if s["study_id"] == study for k in ("id", "participant")}
         for line in request.json["csv_bonuses"].split("\n"):
             who, amount = line.split(",")
             if who not in theirs or Decimal(amount) <= 0:
                 refuse(400, {"csv_bonuses": [f"{who} is not in the study, or has no amount."]})
             rows.append((theirs[who], int(Decimal(amount) * 100 * self.quote_factor)))
-        self.bulks[key := secrets.token_hex(12)] = rows
+        key = secrets.token_hex(12)
+        self.bulks[key] = rows
         amount = float(sum(cents for _, cents in rows))
-        sums = {"amount": amount, "fees": amount * FEE, "vat": 0.0, "total_amount": amount * (1 + FEE)}
+        sums = {"amount": amount, "fees": amount * self.fee, "vat": 0.0, "total_amount": amount * (1 + self.fee)}
         return {"id": key, "study": study, **sums}, 201
 
     def _pay(self, key):
+        self._spend(sum(cents for _, cents in self.bulks[key]))
         self.in_transit += self.bulks[key]  # again on every call
         if not self.is_slow_to_pay:
             self.land()
         return "", 202
 
-    # The two pages of a rehearsal.
+    # The pages of a rehearsal.
 
     def _join_page(self):
         if not (self.studies and self.open_places > 0):
@@ -240,7 +362,13 @@ class Prolific:
     def _complete_page(self):
         submission = self.submissions.get(request.cookies.get("submission")) or abort(404)
         self.hand_in(submission, request.args.get("cc", "NOCODE"))
-        return f"Your submission is now {submission['status']}. <a href='/join'>Join as someone else</a>"
+        offer = "<a href='/return'>Return it, as asked</a>. " if submission["return_requested"] else ""
+        return f"Your submission is now {submission['status']}. {offer}<a href='/join'>Join as someone else</a>"
+
+    def _return_page(self):
+        submission = self.submissions.get(request.cookies.get("submission")) or abort(404)
+        submission["status"] = "RETURNED"
+        return "Your submission is now RETURNED. <a href='/join'>Join as someone else</a>"
 
 
 if __name__ == "__main__":

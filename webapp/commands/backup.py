@@ -12,6 +12,7 @@ from webapp.database.backup import back_up, restore
 from webapp.database.copies import readable_database
 from webapp.database.migrate import migrate
 from webapp.hosting import is_dyno, vanishing_disk
+from webapp.pay.restoring import hold_after_restore
 from webapp.studies.store import study_names
 
 
@@ -44,11 +45,10 @@ def restore_command(file: Path) -> None:
     Example: DATABASE_URL=postgresql://localhost/laybench laybench restore backups/laybench.sqlite
     """
     from analysis.progress import progress
-    from webapp.pay.sheets import doubt_what_is_owed
 
     migrate()
     with progress("Restoring"):
-        restore(file, doubt_what_is_owed)
+        restore(file, hold_after_restore)
     with read() as connection:
         click.echo(f"Restored {', '.join(study_names(connection)) or 'a database with no study'}.")
     click.echo("Repeat any erasure made since the backup. What it shows as owed is checked by `laybench pay` first.")

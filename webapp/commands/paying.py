@@ -4,10 +4,14 @@ from pathlib import Path
 
 import click
 
+from webapp.commands import pay_dialogue, recruit_dialogue
+from webapp.commands.asking import agreed
 from webapp.commands.options import out_option
 from webapp.database import read
 from webapp.database.migrate import migrate_existing
 from webapp.hosting import public_url
+from webapp.participants.records import code
+from webapp.pay import erasure
 from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study, choose_study
 
@@ -44,8 +48,6 @@ def recruit(
 
     Example: laybench recruit recidivism --url https://study.example.edu
     """
-    from webapp.commands import recruit_dialogue
-
     if attach or detach:
         recruit_dialogue.relink(_study(study), RECRUITERS[recruiter], attach=attach, detach=detach)
     else:
@@ -60,7 +62,7 @@ def recruit(
     "targets",
     metavar="WHAT",
     multiple=True,
-    help="Settle by your own word: unknown, held, restored, a batch's number, or a participant's code or worker id.",
+    help="Settle by your own word: unknown, held, restored, since-backup, a batch's number, or a code or worker id.",
 )
 @click.option("--as", "outcome", type=click.Choice(["paid", "unpaid", "waived"]), help="What --resolve records.")
 @out_option("payments/STUDY-batch-N")
@@ -72,8 +74,6 @@ def pay(
 
     Example: laybench pay recidivism
     """
-    from webapp.commands import pay_dialogue
-
     if bool(targets) != bool(outcome) or (targets and batch):
         raise click.UsageError("Give --resolve and --as together, without --batch: --resolve unknown --as paid")
     if outcome:
@@ -96,10 +96,6 @@ def erase(name: str | None, study: str | None, identifiers: bool, yes: bool) -> 
     Examples: laybench erase 5f3c9a1b2d4e6f7081920a3b
               laybench erase --identifiers recidivism
     """
-    from webapp.commands.asking import agreed
-    from webapp.participants import erasure
-    from webapp.participants.records import code
-
     if identifiers:
         if name and study:
             raise click.UsageError("--identifiers erases every id of one study. Name the study, and no worker.")

@@ -7,11 +7,11 @@ import click
 
 from webapp.dashboard.login import one_time_link
 from webapp.dashboard.overview import overview
-from webapp.dashboard.state import set_state
 from webapp.dashboard.terminal import as_text
 from webapp.database import exists, read, snapshot
 from webapp.database.migrate import NO_STUDY, migrate_existing
 from webapp.hosting import base_url
+from webapp.pay.steering import set_state
 from webapp.studies.store import choose_study, study_names
 
 NO_NEWCOMERS = "No newcomer gets in, and people in progress may finish."

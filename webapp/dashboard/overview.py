@@ -9,6 +9,7 @@ from webapp import clock
 from webapp.dashboard.funnel import Funnel, funnels
 from webapp.participants.entry import entry_links
 from webapp.participants.seats import CellCount, cell_counts
+from webapp.pay.steering import warnings
 from webapp.pay.totals import totals
 from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study
@@ -60,6 +61,7 @@ class Overview:
     title: str
     kind: str
     state: str
+    warnings: list[str]  # of recruiters that have not followed the state
     as_of: str | None
     seats: Seats
     funnel: Funnel
@@ -82,6 +84,7 @@ def overview(connection: Connection, study: Study, base_url: str) -> Overview:
         title=spec.title,
         kind=spec.kind,
         state=study.state,
+        warnings=warnings(connection, study),
         as_of=clock.iso(clock.now()),
         seats=Seats.of(list(counts.values())),
         funnel=whole,

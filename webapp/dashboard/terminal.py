@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from webapp.dashboard import wording
 from webapp.dashboard.overview import Cell, Overview
+from webapp.pay.steering import STATES
 
 CELLS_A_LINE = 5
 
@@ -16,6 +17,8 @@ def as_text(view: Overview) -> str:
 def _lines(view: Overview) -> Iterator[str]:
     yield f"{view.name}: {view.title}"
     yield f"{wording.state(view.state, view.seats)}. {view.seats.filled:,} of {view.seats.target:,} seats filled."
+    for warning in view.warnings:
+        yield f"Warning: {warning} To try again: laybench {STATES[view.state]} {view.name}"
     for condition in view.conditions:
         yield from ("", f"Cells of {condition.name}: {condition.seats.filled:,} of {condition.seats.target:,}")
         cells = [_cell(cell) for cell in condition.cells]

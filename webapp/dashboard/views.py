@@ -1,25 +1,25 @@
 """The pages behind the login."""
 
 import os
+from contextlib import suppress
 
 from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from analysis.errors import InputError
 from webapp import clock
 from webapp.dashboard import download, login, wording
 from webapp.dashboard.overview import Seats, overview
 from webapp.dashboard.people import MAX_SEARCH, Search, find_people
 from webapp.dashboard.standing import STANDINGS
-from webapp.dashboard.state import STATES, set_state
 from webapp.database import read, snapshot
 from webapp.hosting import public_url
 from webapp.participants.entry import start_preview
 from webapp.participants.flags import MEANINGS
 from webapp.participants.records import code
 from webapp.participants.seats import cell_counts
+from webapp.pay.steering import STATES, NotTold, set_state
 from webapp.studies.store import Study, choose_study, study_names
 
 bp = Blueprint("dashboard", __name__, url_prefix=login.PREFIX)
@@ -76,12 +76,11 @@ def people(name: str) -> ResponseReturnValue:
 
 @bp.post("/studies/<name>/state")
 def change_state(name: str) -> ResponseReturnValue:
-    if (state := request.form.get("state", "")) not in STATES:
+    state = request.form.get("state", "")
+    if state not in STATES:
         abort(400)
-    try:
+    with suppress(NotTold):  # the overview shows the warning
         set_state(_read_study(name), state, patient=False)
-    except InputError as error:
-        return login.message("The recruiter was not told", str(error)), 502
     return _to_study(name)
 
 
@@ -93,7 +92,8 @@ def ask_close(name: str) -> ResponseReturnValue:
 @bp.post("/studies/<name>/preview")
 def preview(name: str) -> ResponseReturnValue:
     chosen = _read_study(name)
-    if (condition := request.form.get("condition", "")) not in _conditions(chosen):
+    condition = request.form.get("condition", "")
+    if condition not in _conditions(chosen):
         abort(400)
     return redirect(url_for("steps.due", token=start_preview(chosen, condition)), 303)
 
@@ -114,7 +114,9 @@ def export(name: str) -> ResponseReturnValue:
 
 
 def _study(connection: Connection, name: str) -> Study:
-    return choose_study(connection, name) if name in study_names(connection) else abort(404)
+    if name not in study_names(connection):
+        abort(404)
+    return choose_study(connection, name)
 
 
 def _read_study(name: str) -> Study:

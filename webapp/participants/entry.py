@@ -18,9 +18,9 @@ from webapp.participants import floods, seats, waiting
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
 from webapp.participants.seats import Seat
-from webapp.pay.tables import strangers
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
+from webapp.recruiters.tables import strangers
 from webapp.studies.store import Study, lock_study, study_by_id
 
 _KNOWN = (

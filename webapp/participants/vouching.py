@@ -5,9 +5,9 @@ from flask import current_app
 from analysis.errors import InputError
 from webapp import clock
 from webapp.database import read
-from webapp.pay.listings import known_listings, leads_here
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival
+from webapp.recruiters.listings import known_listings, leads_here
 from webapp.recruiters.service import Service
 from webapp.studies.store import Study
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select
@@ -14,14 +15,16 @@ from webapp.participants import records
 from webapp.participants.entry import worker_key
 from webapp.participants.records import Participant
 from webapp.pay import ledger
-from webapp.pay.listings import known_listings, leads_here, remember
-from webapp.pay.tables import strangers
 from webapp.pay.totals import IS_STRANGER
-from webapp.recruiters.service import Listing, Service, Submission
+from webapp.recruiters import RECRUITERS
+from webapp.recruiters.listings import known_listings, leads_here, remember, remember_fee
+from webapp.recruiters.service import FREES_PLACE, PAYABLE, Listing, Service, Submission
+from webapp.recruiters.tables import strangers
 from webapp.studies.store import Study
 
-STRANGER, RETURNED = "unknown_to_recruiter", "returned"  # reasons for exclusion
-HANDED_IN = ("submitted", "approved")
+# Reasons for exclusion.
+STRANGER = "unknown_to_recruiter"
+RETURNED = "returned"
 
 
 class Person(NamedTuple):
@@ -38,9 +41,22 @@ class Comparison:
     service: Service
     people: list[Person]
     erased_keys: set[str]
+    quoted_fee: Decimal | None = None
     listings: dict[str, Listing] = field(default_factory=dict)
     new_listings: list[Listing] = field(default_factory=list)
     submissions: dict[str, Submission] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        return self.recruiter.title()
+
+    @property
+    def fee(self) -> Decimal:
+        return RECRUITERS[self.recruiter].fee(self.study) if self.quoted_fee is None else self.quoted_fee
+
+    @property
+    def newest_listing(self) -> Listing | None:
+        return next(reversed(self.listings.values()), None)
 
     def submission_of(self, person: Person) -> Submission | None:
         found = self.submissions.get(person.submission_id)
@@ -51,53 +67,68 @@ class Comparison:
 
     def add(self, listing: Listing) -> None:
         self.listings[listing.id] = listing
-        if not listing.is_draft:
+        if listing.state != "draft":
             self.submissions |= {submission.id: submission for submission in self.service.submissions(listing.id)}
 
     def outdated(self) -> list[Person]:
         """Those of whom our record must change."""
-        return [
-            person
-            for person in self.people
-            if person.was_stranger != ((submission := self.submission_of(person)) is None)
-            or _changes(person.participant, submission)
-        ]
+        outdated = []
+        for person in self.people:
+            submission = self.submission_of(person)
+            is_stranger = submission is None
+            if is_stranger != person.was_stranger or _changes(person.participant, submission):
+                outdated.append(person)
+        return outdated
 
     def apply(self) -> None:
         for listing in self.new_listings:
             remember(self.study, self.recruiter, listing)
+        if self.quoted_fee is not None:
+            remember_fee(self.study, self.recruiter, self.quoted_fee)
         for person in self.outdated():
             with ledger.locked(self.study) as connection:
                 _update(connection, records.by_id(connection, person.participant.id), self.submission_of(person))
 
     def differences(self) -> dict[str, list[str]]:
         """Lines for the researcher to read, under their headings."""
-        unknown, ours_only, theirs_only, name = [], [], [], self.recruiter.title()
+        unknown = f"Unknown to {self.title}, so neither paid nor counted"
+        asked = "Asked to return their submission. Each place reopens once they do"
+        partly = f"Partly approved on {self.title}, which does not say for how much, so left for you to resolve"
+        ours_only = f"Finished here but not on {self.title}, so not paid until it is handed in there"
+        theirs_only = f"Handed in on {self.title} but not finished here, so left for you to review there"
+        found: dict[str, list[str]] = {heading: [] for heading in (unknown, asked, partly, ours_only, theirs_only)}
+        meanings = self.service.code_meanings(self.study)
+        for who, worker_id, submission in self._side_by_side():
+            label = f"{records.code(who.id) if who else '-':6}  {worker_id}"
+            if submission is None:
+                found[unknown].append(f"{label}  {_progress(who)}")
+                continue
+            line = f"{label}  {_state_there(submission, meanings)}; {_progress(who)}"
+            has_finished = who is not None and who.finished_at is not None
+            if submission.standing == "asked to return":
+                found[asked].append(line)
+            elif submission.standing == "partly approved":
+                found[partly].append(line)
+            elif has_finished and submission.standing not in PAYABLE:
+                found[ours_only].append(line)
+            elif not has_finished and submission.standing in PAYABLE:
+                found[theirs_only].append(line)
+        return {heading: lines for heading, lines in found.items() if lines}
+
+    def _side_by_side(self) -> list[tuple[Participant | None, str, Submission | None]]:
+        """Each worker on either side, apart from those whose ids are erased."""
+        rows: list[tuple[Participant | None, str, Submission | None]] = []
         unmatched = dict(self.submissions)
         for person in self.people:
-            who, submission = person.participant, self.submission_of(person)
-            label = f"{records.code(who.id)}  {person.worker_id}"
-            if submission is None:
-                unknown.append(f"{label}  {_progress(who)}")
-                continue
-            del unmatched[submission.id]
-            if who.finished_at and submission.standing not in HANDED_IN:
-                ours_only.append(f"{label}  {submission.status}")
-            elif not who.finished_at and submission.standing in HANDED_IN:
-                theirs_only.append(f"{label}  {_handed_in(submission)}; {_progress(who)}")
+            submission = self.submission_of(person)
+            rows.append((person.participant, person.worker_id, submission))
+            if submission:
+                del unmatched[submission.id]
         with read() as connection:
-            theirs_only += [
-                f"{'-':6}  {submission.worker_id}  {_handed_in(submission)}; never consented with this submission"
-                for submission in unmatched.values()
-                if submission.standing in HANDED_IN
-                and worker_key(connection, self.recruiter, submission.worker_id) not in self.erased_keys
-            ]
-        found = {
-            f"Unknown to {name}, so neither paid nor counted": unknown,
-            f"Finished here but not on {name}, so not paid until it is handed in there": ours_only,
-            f"Handed in on {name} but not finished here, so left for you to review there": theirs_only,
-        }
-        return {heading: lines for heading, lines in found.items() if lines}
+            for submission in unmatched.values():
+                if worker_key(connection, self.recruiter, submission.worker_id) not in self.erased_keys:
+                    rows.append((None, submission.worker_id, submission))
+        return rows
 
 
 def compare(study: Study, recruiter: str, service: Service) -> Comparison:
@@ -115,7 +146,8 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
     people = [Person(Participant._make(row[:-4]), *row[-4:-1]) for row in rows if row.worker_id]
     result = Comparison(study, recruiter, service, people, {row.worker_key for row in rows if not row.worker_id})
     for listing_id in known:
-        if (listing := service.listing(listing_id)) is None:
+        listing = service.listing(listing_id)
+        if listing is None:
             raise InputError(
                 f"{recruiter.title()} shows no study {listing_id} to this API token. Check that the token is of the "
                 f"right account. If you deleted that draft, run: laybench recruit {study.name} --detach {listing_id}"
@@ -128,12 +160,16 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
             f"No study that this API token sees on {recruiter.title()} is known to lead here. Check that the token is "
             f"of the right account, or name the study: laybench recruit {study.name} --attach ID"
         )
+    result.quoted_fee = service.fee()
     return result
 
 
 def _look_up(result: Comparison, person: Person) -> None:
     """Someone on no list may be in a child study, or in a study that was made by hand."""
-    if person.submission_id in result.submissions or not (found := result.service.submission(person.submission_id)):
+    if person.submission_id in result.submissions:
+        return
+    found = result.service.submission(person.submission_id)
+    if found is None:
         return
     if not result.listings.keys() & set(found.listings):
         listing = result.service.listing(found.listings[-1])
@@ -145,13 +181,21 @@ def _look_up(result: Comparison, person: Person) -> None:
 
 
 def _changes(who: Participant, submission: Submission | None) -> dict[str, object]:
-    standing, exclusion = submission and submission.standing, who.exclusion
+    exclusion = who.exclusion
     if exclusion in (None, RETURNED):
-        # To return a submission is to take back consent to its use.
-        is_taken_back = standing == "returned" and who.status == "finished"
-        exclusion = STRANGER if submission is None else RETURNED if is_taken_back else None
-    wanted = {"exclusion": exclusion, "seated": who.seated and standing not in ("returned", "timed out", "rejected")}
+        exclusion = _exclusion(who, submission)
+    has_left = submission is not None and submission.standing in (*FREES_PLACE, "asked to return")
+    wanted = {"exclusion": exclusion, "seated": who.seated and not has_left}
     return {name: value for name, value in wanted.items() if getattr(who, name) != value}
+
+
+def _exclusion(who: Participant, submission: Submission | None) -> str | None:
+    if submission is None:
+        return STRANGER
+    # To return a submission is to take back consent to its use. Someone so excluded gets no seat by carrying on.
+    if submission.standing == "returned" and who.status in ("started", "finished"):
+        return RETURNED
+    return None
 
 
 def _update(connection: Connection, who: Participant, submission: Submission | None) -> None:
@@ -167,9 +211,15 @@ def _update(connection: Connection, who: Participant, submission: Submission | N
     records.change(connection, who, **_changes(who, submission))
 
 
-def _progress(who: Participant) -> str:
+def _progress(who: Participant | None) -> str:
+    if who is None:
+        return "never consented with this submission"
     return f"{who.status.replace('_', ' ')} here, with {who.answered} answered"
 
 
-def _handed_in(submission: Submission) -> str:
+def _state_there(submission: Submission, meanings: dict[str, str]) -> str:
+    if submission.code in meanings:
+        return f'{submission.status}, our code for "{meanings[submission.code]}"'
+    if submission.code is None and submission.standing not in PAYABLE:
+        return submission.status
     return f"{submission.status}, code {json.dumps(submission.code or 'NOCODE')[:40]}"  # anyone may type anything

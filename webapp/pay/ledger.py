@@ -12,8 +12,23 @@ from webapp import clock
 from webapp.database import write
 from webapp.database.tables import participants, workers
 from webapp.participants.records import code, real_participants
-from webapp.pay import tables
-from webapp.pay.tables import CREDITED, OPEN, PAYING, RESTORED, REWARD, UNKNOWN, VOID, WAIVED, batches, payments
+from webapp.pay.tables import (
+    BONUS,
+    BY_HAND,
+    CLEARANCE,
+    CREDITED,
+    ISSUED,
+    OPEN,
+    PAYING,
+    RESTORED,
+    REWARD,
+    UNKNOWN,
+    VOID,
+    WAIVED,
+    batches,
+    payments,
+    restores,
+)
 from webapp.pay.totals import IS_STRANGER, state_now
 from webapp.studies.store import Study, lock_study
 
@@ -29,6 +44,11 @@ class Entry(NamedTuple):
     created_at: int
 
 
+class Restore(NamedTuple):
+    at: int
+    may_have_lost_sheets: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Account:
     id: int
@@ -38,6 +58,7 @@ class Account:
     base_cents: int
     bonus_cents: int
     entries: Sequence[Entry]
+    restore: Restore | None
 
     @property
     def code(self) -> str:
@@ -45,7 +66,7 @@ class Account:
 
     @property
     def balance(self) -> int:
-        return self.base_cents + self.bonus_cents - sum(e.cents for e in self.entries if e.state in CREDITED)
+        return self._balance(self._rewarded)
 
     @property
     def open_entries(self) -> list[Entry]:
@@ -56,17 +77,46 @@ class Account:
         return [entry for entry in self.entries if entry.state == RESTORED]
 
     @property
+    def issued_bonuses(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.part == BONUS and entry.state == ISSUED]
+
+    @property
     def is_settled_by_hand(self) -> bool:
-        return any(entry.part == tables.BY_HAND for entry in self.entries)
+        return any(entry.part == BY_HAND and entry.state != VOID for entry in self.entries)
+
+    @property
+    def is_waived(self) -> bool:
+        return any(entry.state == WAIVED for entry in self.entries)
+
+    @property
+    def may_be_on_lost_sheet(self) -> bool:
+        if self.restore is None or not self.restore.may_have_lost_sheets:
+            return False
+        return not any(entry.part == CLEARANCE and entry.created_at >= self.restore.at for entry in self.entries)
 
     def reward_due(self, reward_cents: int) -> int:
-        """The part of base pay that an approval of `reward_cents` covers, and that the ledger does not show yet."""
-        shown = sum(e.cents for e in self.entries if e.part == REWARD and e.state in CREDITED)
-        return 0 if self.is_settled_by_hand else max(0, min(reward_cents, self.base_cents) - shown)
+        """The part of an approval's `reward_cents` that the ledger does not show yet."""
+        if self.is_settled_by_hand:
+            return 0
+        return max(0, reward_cents - self._rewarded)
 
     def bonus_due(self, reward_cents: int) -> int:
         """The bonus, and any base pay beyond the reward. Nothing is due while an earlier bonus is in doubt."""
-        return 0 if self.open_entries else max(0, self.balance - self.reward_due(reward_cents))
+        if self.open_entries:
+            return 0
+        reward_due = self.reward_due(reward_cents)
+        return max(0, self._balance(self._rewarded + reward_due) - reward_due)
+
+    @property
+    def _rewarded(self) -> int:
+        return sum(entry.cents for entry in self.entries if entry.part == REWARD and entry.state in CREDITED)
+
+    def _balance(self, reward_cents: int) -> int:
+        """A reward above base pay takes nothing from the bonus. `totals` has the same rule in SQL."""
+        if self.is_waived:
+            return 0
+        credited = sum(entry.cents for entry in self.entries if entry.state in CREDITED)
+        return max(self.base_cents, reward_cents) + self.bonus_cents - credited
 
     def explain(self, seen: Iterable[int]) -> tuple[list[Entry], list[int]]:
         """Given the bonuses at the recruiter: the entries in doubt that they settle, and the amounts left over.
@@ -74,13 +124,20 @@ class Account:
         Entries that are not in doubt take their amounts first, so that an earlier bonus settles no later one.
         """
         bonuses = [e for e in self.entries if e.part != REWARD and e.state not in (VOID, WAIVED, RESTORED)]
-        left = Counter(seen) - Counter(e.cents for e in bonuses if e.state not in (PAYING, UNKNOWN))
+        in_doubt = [entry for entry in bonuses if entry.state in (PAYING, UNKNOWN, ISSUED)]
+        left = Counter(seen) - Counter(entry.cents for entry in bonuses if entry not in in_doubt)
         settled = []
-        for entry in bonuses:
-            if entry.state in (PAYING, UNKNOWN) and left[entry.cents] > 0:
+        for entry in in_doubt:
+            if left[entry.cents] > 0:
                 left[entry.cents] -= 1
                 settled.append(entry)
         return settled, list(left.elements())
+
+
+def last_restore(connection: Connection, study_id: int) -> Restore | None:
+    query = select(restores.c.restored_at, restores.c.may_have_lost_sheets).where(restores.c.study_id == study_id)
+    row = connection.execute(query).first()
+    return Restore._make(row) if row else None
 
 
 def accounts(connection: Connection, study_id: int, only: Collection[int] | None = None) -> list[Account]:
@@ -100,8 +157,9 @@ def accounts(connection: Connection, study_id: int, only: Collection[int] | None
         .where(*chosen, ~IS_STRANGER)
         .order_by(participants.c.id)
     )
+    restore = last_restore(connection, study_id)
     return [
-        Account(number, recruiter, worker, submission, base, bonus, entries.get(number, ()))
+        Account(number, recruiter, worker, submission, base, bonus, entries.get(number, ()), restore)
         for number, recruiter, worker, submission, base, bonus in connection.execute(people)
         if only is None or number in only
     ]
@@ -125,7 +183,8 @@ def record(
 ) -> None:
     """Add an entry for each participant and amount in cents."""
     shared = {"batch_id": batch_id, "part": part, "state": state, "created_at": clock.now()}
-    if rows := [{"participant_id": number, "cents": cents, **shared} for number, cents in amounts if cents > 0]:
+    rows = [{"participant_id": number, "cents": cents, **shared} for number, cents in amounts if cents > 0]
+    if rows:
         connection.execute(insert(payments), rows)
 
 

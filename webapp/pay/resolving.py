@@ -3,21 +3,49 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, update
 
 from analysis.errors import InputError
 from webapp.participants.records import code
 from webapp.pay import ledger
 from webapp.pay.ledger import Account, Entry
-from webapp.pay.tables import BY_HAND, HELD, ISSUED, OPEN, PAID, PAYING, RESTORED, UNKNOWN, UNRELATED, VOID, WAIVED
-from webapp.recruiters import RECRUITERS
+from webapp.pay.restoring import mark_second_sittings, owed_in_backup, owed_since_backup
+from webapp.pay.tables import (
+    BY_HAND,
+    CLEARANCE,
+    HELD,
+    ISSUED,
+    OPEN,
+    PAID,
+    PAYING,
+    RESTORED,
+    UNKNOWN,
+    UNRELATED,
+    VOID,
+    WAIVED,
+    restores,
+)
 from webapp.studies.store import Study
+
+SINCE_BACKUP = "since-backup"
+NAMED_AT_MOST = 10
+MEANINGS = {
+    "paid": "It will count as paid.",
+    "unpaid": "The next `laybench pay` will pay what these people are owed, so make sure they have not had it.",
+    "waived": "Neither this nor any later raise will be paid, unless you resolve it as unpaid.",
+}
 
 
 @dataclass
 class Resolution:
+    outcome: str  # paid, unpaid or waived
     entries: dict[Entry, int] = field(default_factory=dict)  # each with its participant
-    balances: dict[int, int] = field(default_factory=dict)  # of people with nothing in doubt
+    balances: dict[int, int] = field(default_factory=dict)  # of people with no entry in doubt
+    suspects: dict[int, int] = field(default_factory=dict)  # the balances of those who may be on a lost sheet
+    ends_hold: bool = False  # no sheet was lost in the restore
+
+    def __bool__(self) -> bool:
+        return bool(self.entries or self.balances or self.ends_hold)
 
     @property
     def people(self) -> list[str]:
@@ -27,29 +55,43 @@ class Resolution:
     def cents(self) -> int:
         return sum(entry.cents for entry in self.entries) + sum(self.balances.values())
 
+    def add_entries(self, account: Account, entries: Sequence[Entry]) -> None:
+        self.entries |= dict.fromkeys(entries, account.id)
+
+    def add_balance(self, account: Account) -> None:
+        self.balances[account.id] = account.balance
+        if account.may_be_on_lost_sheet:
+            self.suspects[account.id] = account.balance
+
+    def include(self, other: "Resolution") -> None:
+        self.entries |= other.entries
+        self.balances |= other.balances
+        self.suspects |= other.suspects
+        self.ends_hold |= other.ends_hold
+
 
 def find(connection: Connection, study: Study, targets: Sequence[str], outcome: str) -> Resolution:
-    """A target is `unknown`, `held`, `restored`, a batch's number, or a participant's code or worker id."""
-    accounts, found = ledger.accounts(connection, study.id), Resolution()
+    """What resolving would cover. Change nothing.
+
+    A target is `unknown`, `held`, `restored`, `since-backup`, a batch's number, or a participant's code or worker id.
+    """
+    accounts = ledger.accounts(connection, study.id)
+    restore = ledger.last_restore(connection, study.id)
+    is_on_hold = restore is not None and restore.may_have_lost_sheets
+    found = Resolution(outcome)
     for target in targets:
-        entries = {e: a.id for a in accounts for e in a.entries if _is_meant(target, e)}
-        if target == RESTORED:
-            entries = {e: a.id for a in restored_on_sheets(accounts) for e in a.restored_entries}
-        named = [a for a in accounts if target in (a.code, a.worker_id)]
-        if entries and named:
+        part = _group(accounts, target, outcome, is_on_hold=is_on_hold)
+        named = [account for account in accounts if target in (account.code, account.worker_id)]
+        if part and named:
             raise InputError(f'"{target}" is also the worker id of {named[0].code}. Name participants by their codes.')
-        balances = {}
         for account in named:
-            entries |= dict.fromkeys(_in_doubt(account, outcome), account.id)
-            if not (account.open_entries or account.restored_entries) and account.balance > 0 and outcome != "unpaid":
-                balances[account.id] = account.balance
-        if not (entries or balances):
+            _add_person(part, account)
+        if not part:
             raise InputError(
                 f'"{target}" names nothing to resolve as {outcome} in {study.name}. Give unknown, held, the number of '
                 f"a batch, or a participant's code or worker id. `laybench pay {study.name}` lists what is open."
             )
-        found.entries |= entries
-        found.balances |= balances
+        found.include(part)
     if outcome != "paid" and any(entry.state == PAYING for entry in found.entries):
         raise InputError("That pay call may still be under way. Wait two minutes, and run this again.")
     if outcome == "waived" and found.entries:
@@ -57,30 +99,82 @@ def find(connection: Connection, study: Study, targets: Sequence[str], outcome: 
     return found
 
 
-def restored_on_sheets(accounts: Sequence[Account]) -> list[Account]:
-    """Those whose restored money only the researcher can settle. An API shows for itself what was paid."""
-    return [account for account in accounts if account.restored_entries and not RECRUITERS[account.recruiter].token]
+def description(study: Study, found: Resolution) -> str:
+    sentences = []
+    if found.people:
+        people = ", ".join(found.people) if len(found.people) <= NAMED_AT_MOST else f"{len(found.people):,} people"
+        sentences.append(f"This concerns {study.frozen.money(found.cents)}, for {people}. {MEANINGS[found.outcome]}")
+    if found.ends_hold:
+        sentences.append("It says that you paid no batch between the backup and the restore, so nobody more is held.")
+    return " ".join(sentences)
 
 
-def resolve(study: Study, targets: Sequence[str], outcome: str, confirmed: Resolution) -> None:
+def resolve(study: Study, targets: Sequence[str], confirmed: Resolution) -> None:
+    """Record exactly what was confirmed, or nothing."""
     with ledger.locked(study) as connection:
-        if find(connection, study, targets, outcome) != confirmed:
+        if find(connection, study, targets, confirmed.outcome) != confirmed:
             raise InputError("The ledger changed while you were asked, so nothing was resolved. Run this again.")
         held = [entry for entry in confirmed.entries if entry.state == HELD]
         ours = [entry for entry in confirmed.entries if entry.state != HELD]
-        ledger.restate(connection, held, PAID if outcome == "paid" else UNRELATED)
-        ledger.restate(connection, ours, PAID if outcome == "paid" else VOID)
-        ledger.record(connection, confirmed.balances.items(), BY_HAND, PAID if outcome == "paid" else WAIVED)
+        if confirmed.outcome == "paid":
+            ledger.restate(connection, [*held, *ours], PAID)
+            ledger.record(connection, confirmed.balances.items(), BY_HAND, PAID)
+            restore = ledger.last_restore(connection, study.id)
+            if restore:
+                mark_second_sittings(connection, list(confirmed.suspects), restore.at)
+        elif confirmed.outcome == "unpaid":
+            ledger.restate(connection, held, UNRELATED)
+            ledger.restate(connection, ours, VOID)
+            ledger.record(connection, confirmed.suspects.items(), CLEARANCE, VOID)
+        else:
+            ledger.record(connection, confirmed.balances.items(), BY_HAND, WAIVED)
+        if confirmed.ends_hold:
+            ending = update(restores).where(restores.c.study_id == study.id)
+            connection.execute(ending.values(may_have_lost_sheets=False))
+
+
+def _group(accounts: Sequence[Account], target: str, outcome: str, *, is_on_hold: bool) -> Resolution:
+    found = Resolution(outcome)
+    if target == RESTORED:
+        for account in owed_in_backup(accounts):
+            found.add_entries(account, account.restored_entries)
+        found.ends_hold = is_on_hold and outcome == "unpaid"
+    if target == SINCE_BACKUP or found.ends_hold:
+        for account in owed_since_backup(accounts):
+            found.add_balance(account)
+    for account in accounts:
+        found.add_entries(account, [entry for entry in account.entries if _is_meant(target, entry)])
+    return found
 
 
 def _is_meant(target: str, entry: Entry) -> bool:
     if target in (UNKNOWN, HELD):
         return entry.state == target
-    return target == str(entry.batch_id) != "None" and entry.state in (*OPEN, ISSUED)
+    return entry.batch_id is not None and target == str(entry.batch_id) and entry.state in (*OPEN, ISSUED)
 
 
-def _in_doubt(account: Account, outcome: str) -> list[Entry]:
-    """With nothing else open, `unpaid` is about the last sheet that the person was on."""
-    issued = [entry for entry in account.entries if entry.state == ISSUED and outcome == "unpaid"]
-    last_sheet = [entry for entry in issued if entry.batch_id == issued[-1].batch_id]
-    return account.open_entries or account.restored_entries or last_sheet
+def _add_person(found: Resolution, account: Account) -> None:
+    is_unpaid = found.outcome == "unpaid"
+    if account.open_entries:
+        found.add_entries(account, account.open_entries)
+    elif account.restored_entries:
+        found.add_entries(account, account.restored_entries)
+        if is_unpaid:
+            found.suspects[account.id] = account.balance
+    elif account.balance > 0 and (account.may_be_on_lost_sheet or not is_unpaid):
+        found.add_balance(account)
+    elif is_unpaid:
+        found.add_entries(account, _last_taken_on_trust(account))
+    elif account.is_waived:
+        raise InputError(f"The pay of {account.code} is waived. To undo that, first resolve it as unpaid.")
+
+
+def _last_taken_on_trust(account: Account) -> list[Entry]:
+    """The person's last waiver, payment by hand or sheet, which `unpaid` takes back."""
+    on_trust = [e for e in account.entries if e.state == ISSUED or (e.part == BY_HAND and e.state != VOID)]
+    if not on_trust:
+        return []
+    last = on_trust[-1]
+    if last.batch_id is None:
+        return [last]
+    return [entry for entry in on_trust if entry.batch_id == last.batch_id]

@@ -1,29 +1,16 @@
-"""The ledger, and what is known of the recruiters' side."""
+"""The ledger."""
 
-from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Integer, Table, Text
 
-from webapp.database.tables import metadata, participant_key
+from webapp.database.tables import metadata
 
-# A study as a recruiter lists it. There are several if the researcher has made more by hand.
-listings = Table(
-    "listings",
+# Each study's latest restore from a backup, which lost whatever was paid after that was taken.
+restores = Table(
+    "restores",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("study_id", ForeignKey("studies.id"), nullable=False),
-    Column("recruiter", Text, nullable=False),
-    Column("remote_id", Text),  # null from just before the draft is asked for until the reply comes
-    Column("reward_cents", Integer, nullable=False),
-    Column("is_own", Boolean, nullable=False),  # made by `recruit`, so it has all our completion codes
-    Column("created_at", BigInteger, nullable=False),
-    UniqueConstraint("study_id", "recruiter", "remote_id"),
-)
-
-# Participants whom their recruiter does not know. They are neither paid nor counted.
-strangers = Table(
-    "strangers",
-    metadata,
-    participant_key(),
-    Column("answered", Integer, nullable=False),  # how far they had got when this was found
+    Column("study_id", ForeignKey("studies.id"), primary_key=True),
+    Column("restored_at", BigInteger, nullable=False),
+    Column("may_have_lost_sheets", Boolean, nullable=False),  # until the researcher says that none was paid
 )
 
 # One pay call, or one set of sheets.
@@ -43,19 +30,24 @@ payments = Table(
     Column("id", Integer, primary_key=True),
     Column("participant_id", ForeignKey("participants.id"), nullable=False, index=True),
     Column("batch_id", ForeignKey("batches.id"), index=True),
-    Column("part", Text, nullable=False),  # what approval pays, a bonus, or what the researcher settled
+    Column("part", Text, nullable=False),
     Column("cents", Integer, nullable=False),
     Column("state", Text, nullable=False),
     Column("created_at", BigInteger, nullable=False),
 )
 
-REWARD, BONUS, BY_HAND = "reward", "bonus", "by_hand"
+# An entry's part.
+REWARD = "reward"  # what approval pays
+BONUS = "bonus"
+BY_HAND = "by_hand"  # what the researcher paid in some other way, or waived
+CLEARANCE = "clearance"  # the researcher's word that no sheet lost in a restore paid this person; always void
 
+# An entry's state.
 PAYING = "paying"  # the pay call is about to be made, or is under way
 UNKNOWN = "unknown"  # it may or may not have paid
 PAID = "paid"
 ISSUED = "issued"  # on a sheet, for the researcher to pay
-WAIVED = "waived"  # the researcher has said that it will not be paid
+WAIVED = "waived"  # the researcher has said that this person will be paid no more, whatever is raised later
 VOID = "void"  # it paid nothing, so the money is owed again
 HELD = "held"  # a bonus at the recruiter that the ledger cannot explain
 UNRELATED = "unrelated"  # such a bonus, which the researcher says was for something else

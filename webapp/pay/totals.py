@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from decimal import Decimal
 from math import ceil
 
 from sqlalchemy import ColumnElement, Connection, and_, case, exists, func, select
@@ -10,8 +11,10 @@ from webapp import clock
 from webapp.database.tables import participants
 from webapp.money import to_cents
 from webapp.participants.records import real_participants
-from webapp.pay.tables import CREDITED, HELD, ISSUED, PAID, PAYING, UNKNOWN, WAIVED, payments, strangers
+from webapp.pay.tables import CREDITED, HELD, ISSUED, PAID, PAYING, REWARD, UNKNOWN, WAIVED, payments
 from webapp.recruiters import RECRUITERS
+from webapp.recruiters.listings import quoted_fees
+from webapp.recruiters.tables import strangers
 from webapp.studies.store import Study
 
 PAYING_LASTS = 2 * clock.MINUTE  # longer than any pay call, so a payer who has not reported by then has crashed
@@ -20,9 +23,12 @@ IS_STRANGER = exists().where(strangers.c.participant_id == participants.c.id).co
 EARNED = case(
     (IS_STRANGER, 0), else_=func.coalesce(participants.c.base_cents, 0) + func.coalesce(participants.c.bonus_cents, 0)
 )
-_theirs = payments.c.participant_id == participants.c.id
-_credited = select(func.coalesce(func.sum(payments.c.cents), 0).label("cents")).where(payments.c.state.in_(CREDITED))
-BALANCE = EARNED - _credited.where(_theirs).correlate(participants).scalar_subquery()
+_THEIRS = payments.c.participant_id == participants.c.id
+_CREDITS = select(
+    func.sum(payments.c.cents).label("cents"),
+    func.sum(payments.c.cents).filter(payments.c.part == REWARD).label("rewards"),
+    func.count().filter(payments.c.state == WAIVED).label("waivers"),
+).where(payments.c.state.in_(CREDITED))
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,7 @@ class Totals:
     paying: int
     unknown: int
     paid: int
+    issued: int
     fees: int
     budget: int | None
 
@@ -55,39 +62,72 @@ def state_now() -> ColumnElement[str]:
     return case((lost, UNKNOWN), else_=payments.c.state)
 
 
+def fees(connection: Connection, study: Study) -> dict[str, Decimal]:
+    """Each recruiter's fee as a share of pay: its own quote, or else the study file's figure."""
+    assumed = {name: recruiter.fee(study) for name, recruiter in RECRUITERS.items()}
+    return assumed | quoted_fees(connection, study.id)
+
+
 def totals(connection: Connection, study: Study) -> Totals:
-    real, recruiter = real_participants(study.id), participants.c.recruiter
-    # For everyone at once, a join is five times as fast as BALANCE on PostgreSQL.
-    credited = _credited.add_columns(payments.c.participant_id).group_by(payments.c.participant_id).subquery()
-    balance = EARNED - func.coalesce(credited.c.cents, 0)
-    everyone = participants.outerjoin(credited, credited.c.participant_id == participants.c.id)
-    owed = select(recruiter, func.sum(balance)).select_from(everyone).where(real, balance > 0).group_by(recruiter)
-    rows = select(recruiter, state_now().label("state"), payments.c.cents).join_from(participants, payments)
-    entries = rows.where(real).subquery()
-    keys = entries.c.recruiter, entries.c.state
-    sums = [(name, "owed", cents) for name, cents in connection.execute(owed)]
-    sums += map(tuple, connection.execute(select(*keys, func.sum(entries.c.cents)).group_by(*keys)))
     by_state: Counter[str] = Counter()
     by_recruiter: Counter[str] = Counter()
-    for name, state, cents in sums:
-        if state in ("owed", PAYING, UNKNOWN, PAID, ISSUED):
-            by_state[state] += int(cents)
-            by_recruiter[name] += int(cents)
+    for recruiter, cents in _owed(connection, study):
+        by_state["owed"] += cents
+        by_recruiter[recruiter] += cents
+    for recruiter, state, cents in _entered(connection, study):
+        if state in (PAYING, UNKNOWN, PAID, ISSUED):
+            by_state[state] += cents
+            by_recruiter[recruiter] += cents
+    shares = fees(connection, study)
     budget = study.frozen.spec.pay.budget
     return Totals(
         owed=by_state["owed"],
         paying=by_state[PAYING],
         unknown=by_state[UNKNOWN],
         paid=by_state[PAID] + by_state[ISSUED],
-        fees=sum(ceil(cents * RECRUITERS[name].fee(study)) for name, cents in by_recruiter.items()),
+        issued=by_state[ISSUED],
+        fees=sum(ceil(cents * shares[recruiter]) for recruiter, cents in by_recruiter.items()),
         budget=None if budget is None else to_cents(budget),
     )
 
 
 def payment_state() -> ColumnElement[str | None]:
-    """A column to select beside `participants`: unknown, held, paying, owed, issued, paid, waived or null."""
+    """A column to select beside `participants`: unknown, held, paying, owed, waived, issued, paid or null."""
 
     def when_any(*states: str) -> list[tuple[ColumnElement[bool], str]]:
-        return [(exists().where(_theirs, state_now() == state).correlate(participants), state) for state in states]
+        return [(exists().where(_THEIRS, state_now() == state).correlate(participants), state) for state in states]
 
-    return case(*when_any(UNKNOWN, HELD, PAYING), (BALANCE > 0, "owed"), *when_any(ISSUED, PAID, WAIVED), else_=None)
+    balance = _CREDITS.with_only_columns(_balance(*_CREDITS.selected_columns)).select_from(payments)
+    is_owed = balance.where(_THEIRS).correlate(participants).scalar_subquery() > 0
+    return case(*when_any(UNKNOWN, HELD, PAYING), (is_owed, "owed"), *when_any(WAIVED, ISSUED, PAID), else_=None)
+
+
+def _balance(credited: ColumnElement[int], rewards: ColumnElement[int], waivers: ColumnElement[int]) -> ColumnElement:
+    """The rule of `Account.balance`."""
+    above_base = case((rewards > participants.c.base_cents, rewards - participants.c.base_cents), else_=0)
+    return case((waivers > 0, 0), else_=EARNED + above_base - func.coalesce(credited, 0))
+
+
+def _owed(connection: Connection, study: Study) -> list[tuple[str, int]]:
+    # For everyone at once, a join is five times as fast as a subquery on PostgreSQL.
+    credits = _CREDITS.add_columns(payments.c.participant_id).group_by(payments.c.participant_id).subquery()
+    balance = _balance(credits.c.cents, credits.c.rewards, credits.c.waivers)
+    query = (
+        select(participants.c.recruiter, func.sum(balance))
+        .outerjoin_from(participants, credits, credits.c.participant_id == participants.c.id)
+        .where(real_participants(study.id), balance > 0)
+        .group_by(participants.c.recruiter)
+    )
+    return [(recruiter, int(cents)) for recruiter, cents in connection.execute(query)]
+
+
+def _entered(connection: Connection, study: Study) -> list[tuple[str, str, int]]:
+    entries = (
+        select(participants.c.recruiter, state_now().label("state"), payments.c.cents)
+        .join_from(participants, payments)
+        .where(real_participants(study.id))
+        .subquery()
+    )
+    query = select(entries.c.recruiter, entries.c.state, func.sum(entries.c.cents))
+    rows = connection.execute(query.group_by(entries.c.recruiter, entries.c.state))
+    return [(recruiter, state, int(cents)) for recruiter, state, cents in rows]

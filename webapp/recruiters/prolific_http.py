@@ -24,7 +24,9 @@ def _client(url: str) -> httpx.Client:
 
 class Http:
     def __init__(self, url: str, token: str, *, patient: bool) -> None:
-        self.client, self._token, self.patient = _client(url), token, patient
+        self.client = _client(url)
+        self.patient = patient
+        self._token = token
 
     def call(self, method: str, path: str, *, repeatable: bool, **content: Any) -> Any:
         """The reply's JSON, or None if it has none. Only a `repeatable` call is ever tried again."""
@@ -58,7 +60,8 @@ class Http:
 
     def _reason(self, reply: httpx.Response) -> str:
         body = _json(reply)
-        if isinstance(body, dict) and isinstance(error := body.get("error", body), dict):
+        error = body.get("error", body) if isinstance(body, dict) else None
+        if isinstance(error, dict):
             body = error.get("detail") or error.get("title") or error
         text = _flatten(body) if body else reply.reason_phrase
         return "".join(filter(str.isprintable, text.replace(self._token, "[token]")))[:500].rstrip(".") + "."

@@ -9,7 +9,7 @@ from tests.support.site import Person
 from tests.support.studies import right_answer, wrong_answer
 from webapp.database import write
 from webapp.participants import records
-from webapp.pay.tables import strangers
+from webapp.recruiters.tables import strangers
 
 
 def no_bonus(vignette):

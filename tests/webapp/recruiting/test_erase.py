@@ -43,17 +43,22 @@ def test_identifiers_go_only_when_money_is_settled_and_repeats_are_still_refused
     pay(live, "--yes")
     assert "still be working" in live.run("erase", "--identifiers", "small", "--yes", ok=False)
     live.wait(minutes=11)
+    assert "not closed" in live.run("erase", "--identifiers", "small", "--yes", ok=False)
+    live.run("close", "small")
+    assert "24 hours" in live.run("erase", "--identifiers", "small", "--yes", ok=False)
+    assert quitter.answer_all(limit=1)
+    live.wait(minutes=24 * 60)
     assert "Erased 3 worker ids" in live.run("erase", "--identifiers", "small", input="y\n")
     stored = everything_stored(live)
     assert not any(text.encode() in stored for text in (finisher["participant"], finisher["id"], "someone-by-link"))
-    assert sums(live) == (0, 0, 0, 1200) and len(live.export()["answers"]) == 10
+    assert sums(live) == (0, 0, 0, 1200) and len(live.export()["answers"]) == 11
     for again in (link, prolific.join(finisher["participant"])[1]):
         assert "already taken part" in live.consent(again).text
     assert quitter.answer(1).status_code == 404
     assert finisher["participant"] not in pay(live)
     assert "have been erased" in pay(live, "--batch", 1, ok=False)
     live.run("erase", finisher["participant"], "--yes")
-    assert len(live.export()["answers"]) == 5
+    assert len(live.export()["answers"]) == 6
 
 
 def test_a_failed_request_is_logged_without_its_token(small, monkeypatch, caplog):

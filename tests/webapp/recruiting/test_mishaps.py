@@ -7,7 +7,7 @@ from sqlalchemy import event, select
 
 from tests.support.dashboard import Researcher, fail_the_catch, login_link
 from tests.support.recruiting import PAY_CALL, pay, recruit, sums, take_part
-from tests.support.site import Site
+from tests.support.site import Person, Site
 from webapp.database import db, snapshot
 from webapp.database.tables import participants
 
@@ -31,7 +31,16 @@ def test_pausing_and_closing_reach_prolific_or_say_that_they_did_not(live, proli
     researcher = Researcher(live).follow_link()
     assert researcher.post("/state", state="open").status_code == 303 and prolific.study["status"] == "ACTIVE"
     prolific.fail("transition/$", 503)
-    assert "could not be told" in researcher.post("/state", state="paused").text and live.study.state == "paused"
+    researcher.post("/state", state="paused")
+    assert live.study.state == "paused"
+    assert "Prolific could not be told that the study is paused" in researcher.text()
+    assert "Try again" in researcher.text()
+    assert "could not be told" in live.run("status")
+    researcher.post("/state", state="paused")
+    assert prolific.study["status"] == "PAUSED"
+    assert "could not be told" not in researcher.text()
+    prolific.fail("transition/$", "drop", after=True)
+    assert "Started" in live.run("resume", "small")
     monkeypatch.delenv("PROLIFIC_API_TOKEN")
     assert "PROLIFIC_API_TOKEN is not set" in live.run("close", "small", ok=False) and live.study.state == "closed"
 
@@ -68,11 +77,73 @@ def test_a_restored_backup_issues_no_sheet_twice_and_replaces_none(small, outcom
         assert "--resolve restored" in pay(new, "--yes") and sums(new) == (600, 0, 0, 0)
         pay(new, "--resolve", "restored", "--as", outcome, "--yes")
         new.enter(new.open_link() + "&id=late").finish()
+        if outcome == "paid":  # that batch might have held them too
+            assert "since-backup" in pay(new, "--yes")
+            pay(new, "--resolve", "since-backup", "--as", "unpaid", "--yes")
         pay(new, "--yes")
         assert sums(new) == (0, 0, 0, 1200)
     assert (small.folder / "payments/small-batch-1/link.csv").read_text() == first
     lines = (small.folder / "payments/small-batch-1-2/link.csv").read_text().splitlines()
     assert [line[:6] for line in lines[1:]] == issued
+
+
+def test_someone_who_finishes_again_after_a_restore_is_neither_paid_twice_nor_valid(small):
+    midway = small.enter(small.open_link() + "&id=midway")
+    midway.answer_all(limit=2)
+    small.enter(small.open_link() + "&id=quitter")
+    small.run("backup", "--out", "old.sqlite")
+    midway.finish()
+    small.enter(small.open_link() + "&id=forgotten").finish()
+    pay(small, "--yes")
+    with restored(small) as new:
+        Person(new.client(), midway.address).finish()
+        for worker in ("forgotten", "newcomer"):
+            new.enter(new.open_link() + f"&id={worker}").finish()
+        output = pay(new, "--yes")
+        assert "nothing to pay" in output
+        assert "p00001  midway  $6.00" in output
+        pay(new, "--resolve", "midway", "--resolve", "forgotten", "--as", "paid", "--yes")
+        pay(new, "--resolve", "since-backup", "--as", "unpaid", "--yes")
+        assert "for 1: $1.00 base pay" in pay(new, "--yes")
+        assert sums(new) == (0, 0, 0, 1800)
+        exclusions = new.export()["participants"]["exclusion"].fillna("")
+        assert exclusions.tolist() == ["replayed", "unfinished", "replayed", ""]
+
+
+def test_a_raise_that_was_paid_after_the_backup_is_not_issued_again(small):
+    small.enter().finish()
+    pay(small, "--yes")
+    small.run("backup", "--out", "old.sqlite")
+    with restored(small) as new:
+        new.launch(pay={"base": 1.25})
+        assert "nothing to pay" in pay(new, "--yes")
+        pay(new, "--resolve", "restored", "--as", "unpaid", "--yes")
+        assert "$0.25 bonuses" in pay(new, "--yes")
+
+
+def test_a_bonus_on_its_way_to_someone_who_was_midway_is_not_paid_again(live, prolific):
+    prolific.is_slow_to_pay = True
+    submission, link = prolific.join()
+    midway = live.enter(link)
+    live.run("backup", "--out", "old.sqlite")
+    midway.finish()
+    prolific.hand_in(submission)
+    pay(live, "--yes")
+    with restored(live) as new:
+        Person(new.client(), midway.address).finish()
+        assert "1 must wait" in pay(new, "--yes")
+        prolific.land()
+        new.wait(minutes=60)
+        assert "hold 1" in pay(new, "--yes")
+    assert prolific.received(submission) == 600
+
+
+def test_a_restored_copy_opens_no_places_at_an_address_that_serves_the_original(live, prolific):
+    take_part(live, prolific, fail_the_catch)
+    live.run("backup", "--out", "old.sqlite")
+    with restored(live) as copy:
+        assert "does not serve this database" in copy.run("recruit", "--yes", ok=False)
+    assert prolific.study["total_available_places"] == 8
 
 
 def test_a_restored_backup_waits_for_bonuses_on_their_way(live, prolific):

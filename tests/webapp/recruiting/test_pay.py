@@ -1,14 +1,15 @@
 import pytest
 from sqlalchemy import delete, select
 
-from tests.support.recruiting import PAY_CALL, pay, pay_beside, sums, take_part
+from tests.support.recruiting import PAY_CALL, pay, pay_beside, recruit, sums, take_part
 from tests.support.studies import wrong_answer
 from webapp.database import read, write
 from webapp.database.tables import participants
-from webapp.pay.tables import batches, listings, payments
+from webapp.pay.tables import batches, payments
 from webapp.pay.totals import payment_state
 from webapp.recruiters import prolific_http
 from webapp.recruiters.prolific_api import ProlificApi
+from webapp.recruiters.tables import listings
 
 
 def states(site):
@@ -147,11 +148,64 @@ def test_a_raise_goes_as_a_bonus_and_our_earlier_bonus_settles_nothing(live, pro
     assert sums(live) == (0, 0, 0, 2200)
 
 
-def test_a_median_time_that_the_pay_does_not_cover_is_pointed_out(site, prolific):
+def underpay(site, prolific):
+    """Twenty people take nine minutes over $1.00, for which Prolific demands $1.20."""
     site.launch(trial={"target": 5})
-    site.run("recruit", "--url", "https://example.org", "--yes")
-    people = [site.enter(prolific.join()[1]) for _ in range(20)]
+    recruit(site, "--yes")
+    joined = [prolific.join() for _ in range(20)]
+    people = [site.enter(link) for _, link in joined]
     site.wait(minutes=9)
     for person in people:
         person.answer_all()
-    assert "at least 1.2" in pay(site)
+    for submission, _ in joined:
+        prolific.hand_in(submission)
+    return [submission for submission, _ in joined]
+
+
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_a_raise_and_the_adjustment_that_prolific_demands_are_paid_once(site, prolific):
+    submissions = underpay(site, prolific)
+    assert "Make an adjustment on Prolific's own pages, to at least 1.2" in pay(site, "--yes")
+    site.launch(trial={"target": 5}, pay={"base": 1.2})
+    assert "nothing to pay" in pay(site, "--yes")
+    prolific.adjust(130)
+    assert "adjustment" not in pay(site, "--yes")
+    assert {prolific.received(submission) for submission in submissions} == {630}
+    assert sums(site) == (0, 0, 0, 20 * 630)
+
+
+def test_an_adjustment_is_recorded_and_takes_nothing_from_a_bonus(live, prolific):
+    early = take_part(live, prolific)
+    pay(live, "--yes")
+    prolific.adjust(134)
+    late = take_part(live, prolific)
+    pay(live, "--yes")
+    assert sums(live) == (0, 0, 0, 2 * 634)
+    live.launch(pay={"base": 1.5})
+    assert sums(live) == (2 * 16, 0, 0, 2 * 634)
+    pay(live, "--yes")
+    assert prolific.received(early) == prolific.received(late) == 650
+
+
+def test_an_adjustment_made_while_the_researcher_is_asked_stops_the_run(live, prolific, monkeypatch):
+    person = take_part(live, prolific)
+    live.launch(pay={"base": 1.34})
+    with monkeypatch.context() as patch:
+        patch.setattr("click.confirm", lambda _: prolific.adjust(134) or True)
+        assert "changed while you were asked" in pay(live, ok=False)
+    pay(live, "--yes")
+    assert prolific.received(person) == 634
+
+
+def test_a_partly_approved_submission_is_left_to_the_researcher(live, prolific):
+    person = take_part(live, prolific)
+    person["status"] = "PARTIALLY APPROVED"
+    assert "Partly approved on Prolific" in pay(live, "--yes")
+    assert sums(live) == (600, 0, 0, 0)
+    assert "has 7 open" in recruit(live, "--yes")
+
+
+def test_bonuses_that_the_account_cannot_cover_are_pointed_out(live, prolific):
+    take_part(live, prolific)
+    prolific.funds = 600
+    assert "cost $6.67 with fees, and the account has $6.00" in pay(live, input="n\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.recruiting import PAY_CALL, counts, pay, recruit, sums, take_part
+from tests.support.recruiting import PAY_CALL, counts, pay, recruit, serve, sums, take_part
 from tests.support.site import prolific_id
 from webapp.recruiters import RECRUITERS, prolific_http
 
@@ -99,7 +99,7 @@ def test_people_of_a_study_made_by_hand_count_once_it_is_attached(live, prolific
 
 
 def test_a_study_made_by_hand_with_our_link_is_found(small, prolific):
-    link = RECRUITERS["prolific"].link(small.study, "https://example.org")
+    link = RECRUITERS["prolific"].link(small.study, serve(small))
     study = {"id": "byhand", "external_study_url": link, "status": "ACTIVE", "completion_codes": []}
     prolific.studies["byhand"] = {**study, "reward": 100, "total_available_places": 5}
     submission, link = prolific.join()
@@ -126,3 +126,22 @@ def test_those_complete_on_one_side_only_are_listed_and_never_rejected(live, pro
     assert sums(live) == (600, 0, 0, 0)
     pay(live, "--resolve", returned["participant"], "--as", "waived", "--yes")
     assert sums(live) == (0, 0, 0, 0)
+
+
+@pytest.mark.parametrize("status", ["RETURNED", "TIMED-OUT", "AWAITING REVIEW", "APPROVED", "REJECTED"])
+def test_a_submission_that_has_ended_takes_no_seat(live, prolific, status):
+    submission, link = prolific.join()
+    submission["status"] = status
+    assert "no open submission" in live.consent(link).text
+    assert live.export()["participants"].empty
+
+
+def test_someone_who_returned_gets_no_seat_by_carrying_on(live, prolific):
+    submission, link = prolific.join()
+    person = live.enter(link)
+    submission["status"] = "RETURNED"
+    recruit(live, "--yes")
+    person.answer_all(limit=2)
+    assert sum(cell.seated for cell in counts(live)) == 0
+    person.finish()
+    assert sum(cell.valid for cell in counts(live)) == 0

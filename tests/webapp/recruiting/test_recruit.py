@@ -1,18 +1,19 @@
 import pytest
 
 from tests.support.prolific import TOKEN
-from tests.support.recruiting import URL, counts, recruit, run_recruitment, take_part
+from tests.support.recruiting import counts, recruit, run_recruitment, serve, take_part
 from tests.support.studies import right_answer, wrong_answer
 
 
 def test_a_draft_shows_its_cost_and_is_published_only_on_confirmation(small, prolific):
     output = recruit(small, input="n\n")
-    # 8 places at $1.00 and half of $5.00, or all of it, with fees of 42.8%
-    assert "$39.98" in output and "$68.55" in output
+    # 8 places at $1.00 and half of $5.00, or all of it, with the third that Prolific quotes
+    assert "$37.33" in output
+    assert "$64.00" in output
     draft = prolific.study
     assert (draft["status"], draft["reward"], draft["total_available_places"]) == ("UNPUBLISHED", 100, 8)
     ids = "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-    assert draft["external_study_url"] == f"{URL}{small.keyed_link('prolific')}&{ids}"
+    assert draft["external_study_url"] == f"{serve(small)}{small.keyed_link('prolific')}&{ids}"
     actions = {code["code"]: code["actions"][0]["action"] for code in draft["completion_codes"]}
     assert actions.pop(small.study.completion_code) == "MANUALLY_REVIEW"
     assert set(actions.values()) == {"REQUEST_RETURN"}
@@ -30,7 +31,7 @@ def test_pay_under_the_hourly_minimum_is_refused_with_the_amount_that_would_do(s
     prolific.currency = currency
     small.launch(minutes=10, pay={"base": round(float(least) - 0.01, 2), "currency": currency})
     assert f"at least {least}" in recruit(small, "--yes", ok=False)
-    assert prolific.calls == []
+    assert prolific.studies == {}
     small.launch(minutes=10, pay={"base": float(least), "currency": currency})
     assert "Published" in recruit(small, "--yes")
 
@@ -81,7 +82,8 @@ def test_a_deleted_draft_can_be_forgotten(small, prolific):
 
 
 def test_places_are_added_for_catch_failures_only_and_within_the_budget(site, prolific):
-    site.launch(pay={"budget": 60}, recruiters={"prolific": {"fee_percent": 25}})  # $7.50 a place at worst
+    prolific.fee = 0.25
+    site.launch(pay={"budget": 60})  # $7.50 a place at worst
     recruit(site, "--yes")
     for choose in [wrong_answer] * 3 + [right_answer] * 3:
         take_part(site, prolific, choose)
@@ -94,7 +96,7 @@ def test_places_are_added_for_catch_failures_only_and_within_the_budget(site, pr
     assert "covers 2 of the 3 places" in output and "$63.75" in output
     assert prolific.study["total_available_places"] == 10
     assert "covers 0 of the 1" in recruit(site, "--yes", ok=False)
-    site.launch(pay={"budget": 63.75}, recruiters={"prolific": {"fee_percent": 25}})
+    site.launch(pay={"budget": 63.75})
     recruit(site, "--yes")
     recruit(site, "--yes")
     assert [study["total_available_places"] for study in prolific.studies.values()] == [11]
@@ -113,5 +115,6 @@ def test_a_recruitment_with_drop_out_and_catch_failures_fills_every_cell(site, p
     site.launch(trial={"target": 13})
     assert run_recruitment(site, prolific, seed=1, choose=choose, arrivals_a_minute=3) > 1
     valid = [cell.valid for cell in counts(site)]
-    assert min(valid) == 13 and sum(valid) <= 52 * 1.02
+    assert min(valid) == 13
+    assert sum(valid) <= 54
     assert {"unfinished", "failed_catch"} <= set(site.export()["participants"]["exclusion"])

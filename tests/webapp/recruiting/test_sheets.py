@@ -1,8 +1,10 @@
 import csv
 
-from tests.support.recruiting import PAY_CALL, pay, sums, take_part
+from tests.support.dashboard import Researcher
+from tests.support.recruiting import PAY_CALL, pay, serve, sums, take_part
 from tests.support.site import prolific_id
 from tests.support.studies import wrong_answer
+from webapp.recruiters import RECRUITERS
 
 
 def written(site, batch, file):
@@ -53,17 +55,62 @@ def test_a_raise_is_issued_once_and_as_a_bonus(small):
     assert sums(small) == (0, 0, 0, 1875)
 
 
-def test_the_api_leaves_out_a_batch_that_was_issued_until_it_is_resolved_as_unpaid(live, prolific, monkeypatch):
+def test_a_study_recruited_by_api_is_not_paid_without_the_token(live, prolific, monkeypatch):
     person = take_part(live, prolific)
     with monkeypatch.context() as patch:
         patch.delenv("PROLIFIC_API_TOKEN")
-        assert "nobody was checked" in pay(live, "--yes")
+        assert "PROLIFIC_API_TOKEN is not set" in pay(live, "--yes", ok=False)
+    assert sums(live) == (600, 0, 0, 0)
     pay(live, "--yes")
-    assert prolific.count(PAY_CALL) == 0 and sums(live) == (0, 0, 0, 600)
-    pay(live, "--resolve", 1, "--as", "unpaid", "--yes")
-    assert "resolved as unpaid" in pay(live, "--batch", 1, ok=False)
-    pay(live, "--yes")
-    assert person["bonus_payments"] == [500] and sums(live) == (0, 0, 0, 600)
+    assert prolific.received(person) == 600
+
+
+def test_issued_bonuses_that_never_appeared_are_listed_until_they_are_resolved(small, prolific, monkeypatch):
+    link = RECRUITERS["prolific"].link(small.study, serve(small))
+    by_hand = {"id": "byhand", "external_study_url": link, "status": "ACTIVE", "completion_codes": []}
+    prolific.studies["byhand"] = {**by_hand, "reward": 100, "total_available_places": 8}
+    with monkeypatch.context() as patch:
+        patch.delenv("PROLIFIC_API_TOKEN")
+        pasted = take_part(small, prolific)
+        forgotten = take_part(small, prolific)
+        assert "$0.00 paid, $12.00 issued on sheets" in pay(small, "--yes")
+    pasted["bonus_payments"].append(500)
+    for _ in range(2):
+        output = pay(small, "--yes")
+        assert f"{forgotten['participant']}  $5.00; batch 1" in output
+        assert pasted["participant"] not in output
+    assert prolific.count(PAY_CALL) == 0
+    pay(small, "--resolve", 1, "--as", "unpaid", "--yes")
+    pay(small, "--yes")
+    assert prolific.received(pasted) == prolific.received(forgotten) == 600
+    assert sums(small) == (0, 0, 0, 1200)
+
+
+def test_a_batch_that_was_resolved_as_unpaid_cannot_be_printed(small):
+    small.enter().finish()
+    pay(small, "--yes")
+    pay(small, "--resolve", 1, "--as", "unpaid", "--yes")
+    assert "resolved as unpaid" in pay(small, "--batch", 1, ok=False)
+
+
+def test_a_waiver_outlasts_a_raise_and_can_be_undone(small):
+    small.enter().finish()
+    pay(small, "--resolve", "p00001", "--as", "waived", "--yes")
+    small.launch(pay={"base": 1.25})
+    assert "nothing to pay" in pay(small, "--yes")
+    assert sums(small) == (0, 0, 0, 0)
+    assert "Waived" in Researcher(small).follow_link().text("/participants")
+    assert "first resolve it as unpaid" in pay(small, "--resolve", "p00001", "--as", "paid", "--yes", ok=False)
+    pay(small, "--resolve", "p00001", "--as", "unpaid", "--yes")
+    assert sums(small) == (625, 0, 0, 0)
+    assert "$1.00 base pay, $5.25 bonuses" in pay(small, "--yes")
+
+
+def test_a_payment_by_hand_can_be_undone(small):
+    small.enter().finish()
+    pay(small, "--resolve", "p00001", "--as", "paid", "--yes")
+    pay(small, "--resolve", "p00001", "--as", "unpaid", "--yes")
+    assert sums(small) == (600, 0, 0, 0)
 
 
 def test_a_folder_that_cannot_be_written_loses_no_batch(small):

@@ -58,7 +58,7 @@ def test_everyone_who_does_not_finish_is_asked_to_return_and_sees_no_completion_
         assert words in page and site.study.completion_code not in page
         submission, _ = prolific.join()
         prolific.hand_in(submission, code_in(page))
-        assert submission["status"] == "RETURNED", words
+        assert submission["return_requested"], words
     people[0].post("/withdraw")
     assert code_in(people[0].page()) == site.study.completion_code and sums(site)[0] == 2400
 

@@ -10,23 +10,28 @@ from webapp.database import write
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import records
 from webapp.participants.entry import worker_key
-from webapp.participants.seats import SILENCE_FREES_SEAT
 from webapp.participants.withdrawal import withdraw
 from webapp.pay import ledger
+from webapp.pay.comparison import RETURNED
 from webapp.pay.totals import totals
 from webapp.recruiters import RECRUITERS
-from webapp.studies.store import Study
+from webapp.studies.store import Study, study_by_id
+
+HOURS_TO_COME_BACK = 24
 
 
 def find_worker(connection: Connection, worker_id: str, study: Study | None) -> dict[int, str]:
     """Each participant who is this worker, with their study's name. The hash finds them if ids are erased."""
     query = select(workers.c.participant_id, studies.c.name).join(studies).order_by(workers.c.participant_id)
-    query = query.where(studies.c.id == study.id) if study else query
-    for spelling in (worker_id.strip(), worker_id.strip().lower(), worker_id.strip().upper()):
-        keys = [worker_key(connection, recruiter, spelling) for recruiter in RECRUITERS]
-        if rows := connection.execute(query.where(workers.c.worker_key.in_(keys))).all():
-            return {row.participant_id: row.name for row in rows}
-    raise InputError(f'No worker "{worker_id}" took part in {study.name if study else "any study"}. Check the id.')
+    if study:
+        query = query.where(studies.c.id == study.id)
+    typed = worker_id.strip()
+    spellings = {typed, typed.lower(), typed.upper()}
+    keys = [worker_key(connection, recruiter, spelling) for recruiter in RECRUITERS for spelling in spellings]
+    rows = connection.execute(query.where(workers.c.worker_key.in_(keys))).all()
+    if not rows:
+        raise InputError(f'No worker "{worker_id}" took part in {study.name if study else "any study"}. Check the id.')
+    return {row.participant_id: row.name for row in rows}
 
 
 def erase_answers(participant_ids: list[int]) -> None:
@@ -37,17 +42,13 @@ def erase_answers(participant_ids: list[int]) -> None:
 
 def count_erasable(connection: Connection, study: Study) -> int:
     """How many worker ids a study holds. Refuse while any may still be needed for pay."""
-    if (money := totals(connection, study)).unsettled:
+    money = totals(connection, study)
+    if money.unsettled:
         raise InputError(
             f"{study.name} has {study.frozen.money(money.unsettled)} that is owed, being paid or of unknown outcome, "
             f"and nobody can be paid without their id. Settle it with `laybench pay {study.name}` first."
         )
-    is_recent = participants.c.last_seen_at >= clock.now() - SILENCE_FREES_SEAT
-    if at_work := connection.scalar(select(func.count()).where(*_unfinished(study), is_recent)):
-        raise InputError(
-            f"{at_work:,} may still be working on {study.name}, and could not be paid without their ids. "
-            f"Run `laybench close {study.name}`, and try again when they have finished or been silent for 10 minutes."
-        )
+    _refuse_to_strand(connection, study)
     named = workers.c.study_id == study.id, workers.c.worker_id.is_not(None)
     return connection.scalar(select(func.count()).where(*named)) or 0
 
@@ -63,6 +64,24 @@ def erase_identifiers(study: Study) -> int:
         blank = {"worker_id": None, "submission_id": None, "details": "{}"}
         connection.execute(update(workers).where(workers.c.study_id == study.id).values(**blank))
     return count
+
+
+def _refuse_to_strand(connection: Connection, study: Study) -> None:
+    """Someone who has paused may come back, and could not be paid without their id."""
+    has_not_returned = participants.c.exclusion.is_distinct_from(RETURNED)
+    last_seen = connection.scalars(select(participants.c.last_seen_at).where(*_unfinished(study), has_not_returned))
+    hours_silent = [(clock.now() - moment) / (60 * clock.MINUTE) for moment in last_seen]
+    if hours_silent and study_by_id(connection, study.id).state != "closed":
+        raise InputError(
+            f"{study.name} is not closed, and {len(hours_silent):,} who are unfinished may still be working on it. "
+            f"They could not be paid without their ids. First run: laybench close {study.name}"
+        )
+    recent = [hours for hours in hours_silent if hours < HOURS_TO_COME_BACK]
+    if recent:
+        raise InputError(
+            f"{len(recent):,} may still be working on {study.name}, and could not be paid without their ids. "
+            f"Try again when they have finished, or have been silent for {HOURS_TO_COME_BACK} hours."
+        )
 
 
 def _unfinished(study: Study) -> tuple[ColumnElement[bool], ...]:

@@ -1,14 +1,17 @@
 """Which of a recruiter's listings are this study's, and whether a submission belongs to one."""
 
+from decimal import Decimal
 from urllib.parse import urlsplit
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, exists, insert, select, true
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, insert, select, true, update
 
 from webapp import clock
 from webapp.database import write
-from webapp.pay.tables import listings
 from webapp.recruiters.service import Listing
+from webapp.recruiters.tables import listings
 from webapp.studies.store import Study, lock_study
+
+BASIS_POINTS = 10_000
 
 
 def of_study(study_id: int, recruiter: str) -> ColumnElement[bool]:
@@ -26,8 +29,17 @@ def has_own_listing(connection: Connection, study_id: int, recruiter: str) -> bo
     return bool(connection.scalar(select(exists().where(of_study(study_id, recruiter), listings.c.is_own == true()))))
 
 
-def is_listed(connection: Connection, study_id: int) -> bool:
-    return bool(connection.scalar(select(exists().where(listings.c.study_id == study_id))))
+def quoted_fees(connection: Connection, study_id: int) -> dict[str, Decimal]:
+    """Fee and tax as a share of pay, for each recruiter that has quoted them."""
+    query = select(listings.c.recruiter, listings.c.fee_basis_points).order_by(listings.c.id)
+    rows = connection.execute(query.where(listings.c.study_id == study_id, listings.c.fee_basis_points.is_not(None)))
+    return {row.recruiter: Decimal(row.fee_basis_points) / BASIS_POINTS for row in rows}
+
+
+def remember_fee(study: Study, recruiter: str, fee: Decimal) -> None:
+    with write() as connection:
+        statement = update(listings).where(of_study(study.id, recruiter))
+        connection.execute(statement.values(fee_basis_points=round(fee * BASIS_POINTS)))
 
 
 def leads_here(listing: Listing | None, study: Study, recruiter: str) -> bool:
