@@ -39,7 +39,8 @@ def backup(out: Path | None) -> None:
 
 @click.command("restore")
 @click.argument("file", type=EXISTING_FILE)
-def restore_command(file: Path) -> None:
+@click.option("--nothing-lost", is_flag=True, help="Nothing has used the old database since the backup, as in a move.")
+def restore_command(file: Path, nothing_lost: bool) -> None:
     """Fill an empty database, SQLite or PostgreSQL, from a backup.
 
     Example: DATABASE_URL=postgresql://localhost/laybench laybench restore backups/laybench.sqlite
@@ -48,10 +49,12 @@ def restore_command(file: Path) -> None:
 
     migrate()
     with progress("Restoring"):
-        restore(file, hold_after_restore)
+        restore(file, (lambda connection: None) if nothing_lost else hold_after_restore)
     with read() as connection:
         click.echo(f"Restored {', '.join(study_names(connection)) or 'a database with no study'}.")
-    click.echo("Repeat any erasure made since the backup. What it shows as owed is checked by `laybench pay` first.")
+    if not nothing_lost:
+        click.echo("Repeat any erasure made since the backup. `laybench pay` holds whatever may have been paid since.")
+        click.echo("Anyone who was unfinished may still finish and be paid, and is then excluded as replayed.")
 
 
 commands: list[click.Command] = [backup, restore_command]

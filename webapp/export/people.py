@@ -74,15 +74,6 @@ def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] 
         )
 
 
-def _exclusion(person: Participant) -> str | None:
-    if person.status == "finished":
-        return person.exclusion
-    # A restore marks everyone who was unfinished, though most never come back to replay anything.
-    if person.exclusion not in (None, "replayed"):
-        return person.exclusion
-    return "unfinished" if person.status == "started" else person.status
-
-
 def write_identifiers(connection: Connection, study: Study, path: Path) -> None:
     query = (
         select(participants.c.id, participants.c.recruiter, workers.c.worker_id, workers.c.submission_id)

@@ -11,7 +11,8 @@ from webapp.studies.store import Study, lock_study
 
 def reason_left_out(person: Participant) -> str | None:
     """The export's `exclusion`, which also covers those who did not finish."""
-    if person.exclusion or person.status == "finished":
+    # A restore marks everyone who was unfinished as replayed, though most never come back.
+    if person.exclusion not in (None, "replayed") or person.status == "finished":
         return person.exclusion
     return "unfinished" if person.status == "started" else person.status
 

@@ -88,9 +88,7 @@ def _tell(recruiter: Recruiter, listing_id: str, state: str, *, patient: bool) -
         raise InputError("The API token cannot see this study.")
     if _follows(listing, state):
         if state == "open" and listing.state in ("draft", "full", "ended"):
-            return [
-                f"{listing_id} is {listing.status} on {title}. `laybench recruit` opens any places needed."
-            ]
+            return [f"{listing_id} is {listing.status} on {title}. `laybench recruit` opens any places needed."]
         return []
     try:
         if state == "open":

@@ -17,10 +17,10 @@ def database_url(sqlite_url):
     return sqlite_url
 
 
-def restored(site, file="old.sqlite"):
+def restored(site, *options):
     new = Site(site.folder, f"sqlite:///{site.folder}/new.sqlite")
     new.name = site.name
-    new.run("restore", file)
+    new.run("restore", "old.sqlite", *options)
     return closing(new)
 
 
@@ -108,6 +108,15 @@ def test_someone_who_finishes_again_after_a_restore_is_neither_paid_twice_nor_va
         assert sums(new) == (0, 0, 0, 1800)
         exclusions = new.export()["participants"]["exclusion"].fillna("")
         assert exclusions.tolist() == ["replayed", "unfinished", "replayed", ""]
+
+
+def test_a_move_that_lost_nothing_holds_and_excludes_nobody(small):
+    midway = small.enter()
+    small.run("backup", "--out", "old.sqlite")
+    with restored(small, "--nothing-lost") as new:
+        Person(new.client(), midway.address).finish()
+        assert "Issued batch 1" in pay(new, "--yes")
+        assert new.export()["participants"]["exclusion"].isna().all()
 
 
 def test_a_raise_that_was_paid_after_the_backup_is_not_issued_again(small):
