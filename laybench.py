@@ -23,6 +23,8 @@ _HOMES = {
     "InputError": "analysis.errors",
     "Result": "analysis.result",
     "analyze": "analysis.analyze",
+    "import_dressel_farid": "webapp.api",
+    "import_table": "analysis.imports.api",
     "model_compare": "analysis.models.compare.api",
     "model_periods": "analysis.models.periods.api",
     "model_score": "analysis.models.score.api",

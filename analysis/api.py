@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationError, validate_call
 
 from analysis.errors import InputError, option, suggest
-from analysis.output import results_folder
+from analysis.output import export_folder, results_folder
 from analysis.result import Destination, Result
 
 Function = Callable[..., Result]
@@ -78,6 +78,11 @@ def public(function: Function, destination: Destination = results_folder) -> Fun
     out = inspect.Parameter("out", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=str | Path | None)
     vars(run)["__signature__"] = signature.replace(parameters=[*signature.parameters.values(), out])
     return run
+
+
+def public_export(function: Function) -> Function:
+    """The same for a function whose result is an export, and so may replace an earlier export."""
+    return public(function, export_folder)
 
 
 def _problem(error: Any, parameters: Sequence[str]) -> str:

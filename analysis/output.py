@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.export.format import SETTINGS_FILE, Settings
 from analysis.scratch import scratch_folder
 
@@ -35,20 +35,27 @@ def output_folder(out: Path) -> Iterator[Path]:
             _refuse_foreign(out)
             _replace(out, draft)
     except OSError as error:
-        raise InputError(
-            f"Could not write {out}: {error}. Check the disk, close any of its files, or choose another --out."
-        ) from error
+        remedy = f"Check the disk, close any of its files, or choose another {option('out')}."
+        raise InputError(f"Could not write {out}: {error}. {remedy}") from error
+
+
+@contextmanager
+def export_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
+    """An `output_folder` that does not replace the command's own inputs."""
+    with output_folder(out) as folder:
+        for path in inputs:
+            if path and path.resolve().is_relative_to(out.resolve()):
+                cause = f"{out} holds {path.name}, which the output would replace"
+                raise InputError(f"{cause}. Choose another {option('out')}.")
+        yield folder
 
 
 @contextmanager
 def results_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
     """An `output_folder` that replaces neither the command's own inputs nor an export."""
     if out.is_dir() and not Path.cwd().is_relative_to(out.resolve()) and any(out.rglob(SETTINGS_FILE)):
-        raise InputError(f"{out} holds an export, which the results would replace. Choose another --out.")
-    with output_folder(out) as folder:
-        for path in inputs:
-            if path and path.resolve().is_relative_to(out.resolve()):
-                raise InputError(f"{out} holds {path.name}, which the results would replace. Choose another --out.")
+        raise InputError(f"{out} holds an export, which the results would replace. Choose another {option('out')}.")
+    with export_folder(out, *inputs) as folder:
         yield folder
 
 
@@ -132,13 +139,15 @@ def _refuse_foreign(out: Path) -> None:
     if not out.exists():
         return
     if not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder.")
+        raise InputError(f"{out} is a file. Give {option('out')} a folder.")
     if Path.cwd().is_relative_to(out):
-        raise InputError(f"{out} holds the current folder, so it cannot be replaced. Give --out a new folder.")
+        raise InputError(
+            f"{out} holds the current folder, so it cannot be replaced. Give {option('out')} a new folder."
+        )
     if not (out / MANIFEST).exists() and any(path.name not in DESKTOP_LITTER for path in out.iterdir()):
-        raise InputError(f"{out} was not written by Laybench, so it was left alone. Choose another --out.")
+        raise InputError(f"{out} was not written by Laybench, so it was left alone. Choose another {option('out')}.")
     ours = set(_read_manifest(out))
     for name in _files(out):
         if _entry(out, name) not in ours:
             cause = f"{out} holds {name}, which Laybench did not write or which was edited since"
-            raise InputError(f"{cause}. Move it, or choose another --out.")
+            raise InputError(f"{cause}. Move it, or choose another {option('out')}.")

@@ -1,10 +1,9 @@
 """What every function of `laybench` returns."""
 
-import shutil
-import weakref
+import atexit
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
-from functools import cached_property
+from contextlib import AbstractContextManager, ExitStack
+from functools import cache, cached_property
 from html import escape
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from analysis.output import results_folder
+from analysis.scratch import scratch_folder
 
 if TYPE_CHECKING:  # it loads matplotlib, which an import or a check does not need
     from analysis.report import Report
@@ -114,13 +114,18 @@ class Result:
 
     @cached_property
     def _temporary_copy(self) -> Path:
-        folder = temporary_folder(self)
+        folder = temporary_folder()
         self.fill(folder)
         return folder
 
 
-def temporary_folder(owner: object) -> Path:
-    """An empty folder that is deleted with `owner`, or when Python ends."""
-    folder = Path(mkdtemp(prefix="laybench-"))
-    weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True)
-    return folder
+def temporary_folder() -> Path:
+    """An empty, private folder that lasts until Python ends, since its path may outlive the result that gave it."""
+    return Path(mkdtemp(dir=_scratch()))
+
+
+@cache
+def _scratch() -> Path:
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(scratch_folder())

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.export.format import GUARD, YES_OR_NO, as_text
-from analysis.tables import Table
-from analysis.tables.table import category_key
+from analysis.tables import Table, category_key
 
 Reader = Callable[[Table, str], pd.Series]
 

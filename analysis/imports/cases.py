@@ -1,41 +1,42 @@
 """Gather one row per case from rows that each repeat what is known of their case."""
 
 from collections.abc import Mapping
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.export.format import ALL
-from analysis.tables import Table
-from analysis.tables.grid import quoted
+from analysis.imports.sources import Field
+from analysis.tables import quoted
 
 MAX_CONFLICTS_SHOWN = 10
 NO_BLOCK = "none"
 
 
-def refuse_conflicts(table: Table, rows: pd.DataFrame, facts: Mapping[str, str]) -> None:
-    """`facts` maps columns of `rows` to the table's headers. Only the outcome may differ between conditions."""
+def refuse_conflicts(rows: pd.DataFrame, facts: Mapping[str, Field]) -> None:
+    """`facts` maps columns of `rows` to where they were read. Only the outcome may differ between conditions."""
     problems: list[str] = []
     total = 0
-    for fact, header in facts.items():
+    for fact, field in facts.items():
         unit = ["case", "condition"] if fact == "outcome" else ["case"]
-        distinct = rows.dropna(subset=[fact, *unit]).drop_duplicates([*unit, fact])
+        distinct = rows[[*unit, fact]].dropna().drop_duplicates()
         clashes = distinct[distinct.duplicated(unit, keep=False)].groupby(unit, sort=False, observed=True)
         total += clashes.ngroups
-        for _, clash in clashes:
-            if len(problems) == MAX_CONFLICTS_SHOWN:
-                break
-            text = table.text(header)
-            places = ", but ".join(f"{quoted(text[row])} in {table.line_name(row)}" for row in clash.index[:3])
-            problems.append(f"Case {quoted(clash['case'].iloc[0])}: {quoted(header)} is {places}.")
+        for _, clash in islice(clashes, MAX_CONFLICTS_SHOWN - len(problems)):
+            text = field.table.text(field.header)
+            places = [f"{quoted(text[row])} in {field.table.line_name(row)}" for row in field.rows[clash.index[:3]]]
+            problems.append(f"Case {quoted(clash['case'].iloc[0])}: {quoted(field.header)} is {', but '.join(places)}.")
+            source = field.table.name
     if problems:
         shown = f" Here are the first {len(problems)}." if total > len(problems) else ""
         lead = (
-            f"{table.name} contradicts itself about its cases ({total:,} in all), so nothing was imported. "
-            f"Make each case's rows agree, or check that --case tells all cases apart.{shown}"
+            f"{source} contradicts itself about its cases ({total:,} in all), so nothing was imported. Make each "
+            f"case's rows agree, or check that {option('case')} tells all cases apart. A score that differs between "
+            f"people can be given as {option('advice')}.{shown}"
         )
         raise InputError("\n  ".join([lead, *problems]))
 
@@ -47,17 +48,36 @@ def outcome_columns(rows: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, str]]:
     predicted = {}
     for condition in rows["condition"].dropna().unique():
         own = known.get(condition, pd.Series(np.nan, index=known.index))
-        agreeing = (name for name, column in columns.items() if not ((column - own).abs() > 0).any())
-        name = next(agreeing, f"outcome_{len(columns) + 1}" if columns else "outcome")
-        columns[name] = columns.get(name, own).fillna(own)
+        agreeing = [name for name, column in columns.items() if not differing(column, own).any()]
+        if agreeing:
+            name = agreeing[0]
+            columns[name] = columns[name].fillna(own)
+        else:
+            name = f"outcome_{len(columns) + 1}" if columns else "outcome"
+            columns[name] = own
         predicted[condition] = name
     return pd.DataFrame(columns), predicted
+
+
+def differing(first: pd.Series, second: pd.Series) -> pd.Series:
+    """Where both are known, and are not the same."""
+    return (first - second).abs() > 0
+
+
+def own_outcomes(rows: pd.DataFrame, outcomes: pd.DataFrame, predicted: Mapping[str, str]) -> pd.Series:
+    """Each row's outcome, which any row of the same case may have given."""
+    own = pd.Series(np.nan, index=rows.index)
+    for name, column in outcomes.items():
+        using = rows["condition"].isin([condition for condition in predicted if predicted[condition] == name])
+        own = own.mask(using, rows["case"].map(column).astype(float))
+    return own
 
 
 def case_blocks(rows: pd.DataFrame, notes: list[str]) -> pd.Series:
     """Each case's block. Tests over blocks take them to be independent, so blocks that share a case become one."""
     pairs = rows[["case", "block"]].dropna().drop_duplicates()
-    if shared := pairs.loc[pairs.duplicated("case"), "case"].nunique():
+    shared = pairs.loc[pairs.duplicated("case"), "case"].nunique()
+    if shared:
         codes, names = pd.factorize(pairs["block"])
         first = pd.Series(codes).groupby(pairs["case"].to_numpy()).transform("first")
         links = coo_array((np.ones(len(codes)), (codes, first)), shape=(len(names), len(names)))
@@ -68,14 +88,15 @@ def case_blocks(rows: pd.DataFrame, notes: list[str]) -> pd.Series:
             f"first one's name, so {len(names):,} blocks became {count:,}."
         )
     blocks = pairs.drop_duplicates("case").set_index("case")["block"].astype(object).reindex(rows["case"].unique())
-    if lacking := blocks.isna().sum():
-        notes.append(f'Cases with no block, which together form the block "{NO_BLOCK}": {lacking:,}.')
+    if blocks.hasnans:
+        notes.append(f'Cases with no block, which together form the block "{NO_BLOCK}": {blocks.isna().sum():,}.')
     return blocks.fillna(NO_BLOCK)
 
 
-def group_names(table: Table, header: str, groups: pd.Series) -> list[str]:
+def group_names(field: Field, groups: pd.Series) -> list[str]:
     """The largest group comes first."""
     names = list(groups.astype(object).value_counts().index)
     if ALL in names:
-        raise InputError(f'{table.name}: {quoted(header)} has a group "{ALL}", which stands for every case. Rename it.')
+        place = f"{field.table.name}: {quoted(field.header)}"
+        raise InputError(f'{place} has a group "{ALL}", which stands for every case. Rename it.')
     return names

@@ -1,5 +1,6 @@
 """Columns that an import cannot do without. Each check names the first cell that fails it."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 
 from analysis.export.format import as_text
 from analysis.export.writer import DataTable
-from analysis.tables import Table
+from analysis.tables import MISSING, Table
+
+ROUNDED_ID = re.compile(r"\d([.,]\d{1,5})?E\+(1[1-9]|[2-9]\d)")  # as Excel shows and saves it, merging different ids
 
 
 def require(table: Table, name: str, good: pd.Series, problem: str) -> None:
@@ -21,6 +24,16 @@ def keys(table: Table, name: str) -> pd.Series:
     require(table, name, values != "", "is empty. Give the row its id, or delete it.")
     require(table, name, ~values.duplicated(), "is also in an earlier row. Keep one of the two.")
     return values
+
+
+def ids(table: Table, name: str) -> pd.Series:
+    """Ids as they are written, and NaN where there is none."""
+    values = table.text(name)
+    rounded = [value for value in values.unique() if ROUNDED_ID.fullmatch(value)]
+    if rounded:
+        problem = "is a long id that a spreadsheet has rounded. Save the original again, with this column as text."
+        require(table, name, values != rounded[0], problem)
+    return values.mask(values.isin(MISSING))
 
 
 def whole_numbers(table: Table, name: str, low: int, high: int) -> pd.Series:

@@ -1,19 +1,22 @@
 """The data that Julia Dressel and Hany Farid released with their 2018 paper."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.errors import InputError
 from analysis.export.format import ANSWER_COLUMNS, CASE_COLUMNS, PARTICIPANT_COLUMNS, Condition, Score, Settings
-from analysis.export.writer import write_csv, write_export
+from analysis.export.writer import write_csv
 from analysis.imports.cells import data_table, decoded, keys, require, whole_numbers
+from analysis.imports.imported import Imported, Sheet
 from analysis.imports.release import release_files
+from analysis.imports.sources import file_name
 from analysis.output import output_folder
 from analysis.tables import Table, read_table_bytes
 
-DEFENDANTS, CHARGES = "BROWARD_CLEAN_SUBSET.csv", "CHARGE_ID.csv"
+DEFENDANTS = "BROWARD_CLEAN_SUBSET.csv"
+CHARGES = "CHARGE_ID.csv"
 DESCRIPTIONS = "MTURK_CHARGE_DESC.csv"
 AS_PUBLISHED = "“legal efficacy”".encode("mac-roman")  # that one file is Mac Roman, until someone saves it again
 STUDY_FILE = "study/dressel-farid.toml"
@@ -66,19 +69,16 @@ FACT_COLUMNS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class Imported:
-    """The number of rows in each table, and whatever was odd about the data."""
+def import_dressel_farid(path: Path, out: Path, *, encoding: str = "utf-8") -> Imported:
+    """Write the release in `path`, a folder or a zip file, as the export folder `out`."""
+    imported = convert_release(path, encoding=encoding)
+    with output_folder(out) as folder:
+        imported.fill(folder)
+    return imported
 
-    counts: dict[str, int]
-    notes: list[str]
 
-
-def import_dressel_farid(path: Path, out: Path, *, encoding: str = "utf-8", study_text: str | None = None) -> Imported:
-    """Write the release in `path`, a folder or a zip file, as the export folder `out`.
-
-    With `study_text`, also write that study file, and the authors' defendants beside it.
-    """
+def convert_release(path: Path, *, encoding: str = "utf-8", study_text: str | None = None) -> Imported:
+    """With `study_text`, the export also holds that study file, and the authors' defendants beside it."""
     names = [DEFENDANTS, CHARGES, *(name for pair in CONDITIONS.values() for name in pair)]
     files = {
         name: read_table_bytes(data, place, encoding="mac-roman" if AS_PUBLISHED in data else encoding)
@@ -86,47 +86,52 @@ def import_dressel_farid(path: Path, out: Path, *, encoding: str = "utf-8", stud
     }
     cases = read_cases(files[DEFENDANTS], files[CHARGES])
     notes: list[str] = []
-    answer_parts, people_parts = [], []
+    answer_parts = []
+    people_parts = []
     for condition, (marks, survey) in CONDITIONS.items():
         given = _read_answers(files[marks], cases, notes).assign(condition=condition)
-        judges = (
-            given.groupby(["condition", "code", "block"], sort=False)["correct"].mean().reset_index(name="accuracy")
-        )
+        accuracy = given.groupby(["condition", "code", "block"], sort=False)["correct"].mean()
         answer_parts.append(given)
-        people_parts.append(_with_survey(judges, files[survey], notes))
+        people_parts.append(_with_survey(accuracy.reset_index(name="accuracy"), files[survey], notes))
 
     people = pd.concat(people_parts, ignore_index=True).assign(status="finished")
     people["participant"] = [f"P{number:04}" for number in range(1, len(people) + 1)]
-    if twice := people["code"].duplicated().sum():
+    twice = people["code"].duplicated().sum()
+    if twice:
         notes.append(f"Participant codes that are in both conditions, and kept in both: {twice}.")
     answers = pd.concat(answer_parts).merge(people[["condition", "code", "participant"]]).assign(stage=1, is_catch=0)
-    tables = [
-        data_table("answers", ANSWER_COLUMNS, answers),
-        data_table("participants", PARTICIPANT_COLUMNS | SURVEY_COLUMNS, people),
-        data_table("cases", CASE_COLUMNS | FACT_COLUMNS, cases),
-    ]
-    with output_folder(out) as folder:
-        counts = write_export(folder, settings=SETTINGS, description=" ".join([DESCRIPTION, *notes]), tables=tables)
-        if study_text:
-            _write_study(folder / STUDY_FILE, study_text, cases, files.get(DESCRIPTIONS), notes)
-    return Imported(counts=counts, notes=notes)
+    sheets = {
+        "answers": Sheet(ANSWER_COLUMNS, answers),
+        "participants": Sheet(PARTICIPANT_COLUMNS | SURVEY_COLUMNS, people),
+        "cases": Sheet(CASE_COLUMNS | FACT_COLUMNS, cases),
+    }
+    study = None
+    if study_text:
+        study = partial(_write_study, study_text, _described(cases, files.get(DESCRIPTIONS), notes))
+    return Imported(settings=SETTINGS, origin=DESCRIPTION, sheets=sheets, notes=notes, more_files=study)
 
 
-def _write_study(file: Path, text: str, cases: pd.DataFrame, descriptions: Table | None, notes: list[str]) -> None:
+def _described(cases: pd.DataFrame, descriptions: Table | None, notes: list[str]) -> pd.DataFrame:
+    """The defendants as the study file needs them, with a description of each charge that has one."""
     known = {}
     if descriptions is not None:
         names = descriptions.categories("mturk_charge_name").str.casefold()
         known = dict(zip(names, descriptions.text("full_charge_description").str.rstrip(".") + ".", strict=True))
     described = cases["charge"].str.casefold().map(known)
-    if lacking := described.isna().sum():
+    lacking = described.isna().sum()
+    if lacking:
         notes.append(
             f"Defendants whose charge {DESCRIPTIONS} does not describe, shown without a description: {lacking}."
         )
     table = cases.drop(columns="group").rename(columns={"case": "id", "outcome": "rearrested"})
-    table["charge_description"] = described
+    return table.assign(charge_description=described)
+
+
+def _write_study(text: str, defendants: pd.DataFrame, folder: Path) -> None:
+    file = folder / STUDY_FILE
     file.parent.mkdir()
     file.write_text(text, encoding="utf-8")
-    write_csv(file.with_name("defendants.csv"), data_table("", dict.fromkeys(table.columns, ""), table))
+    write_csv(file.with_name("defendants.csv"), data_table("", dict.fromkeys(defendants.columns, ""), defendants))
 
 
 def read_cases(defendants: Table, charges: Table) -> pd.DataFrame:
@@ -179,10 +184,13 @@ def _read_answers(table: Table, cases: pd.DataFrame, notes: list[str]) -> pd.Dat
     ]:
         if bad.any():
             raise table.fault(rows[bad.argmax()], answers["code"][bad.argmax()], problem)
-    if silent := len(codes) - by_person.ngroups:
-        notes.append(f"{_file(table)}: participants with no answers, left out: {silent}.")
-    if partial := (by_person.size() < by_person["block"].first().map(cases["block"].value_counts())).sum():
-        notes.append(f"{_file(table)}: participants who answered only part of their block: {partial}.")
+    silent = len(codes) - by_person.ngroups
+    if silent:
+        notes.append(f"{file_name(table)}: participants with no answers, left out: {silent}.")
+    block_sizes = by_person["block"].first().map(cases["block"].value_counts())
+    incomplete = (by_person.size() < block_sizes).sum()
+    if incomplete:
+        notes.append(f"{file_name(table)}: participants who answered only part of their block: {incomplete}.")
     return answers.assign(
         position=by_person.cumcount() + 1,
         correct=(mark == 1).astype(int),
@@ -199,7 +207,7 @@ def _with_survey(people: pd.DataFrame, table: Table, notes: list[str]) -> pd.Dat
         kept = {code: f"undocumented code {code:g}" for code in unknown}
         survey[f"survey_{question}"] = codes.map(words | kept)
         for code, count in unknown.value_counts().items():
-            notes.append(f'{_file(table)}: {question} is "{kept[code]}" for {count} of {len(table)} participants.')
+            notes.append(f'{file_name(table)}: {question} is "{kept[code]}" for {count} of {len(table)} participants.')
     joined = people.merge(survey, on="code", how="left")
     for odd, what in [
         (~people["code"].isin(survey["code"]), "participants with no row, whose survey is left empty"),
@@ -207,10 +215,5 @@ def _with_survey(people: pd.DataFrame, table: Table, notes: list[str]) -> pd.Dat
         ((joined["listed_block"] - joined["block"]).abs() > 0, "rows whose blockNum is not the block answered"),
     ]:
         if odd.any():
-            notes.append(f"{_file(table)}: {what}: {odd.sum()}.")
+            notes.append(f"{file_name(table)}: {what}: {odd.sum()}.")
     return joined
-
-
-def _file(table: Table) -> str:
-    """Notes go into the export, which must not carry the user's folder names."""
-    return Path(table.name).name

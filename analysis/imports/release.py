@@ -55,7 +55,8 @@ def _choose(path: Path, entries: Sequence[str], names: Sequence[str], optional: 
     folders: dict[PurePosixPath, dict[str, str]] = {}
     for entry in entries:
         file = PurePosixPath(entry.replace("\\", "/"))
-        if "__MACOSX" not in file.parts and (name := wanted.get(file.name.casefold())):
+        name = wanted.get(file.name.casefold())
+        if name and "__MACOSX" not in file.parts:
             if name in folders.setdefault(file.parent, {}):
                 raise InputError(f"{path} holds {entry} twice. Remove the copy that is not wanted.")
             folders[file.parent][name] = entry

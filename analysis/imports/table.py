@@ -1,23 +1,24 @@
-"""Any study's answers, from a table with one row per answer."""
+"""Any study's answers, from its own tables to those of an export."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path, PurePath
 
-import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError
-from analysis.export.format import ANSWER_COLUMNS, CASE_COLUMNS, PARTICIPANT_COLUMNS, Condition, Score, Settings
-from analysis.export.writer import write_export
-from analysis.imports.answers import assign_cutoffs, read_answers
-from analysis.imports.cases import case_blocks, group_names, outcome_columns, refuse_conflicts
-from analysis.imports.cells import data_table
-from analysis.imports.rows import Columns, in_order, lookalikes, read_rows, read_score, set_aside
-from analysis.output import output_folder
-from analysis.progress import progress
-from analysis.tables import Table, read_table
-from analysis.tables.grid import quoted
+from analysis.errors import InputError, option
+from analysis.export.format import ANSWER_COLUMNS, CASE_COLUMNS, DESIGN_COLUMNS, PARTICIPANT_COLUMNS, Score, Settings
+from analysis.imports.answers import answer_rows, conditions, participant_rows, with_new_codes
+from analysis.imports.cases import case_blocks, differing, group_names, outcome_columns, own_outcomes, refuse_conflicts
+from analysis.imports.guess import require_columns
+from analysis.imports.imported import Imported, Sheet
+from analysis.imports.judges import Judges, Stated, Statements
+from analysis.imports.kept import Kept, kept_columns
+from analysis.imports.rows import Columns, in_order, lookalikes, read_rows, refuse_shared_columns, set_aside
+from analysis.imports.sources import Field, Sources, file_name, long_sources
+from analysis.imports.wide import stack_name, wide_sources
+from analysis.output import export_folder
+from analysis.tables import Table, quoted, read_table
 
 SET_ASIDE = "setaside"
 LINE = {"line": "The line of the imported file, or the row of the workbook."}
@@ -25,16 +26,9 @@ SET_ASIDE_COLUMNS = LINE | {
     "reason": "Why the row was set aside.",
     "kept_line": "For a repeat, the line of the answer that stands.",
 }
+RATING = {"rating": "The rating that the answer was derived from."}
+RESERVED = [*DESIGN_COLUMNS, *RATING, "answer_type", "analysed"]  # a kept column must not be read as one of these
 LINES_SHOWN = 5
-
-
-@dataclass(frozen=True, kw_only=True)
-class ImportedTable:
-    """The rows in each table, how answers and scores were read, and all that was set aside or was odd."""
-
-    counts: dict[str, int]
-    readings: list[str]
-    notes: list[str]
 
 
 def import_table(
@@ -43,131 +37,187 @@ def import_table(
     columns: Columns,
     *,
     scale: str | None = None,
-    yes_from: Mapping[str | None, float] | None = None,
+    yes_from: Stated | None = None,
     encoding: str = "utf-8",
-) -> ImportedTable:
-    """Write the answers in `path` as the export folder `out`.
-
-    `scale` is "percent" or "probability". `yes_from` maps the answer's or a score's column to its lowest "yes".
-    """
-    if path.resolve().is_relative_to(out.resolve()):
-        raise InputError(f"{out} holds {path.name}, which the export would replace. Choose another --out.")
-    with progress("Importing", total=4) as advance:
+) -> Imported:
+    """Write a file with one row per answer as the export folder `out`. `laybench.import_table` has every option."""
+    with export_folder(Path(out), Path(path)) as folder:
         table = read_table(path, encoding=encoding)
-        advance()
-        answer = table.find(columns.answer)
-        scores = {table.find(name): read_score(table, name) for name in columns.scores}
-        cutoffs = assign_cutoffs(table, yes_from or {}, answer=answer, scores=scores)
-        given, reading = read_answers(table, answer, scale=scale, yes_from=cutoffs.get(answer))
-        stored = {header: _score_column(header) for header in scores}
-        rows = read_rows(table, columns).join(given).assign(**{f"_{name}": scores[name] for name in scores})
-        facts = {"outcome": columns.outcome} | ({"group": columns.group} if columns.group else {})
-        refuse_conflicts(table, rows, facts | {f"_{name}": name for name in scores})
-        advance()
-
-        notes = list(lookalikes(rows))
-        outcomes, predicted = outcome_columns(rows)
-        kept, aside = set_aside(in_order(rows.assign(outcome=_own_outcomes(rows, outcomes, predicted))))
-        notes += [_aside_note(table, str(reason), part) for reason, part in aside.groupby("reason", sort=False)]
-        if kept.empty:
-            raise InputError("\n  ".join([f"{path} has no row that can be used. Check the columns' names.", *notes]))
-        known = rows[rows["case"].isin(kept["case"].unique())]
-        cases = known.groupby("case", sort=False, observed=True)[["group", *(f"_{name}" for name in scores)]].first()
-        cases = cases.rename(columns={f"_{name}": stored[name] for name in scores})
-        cases = cases.join(outcomes.assign(outcome=outcomes.bfill(axis=1)["outcome"]))
-        cases["block"] = case_blocks(known, notes)
-        answers, people = _people(kept.assign(block=kept["case"].map(cases["block"])), notes)
-        conditions = {name: predicted[name] for name in people["condition"].unique()}
-        notes += _case_notes(table, columns, cases, conditions, stored)
-        advance()
-
-        kind = "probability" if answers["probability"].notna().any() else "yes_no"
-        settings = Settings(
-            study=path.stem,
-            title=f"Answers imported from {path.name}",
-            conditions={name: Condition(outcome=outcome, answer=kind) for name, outcome in conditions.items()},
-            scores={
-                f"{name} (score)" if name in conditions else name: Score(column=stored[name], cutoff=cutoffs[name])
-                for name in scores
-                if name in cutoffs
-            },
-            groups=group_names(table, columns.group, cases["group"]) if columns.group else [],
-            ordered=columns.position is not None,
-        )
-        readings = [
-            reading,
-            *(f"{quoted(name)} says yes from {cutoffs[name]:g}." for name in scores if name in cutoffs),
-        ]
-        notes += [
-            f"{quoted(name)} has no cut-off, so the analysis will leave it out. To compare it with people, give the "
-            f'lowest score that means yes: --yes-from "{name}=N".'
-            for name in scores
-            if name not in cutoffs
-        ]
-        meanings = dict.fromkeys(outcomes.columns[1:], "The outcome in conditions that predict another one.")
-        meanings |= {stored[name]: "A score, as it was in the imported file." for name in scores}
-        tables = [
-            data_table("answers", ANSWER_COLUMNS | LINE, answers),
-            data_table("participants", PARTICIPANT_COLUMNS, people),
-            data_table("cases", CASE_COLUMNS | meanings, cases.rename_axis("case").reset_index()),
-            *([data_table(SET_ASIDE, SET_ASIDE_COLUMNS, aside)] if len(aside) else []),
-        ]
-        description = " ".join([f"Imported from {path.name}, which has one row per answer.", *readings, *notes])
-        with output_folder(out) as folder:
-            counts = write_export(folder, settings=settings, description=description, tables=tables)
-    return ImportedTable(counts=counts, readings=readings, notes=notes)
+        imported = convert(table, columns, Statements(scale=scale, yes_from=yes_from or ()))
+        imported.fill(folder)
+    return imported
 
 
-def _score_column(header: str) -> str:
-    """Keep clear of the names that the cases table already uses."""
-    taken = header.casefold().startswith((*CASE_COLUMNS, "score_"))
-    return f"score_{header}" if taken else header
+def convert(
+    table: Table,
+    columns: Columns,
+    statements: Statements,
+    *,
+    wide: Sequence[str] = (),
+    cases: Table | None = None,
+    people: Table | None = None,
+    keep: Sequence[str] = (),
+) -> Imported:
+    """Read every column, decide which answers stand, and lay them out as an export."""
+    require_columns(table, columns, wide=wide, cases=cases)
+    sources = _sources(table, columns, wide, {"case": cases, "participant": people})
+    if wide:
+        columns = replace(columns, answer=stack_name(wide))
+    refuse_shared_columns(sources, columns)
+    judges = Judges(sources, columns, statements)
+    rows = read_rows(sources, columns).join(judges.frame)
+    rows = rows.assign(**{f"_{score.column}": score.oriented(score.values) for score in judges.scores})
+    facts = {f"_{score.column}": score.field for score in judges.scores}
+    if columns.group:
+        facts["group"] = sources.field(columns.group)
+    refuse_conflicts(rows, {"outcome": judges.outcome} | facts)
+    kept = kept_columns(sources, columns, keep, rows)
+    notes = [*sources.missing_notes(), *sources.notes, *lookalikes(rows)]
+
+    outcomes, predicted = outcome_columns(rows)
+    trials, aside = set_aside(in_order(rows.assign(outcome=own_outcomes(rows, outcomes, predicted))))
+    notes += _aside_notes(sources, aside)
+    if trials.empty:
+        raise InputError("\n  ".join([f"{table.name} has no row that can be used. Check the columns' names.", *notes]))
+    judges.refuse_misreads(trials)
+
+    case_rows = _case_rows(rows[rows["case"].isin(trials["case"].unique())], list(facts), outcomes, notes)
+    trials = with_new_codes(trials.assign(block=trials["case"].map(case_rows["block"])), notes)
+    answers = answer_rows(trials.assign(source_row=trials.index), graded=not judges.numeric)
+    participants = participant_rows(answers, notes)
+    settings = _settings(table, columns, judges, answers, predicted)
+    if columns.group:
+        settings = replace(settings, groups=group_names(facts["group"], case_rows["group"]))
+    notes += _case_notes(case_rows, settings, facts)
+    notes += _score_notes(judges)
+
+    sheets = {
+        "answers": Sheet(_answer_columns(answers, columns), answers),
+        "participants": Sheet(PARTICIPANT_COLUMNS, participants.reset_index()),
+        "cases": _case_sheet(case_rows, outcomes, judges),
+    }
+    readings = [*sources.readings, *dict.fromkeys(judges.readings), *_carry(kept, sheets, rows["case"])]
+    if len(aside):
+        sheets[SET_ASIDE] = Sheet(SET_ASIDE_COLUMNS, aside)
+    origin = f"Imported from {file_name(table)}."
+    return Imported(settings=settings, origin=origin, sheets=sheets, readings=readings, notes=notes)
 
 
-def _own_outcomes(rows: pd.DataFrame, outcomes: pd.DataFrame, predicted: Mapping[str, str]) -> pd.Series:
-    """Each row's outcome, which any row of the same case may have given."""
-    own = pd.Series(np.nan, index=rows.index)
-    for name, column in outcomes.items():
-        using = rows["condition"].isin([condition for condition in predicted if predicted[condition] == name])
-        own = own.mask(using, rows["case"].map(column).astype(float))
-    return own
+def _sources(table: Table, columns: Columns, wide: Sequence[str], joined: Mapping[str, Table | None]) -> Sources:
+    if wide:
+        sources = wide_sources(table, wide, columns=columns, joined=joined)
+    else:
+        sources = long_sources(table, participant=columns.participant, case=columns.case)
+    for role, other in joined.items():
+        if other is not None:
+            sources.join(role, other, getattr(columns, role))
+    return sources
 
 
-def _people(kept: pd.DataFrame, notes: list[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Give the answers and the participants, under new codes: the file's own may be worker ids."""
-    number = kept.sort_index().groupby(["participant", "condition"], sort=False, observed=True).ngroup()
-    answers = kept.assign(number=number, stage=1, is_catch=0, correct=kept["answer"] == kept["outcome"])
-    answers = answers.sort_values(["number", "position"])
-    by_person = answers.groupby("number")
-    people = by_person[["participant", "condition", "block"]].first().assign(accuracy=by_person["correct"].mean())
-    if twice := people.loc[people.duplicated("participant"), "participant"].nunique():
-        notes.append(f"Participant ids in more than one condition, which count as a new person in each: {twice:,}.")
-    roaming = by_person["block"].nunique() > 1
-    if roaming.any():
-        notes.append(f"Participants in more than one block, whose answers count in each: {roaming.sum():,}.")
-    codes = np.array([f"P{number + 1:04}" for number in people.index], dtype=object)
-    people = people.assign(participant=codes, block=people["block"].mask(roaming), status="finished")
-    return answers.assign(participant=codes[answers["number"]], correct=answers["correct"].astype(int)), people
+def _case_rows(rows: pd.DataFrame, facts: list[str], outcomes: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    cases = rows.groupby("case", sort=False, observed=True)[facts].first()
+    cases = cases.join(outcomes.assign(outcome=outcomes.bfill(axis=1)["outcome"]))
+    return cases.assign(block=case_blocks(rows, notes))
 
 
-def _aside_note(table: Table, reason: str, rows: pd.DataFrame) -> str:
-    lines = ", ".join(map(str, rows["line"][:LINES_SHOWN])) + (", ..." if len(rows) > LINES_SHOWN else "")
-    unit = table.line_name(0).split()[0] + ("s" if len(rows) > 1 else "")
-    return f"Set aside {len(rows):,} of {len(table):,} rows ({unit} {lines}): {reason}."
+def _case_sheet(cases: pd.DataFrame, outcomes: pd.DataFrame, judges: Judges) -> Sheet:
+    meanings = CASE_COLUMNS | dict.fromkeys(outcomes.columns[1:], "The outcome in conditions that predict another one.")
+    for score in judges.scores:
+        mirrored = score.coding.higher_means == "no"
+        meanings[score.column] = "A score, mirrored so that higher means yes." if mirrored else "A score, as imported."
+    cases = cases.rename(columns={f"_{score.column}": score.column for score in judges.scores})
+    return Sheet(meanings, cases.rename_axis("case").reset_index())
 
 
-def _case_notes(
-    table: Table, columns: Columns, cases: pd.DataFrame, conditions: Mapping[str, str], stored: Mapping[str, str]
-) -> list[str]:
-    notes = []
-    for condition, column in conditions.items():
-        if differing := ((cases[column] - cases["outcome"]).abs() > 0).sum():
-            example = (cases[column] - cases["outcome"]).abs().idxmax()
-            notes.append(
-                f"Cases whose outcome is different in the condition {quoted(condition)}: {differing:,}, such as "
-                f"{quoted(str(example))}. That condition is scored against its own outcomes."
+def _answer_columns(answers: pd.DataFrame, columns: Columns) -> dict[str, str]:
+    wanted = {
+        "phase": columns.phase,
+        "advice": columns.advice,
+        "advice_answer": answers["advice_probability"].notna().any(),
+    }
+    meanings = ANSWER_COLUMNS | {name: DESIGN_COLUMNS[name] for name in wanted if wanted[name]}
+    if answers["rating"].notna().any():
+        meanings |= RATING
+    return meanings | LINE
+
+
+def _settings(
+    table: Table, columns: Columns, judges: Judges, answers: pd.DataFrame, predicted: Mapping[str, str]
+) -> Settings:
+    answer = "probability" if answers["probability"].notna().any() else "yes_no"
+    scores = {}
+    forecasts = {}
+    adviser = None
+    for score in judges.scores:
+        name = f"{score.name} (score)" if score.name in predicted else score.name
+        if judges.numeric:
+            forecasts[name] = score.column
+        elif score.coding.yes_from is not None:
+            scores[name] = Score(column=score.column, cutoff=float(score.oriented(score.coding.yes_from)))
+        else:
+            continue
+        if score is judges.adviser:
+            adviser = name
+    return Settings(
+        study=PurePath(table.name).stem,
+        title=f"Answers imported from {file_name(table)}",
+        conditions=conditions(answers, predicted, answer="number" if judges.numeric else answer, adviser=adviser),
+        scores=scores,
+        forecasts=forecasts,
+        ordered=columns.position is not None,
+    )
+
+
+def _carry(kept: Sequence[Kept], sheets: dict[str, Sheet], case_of_row: pd.Series) -> Iterator[str]:
+    """Add the kept columns to `sheets`, and say where they went."""
+    answers = sheets["answers"].frame
+    for table, sheet in sheets.items():
+        meanings = dict(sheet.columns)
+        added = {}
+        for column in kept:
+            if column.table != table:
+                continue
+            name = column.name([*meanings, *RESERVED])
+            meanings[name] = f"The column {quoted(column.header)} of the imported data."
+            values = column.values.to_numpy()[answers["source_row"]]
+            if table == "cases":
+                values = sheet.frame["case"].astype("str").map(column.values.groupby(case_of_row.astype("str")).first())
+            elif table == "participants":
+                values = pd.Series(values).groupby(answers["participant"].array, observed=True).first().to_numpy()
+            added[name] = values
+        if added:
+            sheets[table] = Sheet(meanings, sheet.frame.assign(**added))
+            yield f"Kept in the {table} table: {', '.join(added)}."
+
+
+def _aside_notes(sources: Sources, aside: pd.DataFrame) -> Iterator[str]:
+    what = "answers" if sources.stacks else "rows"
+    for reason, rows in aside.groupby("reason", sort=False):
+        lines = [str(line) for line in rows["line"].unique()[: LINES_SHOWN + 1]]
+        unit = sources.table.line_name(0).split()[0] + ("s" if len(lines) > 1 else "")
+        if len(lines) > LINES_SHOWN:
+            lines[-1] = "..."
+        yield f"Set aside {len(rows):,} of {len(sources):,} {what} ({unit} {', '.join(lines)}): {reason}."
+
+
+def _case_notes(cases: pd.DataFrame, settings: Settings, facts: Mapping[str, Field]) -> Iterator[str]:
+    for name, condition in settings.conditions.items():
+        different = cases.index[differing(cases[condition.outcome], cases["outcome"])]
+        if len(different):
+            yield (
+                f"Cases whose outcome is different in the condition {quoted(name)}: {len(different):,}, such as "
+                f"{quoted(str(different[0]))}. That condition is scored against its own outcomes."
             )
-    for header, column in ({**stored, table.find(columns.group): "group"} if columns.group else stored).items():
-        if lacking := cases[column].isna().sum():
-            notes.append(f"Cases with no {quoted(header)} in any row, kept without it: {lacking:,}.")
-    return notes
+    for column, field in facts.items():
+        if cases[column].hasnans:
+            yield f"Cases with no {quoted(field.header)} in any row, kept without it: {cases[column].isna().sum():,}."
+
+
+def _score_notes(judges: Judges) -> Iterator[str]:
+    for score in judges.scores:
+        if score.coding.yes_from is None and not judges.numeric:
+            header = score.field.header
+            yield (
+                f"{quoted(header)} has no cut-off, so the analysis will leave it out. To compare it with people, give "
+                f"the value from which it means yes: {option('yes_from', {header: 'N'})}."
+            )

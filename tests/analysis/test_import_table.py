@@ -101,7 +101,8 @@ def test_blocks_that_share_a_case_are_joined(run):
 def test_a_person_in_two_conditions_is_kept_in_both(run):
     export, notes = run([row.replace("A1WORKER", "B") for row in ROWS])
     assert export.participants["condition"].tolist() == ["plain", "told"]
-    assert len(export.answers) == 4 and "more than one condition" in notes
+    assert len(export.answers) == 4
+    assert "more than one condition" in notes
 
 
 def test_contradictions_name_their_lines_and_nothing_is_written(run, tmp_path):
@@ -141,16 +142,17 @@ def test_scales(run, answers, options, probabilities):
 @pytest.mark.parametrize(
     ("answers", "options", "message"),
     [
-        ((0, 1, 35), {}, 'line 4, column "said": "35" .* add --scale percent'),
-        (("0%", "1%", "1%"), {}, "is in percent. Add --scale percent"),
+        ((0, 1, 35), {}, 'line 4, column "said": "35" .* add scale="percent"'),
+        (("0%", "1%", "1%"), {}, 'is in percent. Add scale="percent"'),
         ((0.2, 0.9, 1), {"scale": "percent"}, "not in percent"),
-        ((20, 90, -99), {"scale": "percent"}, '"-99" is not from 0 to 100'),
+        ((20, 90, -99), {"scale": "percent"}, '"-99" looks like a code'),
+        ((20, 90, 120), {"scale": "percent"}, '"120" is not from 0 to 100'),
         ((20, 90, 40), {"scale": "percent", "yes_from": {"said": 0.5}}, "Halfway is 50"),
         ((20, 90, 40), {"scale": "percent", "yes_from": {None: 11}}, '"decile" runs from 1 to 9'),
         (("yes", "no", "maybe"), {}, '"maybe" is not yes or no'),
         (("", "", ""), {}, "no row that can be used"),
-        ((1, 0, 1), {"yes_from": {"race": 5}}, "neither the --answer nor a --score"),
-        ((1, 0, 1), {"outcome": "Said"}, "--answer and --outcome both name"),
+        ((1, 0, 1), {"yes_from": {"race": 5}}, "neither the answer= nor a score="),
+        ((1, 0, 1), {"outcome": "Said"}, "answer= and outcome= both name"),
     ],
 )
 def test_doubtful_input_is_refused(run, answers, options, message):
@@ -167,7 +169,7 @@ def test_ids_that_may_have_been_mangled_do_not_pass_unseen(run):
 def test_a_cutoff_is_never_guessed(run):
     export, notes = run(saying(20, 50, 70), scale="percent", yes_from={None: 50})
     assert export.settings.scores == {}
-    assert '--yes-from "decile=N"' in notes
+    assert 'yes_from={"decile": "N"}' in notes
 
 
 def test_text_that_a_spreadsheet_would_run_stays_text(run, tmp_path):

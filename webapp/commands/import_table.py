@@ -1,6 +1,5 @@
 """`import table`."""
 
-import math
 import re
 import shlex
 from pathlib import Path
@@ -8,68 +7,80 @@ from typing import Any
 
 import click
 
+import laybench
 from analysis.export.format import table_file
-from webapp.commands.options import EXISTING_FILE, encoding_option, out_option
-
-
-def _cutoffs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str | None, float]:
-    cutoffs: dict[str | None, float] = {}
-    for text in given:
-        column, _, number = text.rpartition("=")
-        value = click.FLOAT(number, option, context)
-        if not math.isfinite(value):
-            raise click.BadParameter(f"{number} is not a number.")
-        if cutoffs.setdefault(column or None, value) != value:
-            raise click.BadParameter("give one value for each column, and name it, as in --yes-from decile=5.")
-    return cutoffs
+from webapp.commands.options import EXISTING_FILE, as_flag, encoding_option, given, missing_option, out_option
 
 
 @click.command("table")
 @click.argument("file", type=EXISTING_FILE)
-@click.option("--participant", metavar="COL", required=True, help="Who answered.")
-@click.option("--case", metavar="COL", required=True, help="The id of the case.")
-@click.option("--answer", metavar="COL", required=True, help="Yes or no, a probability or a rating.")
-@click.option("--outcome", metavar="COL", required=True, help="What happened: yes or no.")
+@click.option("--participant", metavar="COL", help="Who answered.")
+@click.option("--case", metavar="COL", help="The id of the case.")
+@click.option("--answer", metavar="COL", help="Yes or no, a probability, a rating or a number.")
+@click.option("--outcome", metavar="COL", help="What happened.")
+@click.option("--first-answer", metavar="COL", help="The answer before advice. --answer is then the final one.")
+@click.option("--advice", metavar="COL", help="The advice that was shown.")
 @click.option("--condition", metavar="COL", help="The participant's condition.")
+@click.option("--phase", metavar="COL", help="The part of the study, where the same people go through several.")
 @click.option("--block", metavar="COL", help="The block of cases.")
 @click.option("--group", metavar="COL", help="The case's group, for comparisons of fairness.")
-@click.option("--score", "scores", metavar="COL", multiple=True, help="A risk score. May be repeated.")
+@click.option("--score", metavar="COL", multiple=True, help="A risk score. May be repeated.")
 @click.option("--position", metavar="COL", help="The order of each person's trials.")
+@click.option(
+    "--wide",
+    metavar="PATTERN",
+    multiple=True,
+    help='Columns of answers, such as "r*". With --case they are raters, and with --participant they are cases.',
+)
+@click.option("--cases", type=EXISTING_FILE, help="A table with a row for each case, such as of outcomes.")
+@click.option("--people", type=EXISTING_FILE, help="A table with a row for each participant, such as of traits.")
+@click.option("--keep", metavar="COL", multiple=True, help="Another column to carry into the export. May be repeated.")
+@click.option("--scale", metavar="SCALE", help="The answers' scale: percent, probability, number, or LOW..HIGH.")
+@click.option("--yes", metavar="[COL=]VALUE", multiple=True, help="An answer that means yes. May be repeated.")
+@click.option("--no", metavar="[COL=]VALUE", multiple=True, help="One that means no, if not simply the others.")
 @click.option(
     "--yes-from",
     metavar="[COL=]N",
     multiple=True,
-    callback=_cutoffs,
-    help="The lowest value that means yes: a score's cut-off, or else the answers'. May be repeated.",
+    help="The value from which a score, or else the answer, means yes. May be repeated.",
 )
-@click.option("--scale", type=click.Choice(["percent", "probability"]), help="Answers run from 0 to 100, or 0 to 1.")
+@click.option("--higher-means", metavar="[COL=]yes|no", multiple=True, help="Which way a score or rating runs.")
+@missing_option
 @out_option("exports/FILE")
 @encoding_option
-def import_table(
-    file: Path, out: Path | None, scale: str | None, yes_from: dict[str | None, float], encoding: str, **columns: Any
-) -> None:
-    """Import any study's answers from a CSV, TSV or xlsx file with one row per answer.
+def import_table(file: Path, out: Path | None, **options: Any) -> None:
+    """Import any study's answers from a table.
 
-    A person's first answer to a case stands. Every row that is set aside is reported.
+    Give only FILE to see its columns and a likely command. A person's first answer to a case stands, and every row
+    that is set aside is reported.
 
     \b
-    Example:
+    Examples:
       laybench import table answers.csv --participant worker --case defendant \\
         --answer percent --scale percent --outcome rearrested --score decile --yes-from 5
+      laybench import table qualtrics.csv --participant ResponseId --wide "Q*" --yes Likely \\
+        --cases cases.csv --outcome rearrested
     """
-    from analysis.imports import table
-    from analysis.imports.rows import Columns
+    from analysis.imports.guess import ColumnsNeededError
+    from analysis.imports.table import SET_ASIDE
 
     out = out or Path("exports", re.sub(r"[^\w-]+", "-", file.stem).strip("-") or "table")
-    imported = table.import_table(file, out, Columns(**columns), scale=scale, yes_from=yes_from, encoding=encoding)
+    try:
+        imported = laybench.import_table(file, out=out, **given(options)).details
+    except ColumnsNeededError as error:
+        likely = error.likely | given(options)
+        if likely["encoding"] == "utf-8":
+            del likely["encoding"]
+        flags = [as_flag(name, list(value) if isinstance(value, tuple) else value) for name, value in likely.items()]
+        command = " ".join(["laybench import table", shlex.quote(str(file)), *flags])
+        raise click.ClickException(f"{error.shown}\nA likely command, to check and complete:\n  {command}") from error
     for reading in imported.readings:
         click.echo(reading)
     for note in imported.notes:
         click.echo(f"Note: {note}")
-    summary = "Imported {answers:,} answers from {participants:,} participants on {cases:,} cases"
-    click.echo(f"{summary.format_map(imported.counts)} into {out}.")
-    if table.SET_ASIDE in imported.counts:
-        click.echo(f"Every row that was set aside is listed in {out / table_file(table.SET_ASIDE)}.")
+    click.echo(f"Imported {imported.size} into {out}.")
+    if SET_ASIDE in imported.counts:
+        click.echo(f"Every row that was set aside is listed in {out / table_file(SET_ASIDE)}.")
     else:
         click.echo("No row was set aside.")
     click.echo(f"Next: laybench analyze {shlex.quote(str(out))}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+import laybench
 from webapp.commands.import_table import import_table
 from webapp.commands.options import EXISTING_PATH, encoding_option, out_option
 
@@ -27,11 +28,10 @@ def dressel_farid(path: Path, out: Path | None, encoding: str) -> None:
 
     Example: laybench import dressel-farid ~/Downloads/release.zip
     """
-    from analysis.imports.dressel_farid import STUDY_FILE, import_dressel_farid
-    from webapp.studies.starter import with_authors_cases
+    from analysis.imports.dressel_farid import STUDY_FILE
 
     out = out or DRESSEL_FARID_OUT
-    imported = import_dressel_farid(path, out, encoding=encoding, study_text=with_authors_cases())
+    imported = laybench.import_dressel_farid(path, out=out, encoding=encoding).details
     for note in imported.notes:
         click.echo(f"Note: {note}")
     summary = "Imported {answers:,} answers from {participants:,} participants on {cases:,} defendants"
