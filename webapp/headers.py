@@ -1,5 +1,7 @@
 """Headers that every reply carries."""
 
+import mimetypes
+
 from flask import Flask, Response, request
 
 from webapp.recruiters import RECRUITERS
@@ -13,9 +15,13 @@ PARTICIPANT_POLICY = (
     f"{_OWN_FILES_ONLY}; form-action 'self' {' '.join(_FORM_TARGETS)}; frame-ancestors {' '.join(_FRAMERS)}"
 )
 POLICY = f"{_OWN_FILES_ONLY}; form-action 'self'; frame-ancestors 'none'"
+# Python asks Windows' registry, which may call a script plain text. A browser would then refuse to run it.
+_FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def register(app: Flask) -> None:
+    for suffix, file_type in _FILE_TYPES.items():
+        mimetypes.add_type(file_type, suffix)
     app.after_request(_protect)
 
 

@@ -49,7 +49,8 @@ def public_url(given: str | None = None) -> str | None:
 
 def base_url(port: int | None = None) -> str:
     """Where printed links start: PUBLIC_URL, or else the given port, the running server's, or the default one."""
-    if address := public_url():
+    address = public_url()
+    if address:
         return address
     if port:
         return f"http://127.0.0.1:{port}"

@@ -23,4 +23,5 @@ def show_money(cents: int, currency: str, form: str = "{symbol}{amount}", decima
     if decimal_mark != ".":
         digits = digits.replace(",", "\u202f").replace(".", decimal_mark)
     text = form.replace("{symbol}", SYMBOLS.get(currency, currency + " ")).replace("{amount}", digits)
-    return ("−" if cents < 0 else "") + text.strip()
+    sign = "−" if cents < 0 else ""
+    return sign + text.strip()

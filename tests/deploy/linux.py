@@ -3,16 +3,15 @@
 import getpass
 import re
 import shlex
-import socket
 import ssl
 import subprocess
-import time
 from contextlib import contextmanager
 
 import httpx
 
 from tests.support.postgres import free_port
 from tests.support.server import ROOT
+from tests.support.waiting import is_listening, wait_until
 
 # As in Debian's own nginx.conf, both logs are on unless the site turns them off.
 MAIN_CONFIGURATION = """
@@ -72,17 +71,12 @@ class Machine:
         (self.etc / "main.conf").write_text(MAIN_CONFIGURATION)
         with subprocess.Popen([nginx, "-p", self.etc, "-c", "main.conf", "-e", "error.log"]) as process:
             try:
-                while not self._listens():
-                    assert process.poll() is None, self.proxy_logs()
-                    time.sleep(0.02)
+                wait_until(lambda: is_listening(self.https) or process.poll() is not None)
+                assert process.poll() is None, self.proxy_logs()
                 with httpx.Client(base_url=self.url, verify=trust, trust_env=False, timeout=60) as client:
                     yield client
             finally:
                 process.terminate()
-
-    def _listens(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.https)) == 0
 
     def proxy_logs(self):
         return "".join(path.read_text() for path in self.etc.glob("*.log"))

@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
 import shlex
+import subprocess
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,13 @@ encoding_option = click.option(
 )
 
 
+def quoted(argument: object) -> str:
+    """An argument as it is typed in this system's terminal. Windows' own takes no single quotes."""
+    if sys.platform == "win32":
+        return subprocess.list2cmdline([str(argument)])
+    return shlex.quote(str(argument))
+
+
 def as_flag(name: str, value: object) -> str:
     """Spell an option of `analysis.errors.option` for the command line."""
     flag = "--" + name.replace("_", "-")
@@ -38,7 +47,7 @@ def as_flag(name: str, value: object) -> str:
         values = [str(each) for each in value]
     else:
         values = [str(value)]
-    return " ".join(f"{flag} {shlex.quote(each)}" for each in values)
+    return " ".join(f"{flag} {quoted(each)}" for each in values)
 
 
 def given(options: Mapping[str, Any]) -> dict[str, Any]:

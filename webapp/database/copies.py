@@ -2,10 +2,11 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from flask import Flask, current_app
+from sqlalchemy import URL
 
 from analysis.errors import InputError
 from analysis.scratch import scratch_folder
@@ -16,8 +17,13 @@ from webapp.database.migrate import migrate, migrate_existing
 @contextmanager
 def using_file(path: Path) -> Iterator[None]:
     """Make a SQLite file the current database, up to date."""
+    url = URL.create("sqlite", database=str(path)).render_as_string()
     app = Flask(__name__)
-    app.config.update(current_app.config, SQLALCHEMY_DATABASE_URI=f"sqlite:///{path}", DURABLE=False)
+    app.config.update(
+        current_app.config,
+        SQLALCHEMY_DATABASE_URI=url,
+        DURABLE=False,
+    )
     engine.register(app)
     with app.app_context():
         try:
@@ -38,10 +44,18 @@ def readable_database(room: Path | None = None) -> Iterator[None]:
         yield
         return
     db.engine.dispose()
-    if room:
-        room.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(room) as scratch:
-        copy = _copy_at_rest(Path(db.engine.url.database or ""), scratch)
+    database = Path(db.engine.url.database or "")
+    with ExitStack() as stack:
+        try:
+            if room:
+                room.mkdir(parents=True, exist_ok=True)
+            scratch = stack.enter_context(scratch_folder(room))
+            copy = _copy_at_rest(database, scratch)
+        except OSError as error:
+            raise InputError(
+                f"{database} cannot be opened where it is, nor copied to {room or 'the temporary folder'}: "
+                f"{error.strerror}. Check that you may read it, and give --out a place on another disk."
+            ) from error
         with using_file(copy):
             yield
 

@@ -21,6 +21,7 @@ def is_foreign(file: Path) -> bool:
     """Whether another user owns a database, and so could have left it there to collect a study's data."""
     if not os.path.lexists(file):
         return False
-    if sys.platform == "win32":  # Python gives no owner there, and only the user's own folder is private
-        return file.parents[1] != Path.cwd() and not file.is_relative_to(Path.home())
+    if sys.platform == "win32":  # Python gives no owner there, but anyone may make a folder at the top of a drive
+        folder = file.parents[1]
+        return folder == folder.parent and folder != Path.cwd()
     return file.lstat().st_uid != os.geteuid()
