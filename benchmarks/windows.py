@@ -154,10 +154,12 @@ def run_a_study(windows: Windows) -> None:
         content = download(url, re.search(r"\S+/dashboard/login\S+", printed)[0])
         (windows.folder / "trial.zip").write_bytes(content)
         windows.run("status", expect=url)
+        windows.run("login", expect=url)
         for _ in range(2):  # the second replaces the first
             windows.run("export", "--identifiers", expect=answers)
         windows.run("backup", "--out", "copy.sqlite")
-    windows.run("close", "trial")
+    for command in ("pause", "resume", "close", "pay"):
+        windows.run(command, "trial")
     windows.run("restore", "copy.sqlite", expect="Restored trial", DATABASE_URL="sqlite:///second.sqlite")
     windows.run("export", "--out", "restored", expect=answers, DATABASE_URL="sqlite:///second.sqlite")
     windows.run("analyze", "trial.zip", "--resamples", "100", expect="report.html")
@@ -168,7 +170,12 @@ def run_the_statistics(windows: Windows) -> None:
     windows.run("power", "bots", "--runs", "100")
     for command in ("score", "validate", "shorten"):
         windows.run("model", command, *DEFENDANTS)
-    windows.run("model", "compare", *DEFENDANTS, "--jobs", "2")
+    windows.run("model", "compare", *DEFENDANTS, "--learners", "logistic,lda", "--splits", "2", "--jobs", "2")
+    invent = [sys.executable, "-m", "analysis.effects.invented", "trial/defendants.csv", "invented.csv"]
+    subprocess.run(invent, cwd=windows.folder, check=True, capture_output=True)
+    windows.run("effect", "invented.csv", "--treatment", "invented_programme", "--outcome", "invented_rear*")
+    answers = ["bots/data/description-answers_data.csv", "--participant", "participant", "--case", "case"]
+    windows.run("import", "table", *answers, "--answer", "answer", "--outcome", "outcome", "--out", "imported")
 
 
 def main() -> None:

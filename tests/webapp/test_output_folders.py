@@ -30,6 +30,24 @@ def test_a_real_export_is_replaced_only_by_another_and_only_while_unedited(small
     assert (small.folder / "kept/README.md").read_text() == "My notes"
 
 
+@pytest.mark.parametrize("stuck", ["kept", "draft"])
+def test_a_folder_that_cannot_be_moved_leaves_the_earlier_one_whole(small, monkeypatch, stuck):
+    """Windows refuses to move a folder in which a file is open."""
+    small.run("export", "--out", "kept")
+    before = Path("kept/.laybench").read_text()
+    small.enter().finish()
+    rename = Path.rename
+
+    def refuse(path, target):
+        if path.name == stuck:
+            raise PermissionError("Access is denied")
+        return rename(path, target)
+
+    monkeypatch.setattr(Path, "rename", refuse)
+    assert "close any of its files" in small.run("export", "--out", "kept", ok=False)
+    assert Path("kept/.laybench").read_text() == before
+
+
 @pytest.fixture
 def analyze(small, monkeypatch):
     """Run `analyze`, and return the folder that it wrote. The statistics have tests of their own."""

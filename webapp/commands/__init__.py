@@ -1,6 +1,8 @@
 """The commands. Each is `flask COMMAND` in a checkout and `laybench COMMAND` anywhere."""
 
+import io
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -56,11 +58,19 @@ def _prepare(command: click.Command) -> click.Command:
 
         @with_appcontext
         def run(**options: Any) -> None:
+            _write_utf8()
             with exit_when_stopped(), _plain_errors(), options_spelt(as_flag):
                 callback(**options)
 
         command.callback = run
     return command
+
+
+def _write_utf8() -> None:
+    """On Windows, output to a file or a pipe would be in a code page that lacks many of the letters printed."""
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 @contextmanager
@@ -86,5 +96,7 @@ def main() -> None:
     from webapp import create_app
 
     os.environ["PYTHONSAFEPATH"] = "1"  # so that no child process imports a user's script in place of a library
+    _write_utf8()
     about = "Test whether a risk score predicts any better, or more fairly, than ordinary people."
-    FlaskGroup(create_app=create_app, add_default_commands=False, add_version_option=False, help=about).main()
+    group = FlaskGroup(create_app=create_app, add_default_commands=False, add_version_option=False, help=about)
+    group.main(windows_expand_args=False)  # or a pattern of columns, such as "r*", would become names of files
