@@ -38,15 +38,17 @@ def usable_trials(trials: pd.DataFrame, task: str) -> pd.DataFrame:
     """
     scores = TASKS[task]
     numbers = [*NUMBERS, *scores.numbers]
-    own = trials.loc[(trials["task"] == task) & (trials["practice"] == 0), [*LABELS, *numbers]]
-    own = own.astype(dict.fromkeys(numbers, float)).fillna({"trial_type": ""}).astype(dict.fromkeys(LABELS, "category"))
-    own = scores.prepare(own.sort_values(["participant", "trial"], ignore_index=True))
-    calm = (own["hidden"] == 0) & (own["resumed"] == 0)
-    person = calm.groupby(own["participant"], observed=True)
-    counts = (person.transform("count") == own["scheduled"]) & (person.transform("mean") >= 0.5)
+    rows = trials.loc[(trials["task"] == task) & (trials["practice"] == 0), [*LABELS, *numbers]]
+    rows = rows.fillna({"trial_type": ""})
+    rows = rows.astype(dict.fromkeys(numbers, float) | dict.fromkeys(LABELS, "category"))
+    rows = scores.prepare(rows.sort_values(["participant", "trial"], ignore_index=True))
+    undisturbed = (rows["hidden"] == 0) & (rows["resumed"] == 0)
+    by_person = undisturbed.groupby(rows["participant"], observed=True)
+    played_all = by_person.transform("count") == rows["scheduled"]
+    usable = played_all & (by_person.transform("mean") >= 0.5)
     if scores.speeded:
-        return with_clean_times(own[counts & calm])
-    return own.assign(rt_ms=own["rt_ms"].where(calm))[counts]
+        return with_clean_times(rows[usable & undisturbed])
+    return rows.assign(rt_ms=rows["rt_ms"].where(undisturbed))[usable]
 
 
 def score(task: str, usable: pd.DataFrame) -> pd.DataFrame:

@@ -40,16 +40,24 @@ def _labels(table: Table, name: str) -> pd.Series:
 
 def _trials(table: Table, people: pd.DataFrame) -> pd.DataFrame:
     trials = pd.DataFrame({name: _labels(table, name).astype("category") for name in ("task", "input", *LABELS)})
-    trials = trials.assign(**{name: table.binary(name) if name in _FLAGS else table.numbers(name) for name in NUMBERS})
-    repeats = trials.duplicated(["participant", "task", "practice", "trial"])
-    faults = [
-        ("task", ~trials["task"].isin(list(TASKS)), f"is not one of the tasks: {', '.join(TASKS)}."),
-        ("participant", ~trials["participant"].isin(people["participant"]), f"is not in {table_file('participants')}."),
-        *((name, trials[name].isna(), "is not a value.") for name in NUMBERS if name not in _MAY_BE_EMPTY),
-        ("trial", repeats, "repeats an earlier row of this participant and task."),
-    ]
-    for column, wrong, problem in faults:
+    for name in NUMBERS:
+        trials[name] = table.binary(name) if name in _FLAGS else table.numbers(name)
+
+    def refuse(column: str, wrong: pd.Series, problem: str) -> None:
         if wrong.any():
             raise table.fault(int(wrong.argmax()), column, f"{problem} {RESAVED}")
-    own = (name for task in trials["task"].unique() for name in TASKS[task].numbers)
-    return trials.assign(**{name: table.numbers(name) for name in own})
+
+    refuse("task", ~trials["task"].isin(list(TASKS)), f"is not one of the tasks: {', '.join(TASKS)}.")
+    strangers = ~trials["participant"].isin(people["participant"])
+    refuse("participant", strangers, f"is not in {table_file('participants')}.")
+    for name in NUMBERS:
+        if name not in _MAY_BE_EMPTY:
+            refuse(name, trials[name].isna(), "is not a value.")
+    repeats = trials.duplicated(["participant", "task", "practice", "trial"])
+    refuse("trial", repeats, "repeats an earlier row of this participant and task.")
+    measures = ["rt_ms", *(name for task in trials["task"].unique() for name in TASKS[task].numbers)]
+    for name in measures:
+        trials[name] = table.numbers(name)
+        # No time or count is negative. A large one, such as 999 ms, is real, since the export writes no codes.
+        refuse(name, trials[name] < 0, "looks like a code for a missing value. Leave the cell empty.")
+    return trials

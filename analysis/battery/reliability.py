@@ -1,7 +1,5 @@
 """Split-half reliability: how far one half of a person's trials agrees with the other."""
 
-import math
-
 import pandas as pd
 from scipy.stats import pearsonr
 
@@ -19,8 +17,9 @@ def split_half(task: str, usable: pd.DataFrame) -> pd.DataFrame:
     """
     ordered = usable.sort_values(["participant", TASKS[task].paired_by, "trial"])
     is_odd = ordered.groupby("participant", observed=True).cumcount() % 2 == 0
-    odd, even = score(task, ordered[is_odd]), score(task, ordered[~is_odd])
-    rows = [(name, *_agreement(pd.concat([odd[name], even[name]], axis=1).dropna())) for name in odd]
+    odd = score(task, ordered[is_odd])
+    even = score(task, ordered[~is_odd])
+    rows = [{"feature": name, **_agreement(odd[name], even[name])} for name in odd]
     return pd.DataFrame(rows, columns=["feature", "people", "r", "reliability", "low", "high"])
 
 
@@ -33,8 +32,16 @@ def spearman_brown(r: float) -> float:
     return 2 * r / (1 + abs(r))
 
 
-def _agreement(halves: pd.DataFrame) -> tuple[float, ...]:
+def _agreement(odd: pd.Series, even: pd.Series) -> dict[str, float]:
+    halves = pd.DataFrame({"odd": odd, "even": even}).dropna()
     if len(halves) < FEWEST_PEOPLE or (halves.std() < 1e-9).any():
-        return (len(halves), *[math.nan] * 4)
-    result = pearsonr(*halves.to_numpy().T)
-    return (len(halves), result.statistic, *map(spearman_brown, (result.statistic, *result.confidence_interval())))
+        return {"people": len(halves)}
+    result = pearsonr(halves["odd"], halves["even"])
+    low, high = result.confidence_interval()
+    return {
+        "people": len(halves),
+        "r": result.statistic,
+        "reliability": spearman_brown(result.statistic),
+        "low": spearman_brown(low),
+        "high": spearman_brown(high),
+    }

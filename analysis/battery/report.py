@@ -33,11 +33,12 @@ HALVES = (
 
 
 def build_report(export: BatteryExport) -> Report:
-    settings, people = export.settings, export.participants
+    settings = export.settings
+    people = export.participants
     included = people.loc[people["exclusion"].isin(["", "unfinished"]), "participant"]
     trials = export.trials[export.trials["participant"].isin(included)]
     usable = {task: usable_trials(trials, task) for task in tasks_in(trials)}
-    scores = {task: score(task, own) for task, own in usable.items() if len(own)}
+    scores = {task: score(task, rows) for task, rows in usable.items() if len(rows)}
     if not scores:
         raise InputError(f'Nobody has completed a task of "{settings.study}" yet. Analyse it when someone has.')
     features = pd.concat(scores.values(), axis=1).sort_index().rename_axis("participant")
@@ -58,8 +59,8 @@ def build_report(export: BatteryExport) -> Report:
     report.table(_summary(list(scores), spread, reliability))
     if len(features) < FEWEST_PEOPLE:
         report.note(f"Reliability needs at least {FEWEST_PEOPLE} people, and is left empty until then.")
-    for task, own in scores.items():
-        _task_section(report, task, own)
+    for task in scores:
+        _task_section(report, task, scores[task])
     report.data("features", features.reset_index())
     report.data("distributions", spread.reset_index())
     report.data("reliability", reliability.reset_index())
@@ -69,11 +70,19 @@ def build_report(export: BatteryExport) -> Report:
 def _participation(trials: pd.DataFrame, scores: dict[str, pd.DataFrame]) -> Table:
     rows = []
     for task in tasks_in(trials):
-        own = trials[trials["task"] == task]
-        inputs = own["input"][own["input"] != ""]
-        shares = (((own["hidden"] + own["resumed"]) > 0).mean(), (inputs == "touch").mean(), (inputs == "key").mean())
-        people = (own["participant"].nunique(), len(scores.get(task, ())))
-        rows.append([TASKS[task].title, *(f"{n:,}" for n in people), *map(percent, shares)])
+        played = trials[trials["task"] == task]
+        inputs = played.loc[played["input"] != "", "input"]
+        disturbed = (played["hidden"] + played["resumed"]) > 0
+        rows.append(
+            [
+                TASKS[task].title,
+                f"{played['participant'].nunique():,}",
+                f"{len(scores.get(task, ())):,}",
+                percent(disturbed.mean()),
+                percent((inputs == "touch").mean()),
+                percent((inputs == "key").mean()),
+            ]
+        )
     return Table(
         title="People and trials in each task",
         columns=["Task", "Began", "Scored", "Disturbed trials", "By touch", "By keyboard"],
@@ -86,11 +95,13 @@ def _summary(tasks: list[str], spread: pd.DataFrame, reliability: pd.DataFrame) 
     rows = []
     for task in tasks:
         for place, (name, feature) in enumerate(TASKS[task].features.items()):
-            own, halves = spread.loc[f"{task}_{name}"], reliability.loc[f"{task}_{name}"]
-            values = [number(own[column], 0 if name.endswith("_ms") else 2) for column in ("mean", "sd", "median")]
+            summary = spread.loc[f"{task}_{name}"]
+            halves = reliability.loc[f"{task}_{name}"]
+            decimals = 0 if name.endswith("_ms") else 2
+            values = [number(summary[column], decimals) for column in ("mean", "sd", "median")]
             interval = MISSING if math.isnan(halves["low"]) else f"{number(halves['low'])} to {number(halves['high'])}"
             labels = ["" if place else TASKS[task].title, feature.label]
-            rows.append([*labels, number(own["people"], 0), *values, number(halves["reliability"]), interval])
+            rows.append([*labels, number(summary["people"], 0), *values, number(halves["reliability"]), interval])
     return Table(
         title="Distributions and split-half reliability",
         columns=["Task", "Feature", "People", "Mean", "SD", "Median", "Reliability", "95% interval"],
@@ -102,7 +113,8 @@ def _summary(tasks: list[str], spread: pd.DataFrame, reliability: pd.DataFrame) 
 
 
 def _task_section(report: Report, task: str, scores: pd.DataFrame) -> None:
-    title, features = TASKS[task].title, TASKS[task].features.values()
+    title = TASKS[task].title
+    features = TASKS[task].features.values()
     report.section(title)
     report.figure(
         _histograms(scores, [feature.label for feature in features]),
@@ -118,7 +130,8 @@ def _histograms(scores: pd.DataFrame, labels: list[str]) -> Figure:
     columns = math.ceil(len(labels) / rows)
     with new_figure(height=0.3 + 1.8 * rows) as figure:
         for place, (label, name) in enumerate(zip(labels, scores, strict=True)):
-            axes, values = figure.add_subplot(rows, columns, place + 1), scores[name].dropna()
+            axes = figure.add_subplot(rows, columns, place + 1)
+            values = scores[name].dropna()
             axes.hist(values, bins=_edges(values), edgecolor="white", linewidth=0.5)
             axes.set(xlabel=label, ylabel="" if place % columns else "People")
             axes.xaxis.set_major_locator(MaxNLocator(4))
@@ -131,6 +144,7 @@ def _edges(values: pd.Series, most: int = 18) -> list[float] | int:
     steps = np.diff(np.unique(values.round(9)))
     if not len(steps):
         return 1
-    step, span = np.median(steps), steps.sum()
-    width = step * math.ceil(span / step / min(most, 3 + math.sqrt(len(values))))
+    step = np.median(steps)
+    bars = min(most, 3 + math.sqrt(len(values)))
+    width = step * math.ceil(steps.sum() / step / bars)
     return list(np.arange(values.min() - step / 2, values.max() + width, width))

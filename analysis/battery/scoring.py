@@ -49,8 +49,8 @@ def per_person(trials: pd.DataFrame, column: str, how: str = "mean", **where: ob
 
 def times(trials: pd.DataFrame, column: str = "clean_ms", how: str = "mean", **where: object) -> pd.Series:
     """As `per_person`, but empty for someone who has too few times."""
-    own = _grouped(trials, column, where)
-    return own.agg(how).where(own.count() >= FEWEST_TIMES)
+    by_person = _grouped(trials, column, where)
+    return by_person.agg(how).where(by_person.count() >= FEWEST_TIMES)
 
 
 def time_cost(kind: str, baseline: str) -> Score:
@@ -60,5 +60,6 @@ def time_cost(kind: str, baseline: str) -> Score:
 def with_clean_times(trials: pd.DataFrame) -> pd.DataFrame:
     """Add `clean_ms`: the time of a right response, unless it is too fast or an outlier for its person and type."""
     kept = trials["rt_ms"].where((trials["correct"] == 1) & (trials["rt_ms"] >= FASTEST_MS))
-    own = kept.groupby([trials["participant"], trials["trial_type"]], observed=True)
-    return trials.assign(clean_ms=kept.mask((kept - own.transform("mean")).abs() > OUTLIER_SDS * own.transform("std")))
+    alike = kept.groupby([trials["participant"], trials["trial_type"]], observed=True)
+    is_outlier = (kept - alike.transform("mean")).abs() > OUTLIER_SDS * alike.transform("std")
+    return trials.assign(clean_ms=kept.mask(is_outlier))

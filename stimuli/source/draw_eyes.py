@@ -62,10 +62,14 @@ EXAMPLES = ["happy", "angry", "surprised"]  # drawn once more, on a face that no
 
 def eye(shape: Eye, side: int, expression: Expression, look: Look) -> str:
     """Drawn about its own centre, with the nose toward negative x."""
-    upper, lower, slant = -shape.upper * 4 // 3, -shape.lower * 4 // 3, shape.slant * 4 // 3
+    upper = -shape.upper * 4 // 3
+    lower = -shape.lower * 4 // 3
+    slant = shape.slant * 4 // 3
     lid = f"M-60 0C-36 {upper - slant} 36 {upper + slant} 60 0"
     outline = f"{lid}C36 {lower} -36 {lower} -60 0z"
-    x, y, radius = expression.gaze[0] * side, expression.gaze[1], expression.iris
+    x = expression.gaze[0] * side
+    y = expression.gaze[1]
+    radius = expression.iris
     inner, arch, outer = shape.brow
     fold = max(shape.upper, 18) * 4 // 3 + 12
     return f"""<g transform="translate({300 + 110 * side} 180) scale({side} 1)">

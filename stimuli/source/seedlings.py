@@ -9,16 +9,20 @@ from pathlib import Path
 from random import Random
 
 FOLDER = Path(__file__).parents[1] / "seedlings"
-TRAYS, PER_TRAY = "ABCDEF", 12
+TRAYS = "ABCDEF"
+PER_TRAY = 12
 LEAVES = range(2, 7)
 COLOURS = {"green": "#3f8f4f", "yellow": "#d1b53a"}
 
 
 def invent(random: Random, number: int) -> dict[str, object]:
-    leaves, colour = random.choice(LEAVES), random.choice(["green", "green", "yellow"])
-    stem, bed = random.choice(["thin", "thick"]), random.choice(["open", "sheltered"])
-    good = (leaves >= 4, colour == "green", stem == "thick")
-    odds = exp(0.5 * (leaves - 4) + 1.2 * good[1] + 0.9 * good[2] + 0.7 * (bed == "sheltered") - 1.6)
+    leaves = random.choice(LEAVES)
+    colour = random.choice(["green", "green", "yellow"])
+    stem = random.choice(["thin", "thick"])
+    bed = random.choice(["open", "sheltered"])
+    is_green = colour == "green"
+    is_thick = stem == "thick"
+    odds = exp(0.5 * (leaves - 4) + 1.2 * is_green + 0.9 * is_thick + 0.7 * (bed == "sheltered") - 1.6)
     return {
         "tag": f"S{number + 1:02}",
         "tray": TRAYS[number // PER_TRAY],
@@ -27,7 +31,7 @@ def invent(random: Random, number: int) -> dict[str, object]:
         "stem": stem,
         "leaves": leaves,
         "colour": colour,
-        "checklist": sum(good),
+        "checklist": sum([leaves >= 4, is_green, is_thick]),
         "survived": "yes" if random.random() < odds / (1 + odds) else "no",
     }
 

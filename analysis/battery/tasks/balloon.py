@@ -9,6 +9,12 @@ def _with_last_balloon(trials: pd.DataFrame) -> pd.DataFrame:
     return trials.assign(after_burst=trials.groupby("participant", observed=True)["burst"].shift())
 
 
+def _change_after_burst(trials: pd.DataFrame) -> pd.Series:
+    after_burst = per_person(trials, "pumps", burst=0, after_burst=1)
+    after_banking = per_person(trials, "pumps", burst=0, after_burst=0)
+    return after_burst - after_banking
+
+
 SCORES = Scores(
     "Balloon risk", numbers=("pumps", "burst", "burst_at"), paired_by="burst_at", prepare=_with_last_balloon
 )
@@ -23,5 +29,5 @@ SCORES.add(
     "change_after_burst",
     "Change after a burst",
     "Mean pumps on unburst balloons that follow a burst, minus that on unburst balloons that follow a banked one.",
-    lambda t: per_person(t, "pumps", burst=0, after_burst=1) - per_person(t, "pumps", burst=0, after_burst=0),
+    _change_after_burst,
 )

@@ -1,6 +1,15 @@
 """The flanker task's features."""
 
+import pandas as pd
+
 from analysis.battery.scoring import Scores, per_person, time_cost, times
+
+
+def _interference_in_errors(trials: pd.DataFrame) -> pd.Series:
+    congruent = per_person(trials, "correct", trial_type="congruent")
+    incongruent = per_person(trials, "correct", trial_type="incongruent")
+    return congruent - incongruent
+
 
 SCORES = Scores("Flanker", speeded=True)
 SCORES.add(
@@ -20,5 +29,5 @@ SCORES.add(
     "interference_errors",
     "Interference in errors",
     "Error rate on incongruent trials, minus that on congruent trials.",
-    lambda t: per_person(t, "correct", trial_type="congruent") - per_person(t, "correct", trial_type="incongruent"),
+    _interference_in_errors,
 )

@@ -7,8 +7,14 @@ from analysis.battery.scoring import Scores, per_person, times
 
 
 def _d_prime(trials: pd.DataFrame) -> pd.Series:
-    cells = [("go", 1), ("go", 0), ("no_go", 0), ("no_go", 1)]  # hits, misses, false alarms and right rejections
-    counts = pd.DataFrame({c: per_person(trials, "correct", "count", trial_type=c[0], correct=c[1]) for c in cells})
+    counts = pd.DataFrame(
+        {
+            "hits": per_person(trials, "correct", "count", trial_type="go", correct=1),
+            "misses": per_person(trials, "correct", "count", trial_type="go", correct=0),
+            "false_alarms": per_person(trials, "correct", "count", trial_type="no_go", correct=0),
+            "rejections": per_person(trials, "correct", "count", trial_type="no_go", correct=1),
+        }
+    )
     values = metrics.d_prime(predicted=[1, 0, 1, 0], outcome=[1, 1, 0, 0], weights=counts.fillna(0).to_numpy(float))
     return pd.Series(values, index=counts.index)
 
@@ -34,7 +40,10 @@ SCORES.add(
 )
 SCORES.add("rt_ms", "Time (ms)", "Mean time of taps on carrots.", times)
 SCORES.add(
-    "rt_sd_ms", "SD of time (ms)", "Standard deviation of the time of taps on carrots.", lambda t: times(t, how="std")
+    "rt_sd_ms",
+    "SD of time (ms)",
+    "Standard deviation of the time of taps on carrots.",
+    lambda trials: times(trials, how="std"),
 )
 SCORES.add(
     "rt_cv",

@@ -9,7 +9,9 @@ SCORES.add(
     "Share of colours named rightly. No answer in time is wrong.",
     lambda trials: per_person(trials, "correct"),
 )
-SCORES.add("rt_ms", "Neutral time (ms)", "Mean time on neutral words.", lambda t: times(t, trial_type="neutral"))
+SCORES.add(
+    "rt_ms", "Neutral time (ms)", "Mean time on neutral words.", lambda trials: times(trials, trial_type="neutral")
+)
 SCORES.add(
     "colour_interference_ms",
     "Colour interference (ms)",
