@@ -25,6 +25,7 @@ _HOMES = {
     "analyze": "analysis.analyze",
     "import_dressel_farid": "webapp.api",
     "import_table": "analysis.imports.api",
+    "effect": "analysis.effects.api",
     "model_compare": "analysis.models.compare.api",
     "model_periods": "analysis.models.periods.api",
     "model_score": "analysis.models.score.api",

@@ -20,10 +20,15 @@ def balance(predictors: pd.DataFrame, marked: Flags, weight: Floats | None = Non
     spread = np.sqrt((matrix[marked].var(axis=0) + matrix[~marked].var(axis=0)) / 2)
     spread = np.where(spread > 0, spread, matrix.std(axis=0))
     table = pd.DataFrame({"term": encoding.names, "is_share": np.isin(matrix, (0, 1)).all(axis=0)})
-    stages = {"before": np.ones(len(marked))} | ({} if weight is None else {"after": weight})
-    for stage, each in stages.items():
-        first, second = (each * arm @ matrix / (each @ arm) for arm in (marked, ~marked))
-        table[f"treated_{stage}"], table[f"untreated_{stage}"], table[stage] = first, second, (first - second) / spread
+    stages = {"before": np.ones(len(marked))}
+    if weight is not None:
+        stages["after"] = weight
+    for stage, stage_weight in stages.items():
+        treated = stage_weight * marked @ matrix / (stage_weight @ marked)
+        untreated = stage_weight * ~marked @ matrix / (stage_weight @ ~marked)
+        table[f"treated_{stage}"] = treated
+        table[f"untreated_{stage}"] = untreated
+        table[stage] = (treated - untreated) / spread
     return table.sort_values("before", key=abs, ascending=False, kind="stable", ignore_index=True)
 
 
@@ -33,6 +38,9 @@ def mean_text(value: float, is_share: bool) -> str:
 
 def main_differences(predictors: pd.DataFrame, marked: Flags) -> str:
     """The three terms in which the `marked` rows differ most from the rest, in words."""
-    rows = balance(predictors, marked).head(3)[["term", "is_share", "treated_before", "untreated_before"]].to_numpy()
-    words = [f"{term} ({mean_text(ours, share)} against {mean_text(rest, share)})" for term, share, ours, rest in rows]
+    words = []
+    for row in balance(predictors, marked).head(3).to_records():
+        ours = mean_text(row.treated_before, row.is_share)
+        rest = mean_text(row.untreated_before, row.is_share)
+        words.append(f"{row.term} ({ours} against {rest})")
     return series(words or ["nothing that was recorded"])

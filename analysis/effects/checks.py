@@ -15,7 +15,8 @@ from analysis.metrics import auc
 from analysis.report import Report, Table, calibration_figure
 from analysis.report.words import count, number, percent, series
 
-TERMS_IN_TABLE, TERMS_IN_FIGURE = 10, 20
+TERMS_IN_TABLE = 10
+TERMS_IN_FIGURE = 20
 
 
 def balance_tables(results: Results) -> dict[str, pd.DataFrame]:
@@ -29,7 +30,8 @@ def balance_tables(results: Results) -> dict[str, pd.DataFrame]:
 
 def add_differences(report: Report, results: Results, tables: dict[str, pd.DataFrame]) -> None:
     report.section("Treated against untreated, before adjustment")
-    rows, effects = [], results.effects
+    effects = results.effects
+    rows = []
     for name, table in tables.items():
         naive = effects[(effects["group"] == name) & (effects["method"] == "naive")].dropna(subset="value")
         treated = results.parts[name].treated[results.parts[name].tested]
@@ -45,32 +47,10 @@ def add_differences(report: Report, results: Results, tables: dict[str, pd.DataF
 
 
 def add_propensity(report: Report, results: Results) -> None:
-    plan, parts = results.sample.plan, {n: part for n, part in results.parts.items() if part.propensity is not None}
+    parts = {name: part for name, part in results.parts.items() if part.propensity is not None}
     report.section("Propensity and overlap")
-    report.paragraph(
-        "The propensity is the chance of treatment, given the predictors. "
-        + (
-            f'Models learnt from the rows whose "{plan.date}" is before {plan.test_from}, and effects are those of the '
-            f"{sum(len(part.rows) for part in results.parts.values()):,} later rows."
-            if plan.date
-            else "It is cross-fitted: each row's predictions come from models that never saw that person."
-        )
-        + (f' Each value of "{plan.by}" has models of its own.' if plan.by else "")
-    )
-    models = _models(results)
-    report.data("models", models)
-    rows = [
-        [row.group, row.model + (" (chosen)" if row.chosen else ""), number(row.loss, 4), number(row.auc, 3)]
-        for row in models[models["arm"] == "both"].to_records()
-    ]
-    if rows:
-        footnote = (
-            "The lowest log loss wins, over as many folds as it takes to hold out "
-            f"{ROWS_TO_CHOOSE_BY:,} rows of each arm, or all. A high AUC is no merit here: near 1, the arms have "
-            "little in common. models.csv has the outcomes' models too."
-        )
-        columns = ["Group", "Model", "Held-out log loss", "AUC"]
-        report.table(Table(title="Propensity models", columns=columns, rows=rows, labels=2, footnote=footnote))
+    report.paragraph(_how_fitted(results))
+    _add_models(report, results)
     curves = {name: {"": _calibration(part)} for name, part in parts.items()}
     report.figure(
         calibration_figure(curves, xlabel="Propensity", ylabel="Share treated"),
@@ -86,14 +66,55 @@ def add_propensity(report: Report, results: Results) -> None:
         alt="Histograms of the propensity, for the treated and for the untreated.",
         caption="Rows with a propensity in a shaded range are left out of the adjusted estimates.",
     )
+    _add_weights(report, results)
+
+
+def _how_fitted(results: Results) -> str:
+    plan = results.sample.plan
+    sentences = ["The propensity is the chance of treatment, given the predictors."]
+    if plan.date:
+        later_rows = sum(len(part.rows) for part in results.parts.values())
+        sentences.append(
+            f'Models learnt from the rows whose "{plan.date}" is before {plan.test_from}, and effects are those of the '
+            f"{later_rows:,} later rows."
+        )
+    else:
+        sentences.append("It is cross-fitted: each row's predictions come from models that never saw that person.")
+    if plan.by:
+        sentences.append(f'Each value of "{plan.by}" has models of its own.')
+    return " ".join(sentences)
+
+
+def _add_models(report: Report, results: Results) -> None:
+    models = _models(results)
+    report.data("models", models)
     rows = []
-    for name, part in parts.items():
-        if part.overlap:
-            (treated, weight), person = _weights(part, plan.estimand), part.cases.person[part.tested]
-            for label, arm in zip(ARMS[::-1], (treated, ~treated), strict=True):
-                counts = arm.sum(), (arm & ~part.overlap.kept).sum(), effective_size(weight[arm], person[arm])
-                heaviest = percent(weight[arm].max() / weight[arm].sum())
-                rows.append([name, label.capitalize(), *(number(each, 0) for each in counts), heaviest])
+    for row in models[models["arm"] == "both"].to_records():
+        label = f"{row.model} (chosen)" if row.chosen else row.model
+        rows.append([row.group, label, number(row.loss, 4), number(row.auc, 3)])
+    if not rows:
+        return
+    footnote = (
+        "The lowest log loss wins, over as many folds as it takes to hold out "
+        f"{ROWS_TO_CHOOSE_BY:,} rows of each arm, or all. A high AUC is no merit here: near 1, the arms have "
+        "little in common. models.csv has the outcomes' models too."
+    )
+    columns = ["Group", "Model", "Held-out log loss", "AUC"]
+    report.table(Table(title="Propensity models", columns=columns, rows=rows, labels=2, footnote=footnote))
+
+
+def _add_weights(report: Report, results: Results) -> None:
+    rows = []
+    for name, part in results.parts.items():
+        if not part.overlap:
+            continue
+        treated, weight = _weights(part, results.sample.plan.estimand)
+        person = part.cases.person[part.tested]
+        for label, arm in (("Treated", treated), ("Untreated", ~treated)):
+            left_out = (arm & ~part.overlap.kept).sum()
+            worth = effective_size(weight[arm], person[arm])
+            heaviest = weight[arm].max() / weight[arm].sum()
+            rows.append([name, label, number(arm.sum(), 0), number(left_out, 0), number(worth, 0), percent(heaviest)])
     columns = ["Group", "Arm", "Rows", "Left out", "Worth in people", "Heaviest row's share"]
     footnote = "An arm's worth is its effective size: the number of equally weighted people that would be as precise."
     report.table(Table(title="Weights", columns=columns, rows=rows, labels=2, footnote=footnote))
@@ -107,11 +128,14 @@ def add_balance(report: Report, tables: dict[str, pd.DataFrame]) -> None:
         report.paragraph("No predictor varies within a group, so there is nothing to balance.")
         return
     for name, table in tables.items():
-        before, after = (int((table[stage].abs() > BALANCED).sum()) for stage in ("before", "after"))
+        before = int((table["before"].abs() > BALANCED).sum())
+        after = int((table["after"].abs() > BALANCED).sum())
         text = (
-            f"{'' if len(tables) == 1 else f'{name}: '}Of {count(len(table), 'term')}, {before:,} differed by more "
-            f"than {BALANCED} standard deviations before weighting, and {after:,} after."
+            f"Of {count(len(table), 'term')}, {before:,} differed by more than {BALANCED} standard deviations "
+            f"before weighting, and {after:,} after."
         )
+        if len(tables) > 1:
+            text = f"{name}: {text}"
         if after:
             worst = table.loc[table["after"].abs().nlargest(min(after, 3)).index]
             named = series(f"{row.term} ({number(row.after)})" for row in worst.to_records())
@@ -130,14 +154,17 @@ def add_balance(report: Report, tables: dict[str, pd.DataFrame]) -> None:
 
 def overlap_notes(results: Results) -> list[str]:
     """Say for whom the effects are, wherever that is not everyone."""
-    notes, estimand = [], results.sample.plan.estimand
+    plan = results.sample.plan
+    notes = []
     for name, part in results.parts.items():
         if not part.overlap:
             notes.append(f'The adjusted effects for "all" leave out the {count(len(part.rows), "row")} of "{name}".')
             continue
-        whose, treated, kept = f" ({name})" * bool(results.sample.plan.by), part.treated[part.tested], part.overlap.kept
+        whose = f" ({name})" if plan.by else ""
+        treated = part.treated[part.tested]
+        kept = part.overlap.kept
         if not kept.all():
-            among = targeted(treated, estimand) if (treated & ~kept).any() else np.ones_like(kept)
+            among = targeted(treated, plan.estimand) if (treated & ~kept).any() else np.ones_like(kept)
             differences = main_differences(part.cases.predictors[part.tested][among], ~kept[among])
             notes.append(
                 f"Left out for poor overlap{whose}: {(~kept).sum():,} of {count(len(kept), 'row')}, "
@@ -158,35 +185,53 @@ def overlap_notes(results: Results) -> list[str]:
 def _calibration(part: Part) -> pd.DataFrame:
     """Bins follow the smaller arm, or a rare treatment would fall in just one."""
     assert part.propensity is not None
-    propensity, treated = part.propensity[part.tested], part.treated[part.tested]
+    propensity = part.propensity[part.tested]
+    treated = part.treated[part.tested]
     smaller = treated if treated.mean() < 0.5 else ~treated
     bins = np.quantile(propensity[smaller], np.arange(1, 10) / 10).searchsorted(propensity)
-    masks = bins == np.unique(bins)[:, None]
-    return pd.concat(calibration(score=propensity[each], outcome=treated[each], bins=1) for each in masks)
+    points = [calibration(score=propensity[bins == n], outcome=treated[bins == n], bins=1) for n in np.unique(bins)]
+    return pd.concat(points)
 
 
 def _weights(part: Part, estimand: str) -> tuple[Flags, Floats]:
     assert part.overlap and part.propensity is not None
-    treated, kept, weight = part.treated[part.tested], part.overlap.kept, np.zeros(len(part.rows))
+    treated = part.treated[part.tested]
+    kept = part.overlap.kept
+    weight = np.zeros(len(part.rows))
     weight[kept] = weights(treated[kept], part.propensity[part.tested][kept], estimand)
     return treated, weight
 
 
 def _models(results: Results) -> pd.DataFrame:
     """Each learner's held-out fit at its best penalty, for the treatment and for each outcome in each arm."""
+    sample = results.sample
     rows = []
     for name, part in results.parts.items():
-        fits: list[tuple[str, str, Fit, Floats, Flags, bool]] = []
-        if fit := part.propensity_fit:
-            fits.append((results.sample.plan.treatment, "both", fit, part.treated.astype(float), part.tested, True))
+        if part.propensity_fit:
+            fits = _held_out_fits(part.propensity_fit, part.treated.astype(float), part.tested, binary=True)
+            rows += [{"group": name, "target": sample.plan.treatment, "arm": "both", **each} for each in fits]
         for (outcome, arm), fit in part.outcome_fits.items():
-            values, binary = part.cases.outcomes[outcome].to_numpy(), results.sample.is_binary(outcome)
-            fits.append((outcome, ARMS[arm], fit, values, (part.treated == arm) & ~np.isnan(values), binary))
-        for target, arm_name, fit, values, members, binary in fits:
-            for candidate, predicted in fit.tried.items():
-                guess, truth = (each[members & ~np.isnan(predicted)] for each in (predicted, values))
-                area = float(auc(score=guess, outcome=truth)) if binary and 0 < truth.sum() < truth.size else np.nan
-                figures = loss(guess, truth, binary=binary), area, int(candidate == fit.chosen)
-                rows.append((name, target, arm_name, candidate.label(binary), *figures))
+            values = part.cases.outcomes[outcome].to_numpy()
+            members = (part.treated == arm) & ~np.isnan(values)
+            fits = _held_out_fits(fit, values, members, binary=sample.is_binary(outcome))
+            rows += [{"group": name, "target": outcome, "arm": ARMS[arm], **each} for each in fits]
     table = pd.DataFrame(rows, columns=["group", "target", "arm", "model", "loss", "auc", "chosen"])
     return table.loc[table.groupby(["group", "target", "arm", "model"], sort=False)["loss"].idxmin()]
+
+
+def _held_out_fits(fit: Fit, values: Floats, members: Flags, *, binary: bool) -> list[dict[str, object]]:
+    fits: list[dict[str, object]] = []
+    for candidate, predicted in fit.tried.items():
+        compared = members & ~np.isnan(predicted)
+        guess = predicted[compared]
+        truth = values[compared]
+        has_both = binary and 0 < truth.sum() < truth.size
+        fits.append(
+            {
+                "model": candidate.label(binary),
+                "loss": loss(guess, truth, binary=binary),
+                "auc": float(auc(score=guess, outcome=truth)) if has_both else np.nan,
+                "chosen": int(candidate == fit.chosen),
+            }
+        )
+    return fits

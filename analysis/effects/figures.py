@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from analysis.effects.balance import BALANCED
-from analysis.effects.overlap import ARMS
 from analysis.effects.part import Part
 from analysis.effects.scale import Scale
 from analysis.report import bar_styles, line_styles, new_figure
@@ -18,17 +17,19 @@ from analysis.report.figures import INK, RULE, legend, panel_grid, wrap
 
 GUIDE: dict[str, Any] = {"color": INK, "linewidth": 0.6, "linestyle": ":", "zorder": 1}
 
+Styles = Mapping[str, dict[str, Any]]  # matplotlib's settings for each group
+
 
 def forest_figure(rows: pd.DataFrame, *, down: str, series: str, scales: Mapping[str, Scale]) -> Figure:
     """A panel per outcome, a line per value of the column `down`, and a marker per value of `series`."""
-    lines, names = rows[down].unique().tolist(), rows[series].unique().tolist()
+    lines = rows[down].unique().tolist()
+    names = rows[series].unique().tolist()
     styles = dict(zip(names, line_styles(len(names)), strict=True))
     shifts = (np.arange(len(names)) - (len(names) - 1) / 2) * min(0.2, 0.7 / len(names))
     with new_figure() as figure:
         height = 0.75 + len(lines) * max(0.3, 0.13 * len(names))
-        for axes, (outcome, scale) in zip(
-            panel_grid(figure, len(scales), row_height=height), scales.items(), strict=True
-        ):
+        panels = panel_grid(figure, len(scales), row_height=height)
+        for axes, (outcome, scale) in zip(panels, scales.items(), strict=True):
             for name, shift in zip(names, shifts, strict=True):
                 these = rows[(rows["outcome"] == outcome) & (rows[series] == name)].dropna(subset="value")
                 places = np.array([lines.index(line) for line in these[down]]) + shift
@@ -49,19 +50,22 @@ def overlap_figure(parts: Mapping[str, Part]) -> Figure:
     with new_figure() as figure:
         for axes, (name, part) in zip(panel_grid(figure, len(parts), row_height=2.7), parts.items(), strict=True):
             assert part.propensity is not None
-            propensity, treated = part.propensity[part.tested], part.treated[part.tested]
-            edges, bars = np.linspace(0, 1, 41), []
+            propensity = part.propensity[part.tested]
+            treated = part.treated[part.tested]
+            edges = np.linspace(0, 1, 41)
+            bars = []
             for sign, arm, style in zip((1, -1), (treated, ~treated), bar_styles(2), strict=True):
                 shares = np.histogram(propensity[arm], edges)[0] / arm.sum()
                 bars.append(axes.bar(edges[:-1], sign * shares, 0.92 * edges[1], align="edge", **style)[0])
-            for span in [(0, part.overlap.low), (part.overlap.high, 1)] if part.overlap else [(0, 1)]:
-                axes.axvspan(*span, color=RULE, linewidth=0, zorder=0)
+            left_out = [(0, part.overlap.low), (part.overlap.high, 1)] if part.overlap else [(0, 1)]
+            for start, end in left_out:
+                axes.axvspan(start, end, color=RULE, linewidth=0, zorder=0)
             axes.axhline(0, color=INK, linewidth=0.6)
             axes.set(title=wrap(name), xlabel="Propensity", xlim=(0, 1))
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.yaxis.set_major_formatter(lambda share, _: f"{abs(100 * share):.3g}%")
             _label_left(axes, "Share of the arm")
-        figure.legend(bars, [arm.capitalize() for arm in ARMS[::-1]], loc="outside upper right", ncols=2)
+        figure.legend(bars, ["Treated", "Untreated"], loc="outside upper right", ncols=2)
     return figure
 
 
@@ -90,29 +94,17 @@ def balance_figure(tables: Mapping[str, pd.DataFrame], terms: list[str]) -> Figu
 
 def conditional_figure(rows: pd.DataFrame, scale: Scale) -> Figure:
     """One outcome's rows of `conditional_effects`: a panel per predictor, and a line per group."""
-    groups, predictors = rows["group"].unique().tolist(), rows["predictor"].unique().tolist()
+    groups = rows["group"].unique().tolist()
+    predictors = rows["predictor"].unique().tolist()
     styles = dict(zip(groups, line_styles(len(groups)), strict=True))
     with new_figure() as figure:
         for axes, predictor in zip(panel_grid(figure, len(predictors), row_height=2.3), predictors, strict=True):
-            points = rows.loc[rows["predictor"] == predictor, "at"].unique().tolist()
-            separate = isinstance(points[0], str) or len(points) <= 2
-            for index, group in enumerate(groups):
-                these = rows[(rows["predictor"] == predictor) & (rows["group"] == group)]
-                (value, errors), style = _with_errors(these, scale), styles[group]
-                if separate:
-                    places = np.array([points.index(at) for at in these["at"]]) + (index - (len(groups) - 1) / 2) / 8
-                    axes.errorbar(places, value, errors, linestyle="", **style)
-                else:
-                    places = these["at"].to_numpy(dtype=float)
-                    axes.plot(places, value, **style)
-                    axes.fill_between(
-                        places, value - errors[0], value + errors[1], color=style["color"], alpha=0.15, lw=0
-                    )
-            if separate:
-                labels = [wrap(at, 18) if isinstance(at, str) else f"{at:g}" for at in points]
-                axes.set_xticks(range(len(points)), labels, rotation=90 if len("".join(labels)) > 24 else 0)
-                axes.set_xlim(-0.5, len(points) - 0.5)
+            shown = rows[rows["predictor"] == predictor]
+            points = shown["at"].unique().tolist()
+            if isinstance(points[0], str) or len(points) <= 2:
+                _draw_categories(axes, shown, points, styles, scale)
             else:
+                _draw_curves(axes, shown, styles, scale)
                 _tidy_numbers(axes.xaxis, integer=all(at == round(at) for at in points))
             axes.axhline(0, **GUIDE)
             axes.set_title(wrap(predictor, 26))
@@ -121,6 +113,27 @@ def conditional_figure(rows: pd.DataFrame, scale: Scale) -> Figure:
         if len(groups) > 1:
             legend(figure, styles)
     return figure
+
+
+def _draw_categories(axes: Axes, rows: pd.DataFrame, points: list[Any], styles: Styles, scale: Scale) -> None:
+    for index, (group, style) in enumerate(styles.items()):
+        these = rows[rows["group"] == group]
+        value, errors = _with_errors(these, scale)
+        shift = (index - (len(styles) - 1) / 2) / 8
+        places = np.array([points.index(at) for at in these["at"]]) + shift
+        axes.errorbar(places, value, errors, linestyle="", **style)
+    labels = [wrap(at, 18) if isinstance(at, str) else f"{at:g}" for at in points]
+    axes.set_xticks(range(len(points)), labels, rotation=90 if len("".join(labels)) > 24 else 0)
+    axes.set_xlim(-0.5, len(points) - 0.5)
+
+
+def _draw_curves(axes: Axes, rows: pd.DataFrame, styles: Styles, scale: Scale) -> None:
+    for group, style in styles.items():
+        these = rows[rows["group"] == group]
+        value, errors = _with_errors(these, scale)
+        places = these["at"].to_numpy(dtype=float)
+        axes.plot(places, value, **style)
+        axes.fill_between(places, value - errors[0], value + errors[1], color=style["color"], alpha=0.15, linewidth=0)
 
 
 def _with_errors(rows: pd.DataFrame, scale: Scale) -> tuple[np.ndarray, np.ndarray]:
@@ -134,5 +147,6 @@ def _tidy_numbers(axis: Any, *, integer: bool = False) -> None:
 
 
 def _label_left(axes: Axes, label: str) -> None:
-    if (place := axes.get_subplotspec()) and place.is_first_col():
+    place = axes.get_subplotspec()
+    if place and place.is_first_col():
         axes.set_ylabel(label)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,13 @@ class Candidate:
 
 
 def candidates(learners: Sequence[str]) -> list[Candidate]:
-    return [Candidate(name, penalty) for name in learners for penalty in PENALTIES[: None if name == "logistic" else 1]]
+    found = []
+    for name in learners:
+        if name == "logistic":
+            found += [Candidate(name, penalty) for penalty in PENALTIES]
+        else:
+            found.append(Candidate(name))
+    return found
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +81,15 @@ class Fit:
     tried: Mapping[Candidate, Floats]
 
 
+class _Task(NamedTuple):
+    """One model to fit, whose predictions for `fold` go into `predicted`."""
+
+    target: Target
+    candidate: Candidate
+    fold: int
+    predicted: Floats
+
+
 class CrossFitter:
     """Predicts each fold from all other rows, which alone decide its encoding too."""
 
@@ -84,37 +99,49 @@ class CrossFitter:
             self._matrices = [_compact(predictors.to_numpy())] * len(self._tests)  # there is nothing to learn
         else:
             self._matrices = [_compact(Encoding.fit(predictors[~test]).transform(predictors)) for test in self._tests]
-        self._seed, self._jobs = seed, jobs
+        self._seed = seed
+        self._jobs = jobs
 
     def fit(self, targets: Mapping[Key, Target], description: str) -> dict[Key, Fit]:
-        tried = {
-            key: {each: np.full(len(target.rows), np.nan) for each in target.candidates}
-            for key, target in targets.items()
-        }
-        first = {key: self._folds_to_compare(target) for key, target in targets.items()}
+        """Compare each target's candidates on its first folds, and then predict the other folds with the best."""
+        compared = {key: self._folds_to_compare(target) for key, target in targets.items()}
+        tried = {}
+        tasks = []
+        for key, target in targets.items():
+            tried[key] = {candidate: np.full(len(target.rows), np.nan) for candidate in target.candidates}
+            for candidate, predicted in tried[key].items():
+                tasks += [_Task(target, candidate, fold, predicted) for fold in range(compared[key])]
+        self._run(tasks, description)
 
-        def fill(tasks: list[tuple[Key, Candidate, int]], into: Mapping[Key, Mapping[Candidate, Floats]]) -> None:
-            arguments = [(targets[key], candidate, fold) for key, candidate, fold in tasks]
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                found = run_all(self._predict, arguments, description, jobs=self._jobs, threads=True) if tasks else []
-            for (key, candidate, fold), values in zip(tasks, found, strict=True):
-                into[key][candidate][self._tests[fold]] = values
+        fits = {}
+        tasks = []
+        for key, target in targets.items():
+            chosen = _best(tried[key], target)
+            predicted = tried[key][chosen].copy()
+            fits[key] = Fit(chosen=chosen, predicted=predicted, tried=tried[key])
+            tasks += [_Task(target, chosen, fold, predicted) for fold in range(compared[key], len(self._tests))]
+        self._run(tasks, description)
+        return fits
 
-        fill([(key, each, fold) for key in targets for each in tried[key] for fold in range(first[key])], tried)
-        chosen = {key: _best(tried[key], target) for key, target in targets.items()}
-        final = {key: {each: tried[key][each].copy()} for key, each in chosen.items()}
-        fill([(key, chosen[key], fold) for key in targets for fold in range(first[key], len(self._tests))], final)
-        return {key: Fit(chosen=each, predicted=final[key][each], tried=tried[key]) for key, each in chosen.items()}
+    def _run(self, tasks: list[_Task], description: str) -> None:
+        if not tasks:
+            return
+        arguments = [(task.target, task.candidate, task.fold) for task in tasks]
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            found = run_all(self._predict, arguments, description, jobs=self._jobs, threads=True)
+        for task, values in zip(tasks, found, strict=True):
+            task.predicted[self._tests[task.fold]] = values
 
     def _folds_to_compare(self, target: Target) -> int:
         sizes = np.cumsum([(test & target.rows).sum() for test in self._tests])
         return min(int((sizes < target.enough).sum()) + 1, len(sizes))
 
     def _predict(self, target: Target, candidate: Candidate, fold: int) -> Floats:
-        test, matrix = self._tests[fold], self._matrices[fold]
+        test = self._tests[fold]
+        matrix = self._matrices[fold]
         train = ~test & target.rows
         values = target.values[train]
-        if not matrix.shape[1] or not np.ptp(values):
+        if matrix.shape[1] == 0 or np.ptp(values) == 0:
             return np.full(test.sum(), values.mean())
         model = candidate.make(binary=target.binary, rows=len(values), seed=self._seed, columns=matrix.shape[1])
         with _openmp().limit(limits=1):  # each thread has a limit of its own
@@ -128,7 +155,9 @@ def loss(predicted: Floats, values: Floats, *, binary: bool) -> float:
     >>> round(loss(np.array([0.5, np.nan]), np.array([1.0, 0.0]), binary=True), 3)
     0.693
     """
-    guess, truth = predicted[~np.isnan(predicted)], values[~np.isnan(predicted)]
+    known = ~np.isnan(predicted)
+    guess = predicted[known]
+    truth = values[known]
     errors = -np.log(np.where(truth == 1, guess, 1 - guess).clip(SUREST)) if binary else (guess - truth) ** 2
     return float(errors.mean()) if errors.size else np.inf
 

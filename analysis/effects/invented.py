@@ -14,7 +14,8 @@ from analysis.errors import InputError
 from analysis.tables import read_table
 
 COVARIATES = ["sex", "age", "juvenile_felonies", "juvenile_misdemeanors", "priors", "degree"]
-TREATMENT, OUTCOME = "invented_programme", "invented_rearrest"
+TREATMENT = "invented_programme"
+OUTCOME = "invented_rearrest"
 PLANTED = {"low": -0.05, "medium": -0.10, "high": -0.15}  # the change in the chance of the outcome, by risk
 
 
@@ -40,7 +41,8 @@ def chances(people: pd.DataFrame) -> pd.DataFrame:
 
 def invent(people: pd.DataFrame, *, seed: int = 2018) -> pd.DataFrame:
     """Add a treatment and an outcome, drawn from `chances`."""
-    truth, random = chances(people), np.random.default_rng(seed)
+    truth = chances(people)
+    random = np.random.default_rng(seed)
     treated = random.random(len(people)) < truth["propensity"]
     outcome = random.random(len(people)) < truth["if_untreated"] + treated * truth["effect"]
     return people.assign(**{TREATMENT: treated.astype(int), OUTCOME: outcome.astype(int)})

@@ -61,9 +61,11 @@ def supported_sizes(treated: Flags, weight: Floats, person: People) -> list[floa
     """The effective size of the untreated and of the treated. Refuses an arm that rests on a few people."""
     sizes = []
     for name, arm in zip(ARMS, (~treated, treated), strict=True):
-        if (people := np.count_nonzero(np.bincount(person[arm]))) < FEWEST_PEOPLE:
+        people = np.count_nonzero(np.bincount(person[arm]))
+        if people < FEWEST_PEOPLE:
             raise Untestable(f"the {name} number only {people}, and it takes {FEWEST_PEOPLE} people in each arm")
-        size, unweighted = (effective_size(each, person[arm]) for each in (weight[arm], np.ones(arm.sum())))
+        size = effective_size(weight[arm], person[arm])
+        unweighted = effective_size(np.ones(arm.sum()), person[arm])
         if size < FEWEST_PEOPLE / 2 or size < min(ENOUGH_PEOPLE, unweighted / 2):
             raise Untestable(f"a few huge weights would make the {people:,} {name} people worth only {size:.0f}")
         sizes.append(size)
@@ -85,7 +87,8 @@ def trim(propensity: Floats, *, share: float, rarity: float = RARITIES[0], estim
 
     The effect on the treated needs no treated match for the untreated, so it has no lower bound.
     """
-    low, high = 0.0 if estimand == "att" else share / rarity, 1 - (1 - share) / rarity
+    low = 0.0 if estimand == "att" else share / rarity
+    high = 1 - (1 - share) / rarity
     return Overlap(low=low, high=high, kept=(propensity >= low) & (propensity <= high))
 
 
@@ -93,7 +96,8 @@ def _without_empty_tails(found: Overlap, treated: Flags, propensity: Floats, est
     """A smooth model gives some chance to people who had none. It shows as a tail where an arm never appears."""
     if len(np.unique(treated[found.kept])) < 2:
         return found
-    low, high = propensity[found.kept & treated].min(), propensity[found.kept & ~treated].max()
+    low = propensity[found.kept & treated].min()
+    high = propensity[found.kept & ~treated].max()
     if estimand == "att" or propensity[found.kept & (propensity < low)].sum() < UNSEEN:
         low = found.low
     if (1 - propensity[found.kept & (propensity > high)]).sum() < UNSEEN:
@@ -104,20 +108,20 @@ def _without_empty_tails(found: Overlap, treated: Flags, propensity: Floats, est
 def find_overlap(treated: Flags, propensity: Floats, person: People, estimand: str) -> Overlap:
     """The widest bounds within which the weights are sound. Refuses if they leave out over half of those targeted."""
     supported_sizes(treated, np.ones(len(treated)), person)
-    target, problem = targeted(treated, estimand), None
+    target = targeted(treated, estimand)
+    problems = []
     for rarity in RARITIES:
         found = trim(propensity, share=float(treated.mean()), rarity=rarity, estimand=estimand)
         found = _without_empty_tails(found, treated, propensity, estimand)
         if found.kept[target].mean() < LEAST_KEPT:
-            raise problem or Untestable(
-                f"overlap is too poor: {(target & ~found.kept).sum():,} of the {target.sum():,} "
-                f"{'treated ' if estimand == 'att' else ''}rows have almost no chance of being in the other arm"
-            )
+            rows = "treated rows" if estimand == "att" else "rows"
+            share = f"{(target & ~found.kept).sum():,} of the {target.sum():,} {rows}"
+            problems.append(f"{share} have almost no chance of being in the other arm")
+            break
         try:
             check_weights(treated[found.kept], propensity[found.kept], person[found.kept], estimand)
         except Untestable as reason:
-            problem = problem or Untestable(f"overlap is too poor: {reason}")
+            problems.append(str(reason))
         else:
             return found
-    assert problem
-    raise problem
+    raise Untestable(f"overlap is too poor: {problems[0]}")

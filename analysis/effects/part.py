@@ -48,19 +48,13 @@ class Part:
 
 
 def fit_part(sample: Sample, name: str, given: Given, *, jobs: int | None) -> Part:
-    members, plan = sample.parts[name], sample.plan
-    cases, treated = sample.cases.take(members), sample.treated[members]
-    tested = np.ones(len(cases), dtype=bool) if given.folds is None else given.folds[members] != TRAINING_ONLY
-    part = Part(cases=cases, treated=treated, tested=tested, rows=np.flatnonzero(members)[tested])
-    unknown = np.full(tested.sum(), np.nan)
-    for outcome, values in cases.outcomes.items():
-        part.scored[str(outcome)] = Scored(
-            outcome=values.to_numpy()[tested],
-            treated=treated[tested],
-            person=cases.person[tested],
-            kept=np.zeros(tested.sum(), dtype=bool),
-            **dict.fromkeys(["propensity", "if_untreated", "if_treated"], unknown),
-        )
+    """Model one group's treatment, find its overlap, and then model its outcomes in each arm."""
+    plan = sample.plan
+    members = sample.parts[name]
+    part = _unfitted(sample, members, given)
+    cases = part.cases
+    treated = part.treated
+    tested = part.tested
     whose = f" ({name})" if plan.by else ""
     try:
         supported_sizes(treated[tested], np.ones(tested.sum()), cases.person[tested])
@@ -87,25 +81,52 @@ def fit_part(sample: Sample, name: str, given: Given, *, jobs: int | None) -> Pa
         part.refusals = dict.fromkeys(part.scored, str(reason))
         return part
     _match_outcomes(part, fitter, target, folds, plan.estimand, f"Modelling the treatment again{whose}")
-    targets = {
-        (outcome, arm): Target(
-            values=cases.outcomes[outcome].to_numpy(),
-            rows=cases.outcomes[outcome].notna().to_numpy() & (treated == arm),
-            binary=sample.is_binary(outcome),
-            candidates=candidates(_learners(plan.outcome_model, USUAL_OUTCOME_MODELS)),
-            enough=ROWS_TO_CHOOSE_BY,
-        )
-        for outcome in part.scored
-        for arm in (False, True)
-        if outcome not in part.refusals and (outcome, arm) not in given.arms
-    }
-    part.outcome_fits = fitter.fit(targets, f"Modelling the outcomes{whose}")
+    part.outcome_fits = fitter.fit(_outcome_targets(sample, part, given), f"Modelling the outcomes{whose}")
     predicted = {key: values[members] for key, values in given.arms.items()}
     predicted |= {key: fit.predicted for key, fit in part.outcome_fits.items()}
     for outcome in part.scored.keys() - part.refusals.keys():
-        if_untreated, if_treated = (predicted[outcome, arm][tested] for arm in (False, True))
-        part.scored[outcome] = replace(part.scored[outcome], if_untreated=if_untreated, if_treated=if_treated)
+        part.scored[outcome] = replace(
+            part.scored[outcome],
+            if_untreated=predicted[outcome, False][tested],
+            if_treated=predicted[outcome, True][tested],
+        )
     return part
+
+
+def _unfitted(sample: Sample, members: Flags, given: Given) -> Part:
+    """A group with no predictions yet, and so with no row inside the overlap."""
+    cases = sample.cases.take(members)
+    treated = sample.treated[members]
+    tested = np.ones(len(cases), dtype=bool) if given.folds is None else given.folds[members] != TRAINING_ONLY
+    part = Part(cases=cases, treated=treated, tested=tested, rows=np.flatnonzero(members)[tested])
+    unknown = np.full(tested.sum(), np.nan)
+    for outcome, values in cases.outcomes.items():
+        part.scored[str(outcome)] = Scored(
+            outcome=values.to_numpy()[tested],
+            treated=treated[tested],
+            propensity=unknown,
+            if_untreated=unknown,
+            if_treated=unknown,
+            person=cases.person[tested],
+            kept=np.zeros(tested.sum(), dtype=bool),
+        )
+    return part
+
+
+def _outcome_targets(sample: Sample, part: Part, given: Given) -> dict[Arm, Target]:
+    targets = {}
+    for outcome in part.scored:
+        values = part.cases.outcomes[outcome]
+        for arm in (False, True):
+            if outcome not in part.refusals and (outcome, arm) not in given.arms:
+                targets[outcome, arm] = Target(
+                    values=values.to_numpy(),
+                    rows=values.notna().to_numpy() & (part.treated == arm),
+                    binary=sample.is_binary(outcome),
+                    candidates=candidates(_learners(sample.plan.outcome_model, USUAL_OUTCOME_MODELS)),
+                    enough=ROWS_TO_CHOOSE_BY,
+                )
+    return targets
 
 
 def _learners(choice: str, usual: Sequence[str]) -> Sequence[str]:
@@ -117,7 +138,7 @@ def _match_outcomes(
 ) -> None:
     """Give each outcome its propensity and overlap. Where it is partly missing, they are those of the rows with it."""
     assert part.propensity is not None
-    propensities = {target.rows.tobytes(): part.propensity}
+    propensities = {target.rows.tobytes(): part.propensity}  # by the rows that they were learnt from
     for outcome, scored in part.scored.items():
         known = part.cases.outcomes[outcome].notna().to_numpy()
         try:
@@ -125,7 +146,8 @@ def _match_outcomes(
             if part.propensity_fit and known.tobytes() not in propensities:
                 again = replace(target, rows=known, candidates=[part.propensity_fit.chosen])
                 propensities[known.tobytes()] = fitter.fit({outcome: again}, description)[outcome].predicted
-            propensity, known = propensities.get(known.tobytes(), part.propensity)[part.tested], known[part.tested]
+            propensity = propensities.get(known.tobytes(), part.propensity)[part.tested]
+            known = known[part.tested]
             kept = known.copy()
             kept[known] = find_overlap(scored.treated[known], propensity[known], scored.person[known], estimand).kept
             part.scored[outcome] = replace(scored, propensity=propensity, kept=kept)
@@ -135,6 +157,6 @@ def _match_outcomes(
 
 def _check_training(treated: Flags, folds: NDArray[np.intp]) -> None:
     for name, arm in zip(ARMS, (~treated, treated), strict=True):
-        held_out = np.unique(folds[arm & (folds != TRAINING_ONLY)], return_counts=True)[1]
+        _, held_out = np.unique(folds[arm & (folds != TRAINING_ONLY)], return_counts=True)
         if arm.sum() - held_out.max(initial=0) < FEWEST_TO_TRAIN:
             raise Untestable(f"a model would have fewer than {FEWEST_TO_TRAIN} {name} rows to learn from")

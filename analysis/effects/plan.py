@@ -1,13 +1,16 @@
 """What to estimate, and with which models."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analysis.errors import InputError, suggest
+from analysis.errors import InputError, option, suggest
 
 ESTIMANDS = {"ate": "average treatment effect", "att": "average effect on the treated"}
 PROPENSITY_MODELS = ("logistic", "forest", "network")
 OUTCOME_MODELS = ("logistic", "boosting", "forest")
 BEST = "best"
+FEWEST_FOLDS = 2
+MOST_FOLDS = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,6 +18,7 @@ class Plan:
     """`treatment`, `by`, `within` and `date` are columns. `date` and `test_from` split in time, not in folds."""
 
     treatment: str
+    treated: Sequence[str] = ()  # the treatment's values that mean treated, if they are not the usual ones
     estimand: str = "ate"
     by: str | None = None
     within: str | None = None
@@ -32,7 +36,10 @@ class Plan:
             if name not in (BEST, *known):
                 raise InputError(f'"{name}" is not a model. {suggest(name, [BEST, *known])}')
         if (self.date is None) != (self.test_from is None):
-            raise InputError("--later and --test-from go together. Give the column, and the first value to test on.")
+            both = f"{option('later')} and {option('test_from')}"
+            raise InputError(f"{both} go together. Give the column, and the first value to test on.")
+        if not FEWEST_FOLDS <= self.folds <= MOST_FOLDS:
+            raise InputError(f"{option('folds')} takes from {FEWEST_FOLDS} to {MOST_FOLDS} folds, not {self.folds}.")
 
 
 def check_estimand(estimand: str) -> None:

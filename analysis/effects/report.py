@@ -1,22 +1,29 @@
 """The report of `effect`."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
 from analysis.effects.checks import add_balance, add_differences, add_propensity, balance_tables, overlap_notes
-from analysis.effects.document import EffectReport
 from analysis.effects.figures import conditional_figure, forest_figure
 from analysis.effects.plan import ESTIMANDS
 from analysis.effects.run import Results
 from analysis.effects.scale import Scale
+from analysis.errors import option
 from analysis.export.format import ALL
 from analysis.models.results import add_data_section
 from analysis.report import Report, Table
+from analysis.report.figures import INK
 from analysis.report.words import MISSING, number, percent, series
 
 METHOD_LABELS = {"naive": "Naive", "strata": "Strata", "ipw": "IPW", "aipw": "AIPW"}
+MEANINGS = {
+    "ate": "The ATE is how the mean outcome would differ if everyone were treated rather than no one.",
+    "att": "The ATT is how the mean outcome of those who were treated differs from what it would be untreated.",
+}
 INSTALL = 'Conditional effects need EconML, the extra [causal]. In the checkout, run: pip install -e ".[causal]"'
 NOT_ASKED = "Conditional effects were not asked for."
 NAMED_PREDICTORS = 20
@@ -24,9 +31,29 @@ NAMED_PREDICTORS = 20
 Scales = Mapping[str, Scale]
 
 
+@dataclass(kw_only=True)
+class EffectReport(Report):
+    """A report whose every table, figure and file names the estimand."""
+
+    estimand: str
+
+    def table(self, table: Table) -> None:
+        super().table(replace(table, title=f"{table.title} ({self.estimand.upper()})"))
+
+    def figure(self, figure: Figure, *, name: str, title: str, alt: str, caption: str = "") -> None:
+        figure.supxlabel(
+            f"Estimand: {ESTIMANDS[self.estimand]} ({self.estimand.upper()})", size=8, color=INK, x=0.99, ha="right"
+        )
+        super().figure(figure, name=name, title=title, alt=alt, caption=caption)
+
+    def data(self, name: str, frame: pd.DataFrame) -> None:
+        super().data(name, frame.assign(estimand=self.estimand))
+
+
 def build_report(results: Results, conditional: pd.DataFrame | str = NOT_ASKED) -> Report:
     """`conditional` comes from `conditional_effects`, or says why there are none."""
-    sample, plan = results.sample, results.sample.plan
+    sample = results.sample
+    plan = sample.plan
     report = EffectReport(
         title=f'The {ESTIMANDS[plan.estimand]} ({plan.estimand.upper()}) of "{plan.treatment}"',
         subtitle=f"From {sample.cases.table.name}",
@@ -37,7 +64,7 @@ def build_report(results: Results, conditional: pd.DataFrame | str = NOT_ASKED) 
     _add_average(report, results, scales)
     if not sample.levels:
         report.section("Effects by risk level")
-        report.paragraph("To see these, name a column of risk levels or scores with --within.")
+        report.paragraph(f"To see these, name a column of risk levels or scores with {option('within')}.")
     else:
         _add_levels(report, results, scales)
     _add_sensitivity(report, results)
@@ -52,20 +79,22 @@ def build_report(results: Results, conditional: pd.DataFrame | str = NOT_ASKED) 
 
 
 def _add_average(report: Report, results: Results, scales: Scales) -> None:
-    plan, cases = results.sample.plan, results.sample.cases
+    plan = results.sample.plan
+    cases = results.sample.cases
     rows = results.effects[results.effects["level"] == ALL]
     rows = rows.assign(method=rows["method"].map(METHOD_LABELS))
     report.section("Average effect")
     report.paragraph(
-        (
-            "The ATE is how the mean outcome would differ if everyone were treated rather than no one. "
-            if plan.estimand == "ate"
-            else "The ATT is how the mean outcome of those who were treated differs from what it would be untreated. "
-        )
-        + "AIPW is the estimate to quote: it stays right if either the model of the treatment or that of the outcome "
+        f"{MEANINGS[plan.estimand]} "
+        "AIPW is the estimate to quote: it stays right if either the model of the treatment or that of the outcome "
         "is. Naive is the plain difference, adjusted for nothing. Strata compares within four buckets of the "
         "propensity, and IPW weights each row by it."
     )
+    footnote = f"{_units(scales)} Intervals are not adjusted for the number of outcomes and groups."
+    if cases.columns.id:
+        footnote += f' They and the folds are clustered by "{cases.columns.id}".'
+    if plan.by:
+        footnote += ' "all" pools the rows of the separate models.'
     report.table(
         Table(
             title="Average effect",
@@ -75,9 +104,7 @@ def _add_average(report: Report, results: Results, scales: Scales) -> None:
                 for row in rows.to_records()
             ],
             labels=3,
-            footnote=f"{_units(scales)} Intervals are not adjusted for the number of outcomes and groups."
-            + (f' They and the folds are clustered by "{cases.columns.id}".' if cases.columns.id else "")
-            + (' "all" pools the rows of the separate models.' if plan.by else ""),
+            footnote=footnote,
             headline=True,
         )
     )
@@ -87,7 +114,7 @@ def _add_average(report: Report, results: Results, scales: Scales) -> None:
     listed = series(names) if len(names) <= NAMED_PREDICTORS else f"the {len(names):,} listed in the report, under Data"
     report.note(
         f"The predictors must precede the treatment. They are {listed}. If the treatment could have changed one, add "
-        "it to --exclude."
+        f"it to {option('exclude')}."
     )
     report.figure(
         forest_figure(rows, down="method", series="group", scales=scales),
@@ -99,7 +126,9 @@ def _add_average(report: Report, results: Results, scales: Scales) -> None:
 
 
 def _add_levels(report: Report, results: Results, scales: Scales) -> None:
-    effects, cases = results.effects, results.sample.cases
+    effects = results.effects
+    plan = results.sample.plan
+    cases = results.sample.cases
     refused = [name for name, part in results.parts.items() if not part.overlap]
     rows = effects[(effects["level"] != ALL) & (effects["method"] == "aipw") & ~effects["part"].isin(refused)]
     report.section("Effects by risk level")
@@ -111,13 +140,7 @@ def _add_levels(report: Report, results: Results, scales: Scales) -> None:
         Table(
             title="Effect by level",
             columns=["Outcome", "Group", "Effect", "95% interval", "If untreated", "Treated", "Untreated", "Left out"],
-            rows=[
-                [
-                    *(row.outcome, row.group, *_effect(row, scales), _means(row, scales)[1]),
-                    *(number(each, 0) for each in (row.treated, row.untreated, row.left_out)),
-                ]
-                for row in rows.to_records()
-            ],
+            rows=[_level_row(row, scales) for row in rows.to_records()],
             labels=2,
             footnote=f"{_units(scales)} The last three columns count rows.",
             headline=True,
@@ -125,8 +148,10 @@ def _add_levels(report: Report, results: Results, scales: Scales) -> None:
     )
     for note in _withheld(rows):
         report.note(note)
-    for name in {results.sample.plan.within, cases.columns.group} - {None, results.sample.plan.by, *cases.predictors}:
-        report.note(f'"{name}" is not a predictor, so the effects are not adjusted for it. See --predictors.')
+    for name in dict.fromkeys([plan.within, cases.columns.group]):
+        if name and name != plan.by and name not in cases.predictors:
+            remedy = f"See {option('predictors')}."
+            report.note(f'"{name}" is not a predictor, so the effects are not adjusted for it. {remedy}')
     report.figure(
         forest_figure(rows, down="level", series="part", scales=scales),
         name="levels",
@@ -171,14 +196,7 @@ def _add_buckets(report: Report, results: Results, scales: Scales) -> None:
         Table(
             title="Propensity buckets",
             columns=["Outcome", "Group", "Bucket", "Propensity", "Difference", "95% interval", "Treated", "Untreated"],
-            rows=[
-                [
-                    *(row.outcome, row.group, str(row.bucket)),
-                    f"{percent(row.propensity_from)} to {percent(row.propensity_to)}",
-                    *(*_effect(row, scales), f"{row.treated:,}", f"{row.untreated:,}"),
-                ]
-                for row in rows.to_records()
-            ],
+            rows=[_bucket_row(row, scales) for row in rows.to_records()],
             labels=3,
             footnote=f"{_units(scales)} Each bucket holds a quarter of the "
             f"{'treated' if results.sample.plan.estimand == 'att' else 'rows'}, and ties share a bucket. The arms "
@@ -190,7 +208,10 @@ def _add_buckets(report: Report, results: Results, scales: Scales) -> None:
 def _add_conditional(report: Report, conditional: pd.DataFrame | str, scales: Scales) -> None:
     report.section("Conditional effects")
     if isinstance(conditional, str):
-        (report.note if conditional == INSTALL else report.paragraph)(conditional)
+        if conditional == INSTALL:
+            report.note(conditional)
+        else:
+            report.paragraph(conditional)
         return
     if conditional.empty:
         report.paragraph("The arms have too few people, or values of the predictors, in common for a causal forest.")
@@ -210,6 +231,18 @@ def _add_conditional(report: Report, conditional: pd.DataFrame | str, scales: Sc
             alt="The estimated effect and its 95% interval against each predictor in turn.",
             caption="Bands and lines are 95% intervals.",
         )
+
+
+def _level_row(row: Any, scales: Scales) -> list[str]:
+    if_untreated = scales[row.outcome].mean(row.mean_untreated)
+    counts = [number(rows, 0) for rows in (row.treated, row.untreated, row.left_out)]
+    return [row.outcome, row.group, *_effect(row, scales), if_untreated, *counts]
+
+
+def _bucket_row(row: Any, scales: Scales) -> list[str]:
+    span = f"{percent(row.propensity_from)} to {percent(row.propensity_to)}"
+    counts = [f"{row.treated:,}", f"{row.untreated:,}"]
+    return [row.outcome, row.group, str(row.bucket), span, *_effect(row, scales), *counts]
 
 
 def _effect(row: Any, scales: Scales) -> list[str]:

@@ -12,7 +12,7 @@ from analysis.effects.estimators import EFFECT_COLUMNS, Scored, bucket_effects, 
 from analysis.effects.fitting import TRAINING_ONLY
 from analysis.effects.part import Given, Part, fit_part
 from analysis.effects.sample import Sample
-from analysis.errors import InputError
+from analysis.errors import InputError, option
 from analysis.export.format import ALL
 
 BUCKET_COLUMNS = [
@@ -46,13 +46,15 @@ def estimate_effects(
     """`folds` numbers each row of the table, with -1 for a row to train on only. What `predictions` lacks is fitted."""
     given = _given(sample, folds, predictions or Predictions())
     parts = {name: fit_part(sample, name, given, jobs=jobs) for name in sample.parts}
-    effects, buckets = [], []
+    rows = np.concatenate([part.rows for part in parts.values()])
+    effects = []
+    buckets = []
     for outcome in map(str, sample.cases.outcomes):
-        rows = np.concatenate([part.rows for part in parts.values()])
         scored = _join([part.scored[outcome] for part in parts.values()])
         binary = sample.is_binary(outcome)
         for names, members in sample.groups():
-            these, labels = scored.take(members[rows] & ~np.isnan(scored.outcome)), {"outcome": outcome, **names}
+            these = scored.take(members[rows] & ~np.isnan(scored.outcome))
+            labels = {"outcome": outcome, **names}
             part = parts.get(names["part"])
             for record in effects_of(these, sample.plan.estimand, binary=binary):
                 if part and outcome in part.refusals and record["method"] != "naive":
@@ -67,7 +69,8 @@ def estimate_effects(
 
 
 def _join(pieces: list[Scored]) -> Scored:
-    return Scored(**{each.name: np.concatenate([getattr(p, each.name) for p in pieces]) for each in fields(Scored)})
+    names = [each.name for each in fields(Scored)]
+    return Scored(**{name: np.concatenate([getattr(piece, name) for piece in pieces]) for name in names})
 
 
 def _given(sample: Sample, folds: ArrayLike | None, predictions: Predictions) -> Given:
@@ -80,16 +83,18 @@ def _given(sample: Sample, folds: ArrayLike | None, predictions: Predictions) ->
         return whole[cases.rows]
 
     arms = {}
-    for arm, name in enumerate(("if_untreated", "if_treated")):
+    for arm, name in ((False, "if_untreated"), (True, "if_treated")):
         for outcome, values in getattr(predictions, name).items():
-            if (header := cases.table.find(outcome)) not in cases.outcomes:
+            header = cases.table.find(outcome)
+            if header not in cases.outcomes:
                 raise InputError(f'{name}: "{outcome}" is not one of the outcomes. Take it out.')
-            arms[header, bool(arm)] = cut(values, name)
+            arms[header, arm] = cut(values, name)
     given = Given(arms=arms)
     if predictions.propensity is not None:
-        given = replace(given, propensity=(propensity := cut(predictions.propensity, "propensity")))
+        propensity = cut(predictions.propensity, "propensity")
         if ((propensity < 0) | (propensity > 1)).any():
             raise InputError("propensity: give probabilities, from 0 to 1.")
+        given = replace(given, propensity=propensity)
     if folds is None:
         return given if sample.later is None else replace(given, folds=np.where(sample.later, 0, TRAINING_ONLY))
     if sample.later is not None:
@@ -101,19 +106,23 @@ def _given(sample: Sample, folds: ArrayLike | None, predictions: Predictions) ->
 
 
 def _refusal(sample: Sample, parts: Mapping[str, Part], effects: pd.DataFrame) -> InputError:
-    plan, lines = sample.plan, []
+    plan = sample.plan
     reasons = effects[(effects["method"] == "aipw") & (effects["level"] == ALL)].groupby("part")["withheld"].first()
+    lines = [f'{sample.cases.table.name} cannot support the {plan.estimand.upper()} of "{plan.treatment}".']
     for name, part in parts.items():
-        lines.append(f"{f'For {name}, it' if plan.by else 'It'} cannot be estimated, because {reasons[name]}.")
+        subject = f"For {name}, it" if plan.by else "It"
+        lines.append(f"{subject} cannot be estimated, because {reasons[name]}.")
         if reasons[name].startswith("overlap"):
             differences = main_differences(part.cases.predictors, part.treated)
             lines.append(f"The treated differ most from the untreated in {differences}.")
     if reasons[list(parts)].str.startswith("overlap").any():
+        keep = f"Try {option('estimand', 'att')}, or keep" if plan.estimand == "ate" else "Keep"
         lines.append(
-            f"{'Try --estimand att, or keep' if plan.estimand == 'ate' else 'Keep'} only the rows of people who could "
-            "have been in either arm. If a predictor only records the treatment, or came after it, add it to --exclude."
+            f"{keep} only the rows of people who could have been in either arm. "
+            f"If a predictor only records the treatment, or came after it, add it to {option('exclude')}."
         )
+    elif plan.by:
+        lines.append(f"Use more rows, or leave out {option('by')}.")
     else:
-        lines.append(f"Use more rows{', or leave out --by' if plan.by else ''}.")
-    subject = f'{sample.cases.table.name} cannot support the {plan.estimand.upper()} of "{plan.treatment}".'
-    return InputError("\n  ".join([subject, *lines]))
+        lines.append("Use more rows.")
+    return InputError("\n  ".join(lines))

@@ -1,16 +1,15 @@
 """`effect`."""
 
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+import laybench
 from analysis.effects.plan import BEST, ESTIMANDS, OUTCOME_MODELS, PROPENSITY_MODELS, Plan
-from analysis.models.columns import Columns
-from analysis.output import results_folder
 from webapp.commands.model.options import case_options, date_order_option, jobs_option
 from webapp.commands.options import Decorator, out_option, seed_option
+from webapp.commands.reporting import write_report
 
 OUT = Path("results/effect")
 
@@ -22,6 +21,9 @@ def _choice(name: str, choices: list[str], text: str) -> Decorator:
 
 @click.command("effect")
 @click.option("--treatment", metavar="COL", required=True, help="Column that says who was treated: 1 or 0, yes or no.")
+@click.option(
+    "--treated", metavar="VALUE", multiple=True, help="The treatment's value for treated, such as 1 beside 2."
+)
 @case_options(several_outcomes=True)
 @_choice("--estimand", list(ESTIMANDS), "The average effect on everyone, or on the treated.")
 @click.option("--by", metavar="COL", help="Column whose values get wholly separate models, such as sex.")
@@ -29,7 +31,7 @@ def _choice(name: str, choices: list[str], text: str) -> Decorator:
 @_choice("--propensity-model", [BEST, *PROPENSITY_MODELS], "Model of the treatment. The best has the least log loss.")
 @_choice("--outcome-model", [BEST, *OUTCOME_MODELS], "Model of each outcome. The best is logistic or boosting.")
 @click.option("--folds", type=click.IntRange(2, 20), default=Plan.folds, show_default=True, help="Cross-fitting folds.")
-@click.option("--later", "date", metavar="COL", help="Column of dates or years, to split in time and not in folds.")
+@click.option("--later", metavar="COL", help="Column of dates or years, to split in time and not in folds.")
 @click.option("--test-from", metavar="WHEN", help="With --later, the first date or number to estimate on.")
 @date_order_option
 @click.option("--vary", metavar="COLS", multiple=True, help="Predictors for conditional effects.  [default: the top 6]")
@@ -37,17 +39,7 @@ def _choice(name: str, choices: list[str], text: str) -> Decorator:
 @jobs_option
 @out_option(str(OUT))
 @seed_option
-def effect(
-    table: Path,
-    outcome: tuple[str, ...],
-    missing: tuple[str, ...],
-    encoding: str,
-    vary: tuple[str, ...],
-    no_conditional: bool,
-    jobs: int | None,
-    out: Path | None,
-    **choices: Any,
-) -> None:
+def effect(table: Path, out: Path | None, **options: Any) -> None:
     """Estimate what a treatment does to outcomes.
 
     Outcomes may be yes or no, or continuous. Every predictor must precede the treatment.
@@ -57,31 +49,7 @@ def effect(
       python -m analysis.effects.invented stimuli/defendants.csv invented.csv
       laybench effect invented.csv --treatment invented_programme --outcome invented_rearrest --within risk
     """
-    from analysis.progress import progress
-
-    roles = {field.name: choices.pop(field.name) for field in fields(Columns) if field.name in choices}
-    columns = Columns(outcomes=outcome, **roles)
-    plan = Plan(**choices)
-    with results_folder(out := out or OUT, table) as folder:
-        with progress("Reading"):
-            from analysis.effects import conditional
-            from analysis.effects.report import INSTALL, NOT_ASKED, build_report
-            from analysis.effects.run import estimate_effects
-            from analysis.effects.sample import load_sample
-            from analysis.report import print_report
-            from analysis.tables import read_table
-
-            sample = load_sample(read_table(table, encoding=encoding, missing=missing), columns, plan)
-            varied = conditional.to_vary(sample.cases, vary)
-        results = estimate_effects(sample, jobs=jobs)
-        found: Any = NOT_ASKED if no_conditional else INSTALL
-        if not no_conditional and conditional.available():
-            found = conditional.conditional_effects(results, vary=varied, jobs=jobs)
-        with progress("Writing the report"):
-            report = build_report(results, found)
-            report.write(folder)
-    print_report(report)
-    click.echo(f"Wrote {out / 'report.html'}, with its tables and figures beside it.")
+    write_report(laybench.effect, table, out=out or OUT, **options)
 
 
 commands: list[click.Command] = [effect]

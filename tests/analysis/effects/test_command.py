@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+import laybench as api
 from analysis.effects import invented
 from tests.analysis.effects.worlds import DEFENDANTS, world
 
@@ -54,6 +55,12 @@ def test_without_econml_the_rest_is_written_and_names_the_estimand(laybench, mon
         ({"t": np.arange(300) % 3}, [], 'line 4, column "t"'),
         ({"t": (np.arange(300) < 4) * 1}, [], "the treated number only 4"),
         ({"arm": lambda frame: frame["t"]}, [], "differ most from the untreated in arm"),
+        ({"t": np.arange(300) % 2 + 1}, [], "which value means treated with --treated"),
+        ({"y": np.arange(300) // 2 % 2 + 1}, [], "is 1 or 2. Say which is yes, with --yes 1 or --yes 2"),
+        ({"y": np.resize([0, 1, 0, -1], 300)}, [], 'column "y": "-1" looks like a code'),
+        ({"z": np.resize([0, 1, 2, 998], 300)}, [], 'column "z": "998" looks like a code'),
+        ({"site": np.resize([1, 2, -99], 300)}, ["--by", "site"], 'column "site": "-99" looks like a code'),
+        ({"risk": np.resize([1, 2, 3, 9], 300)}, ["--within", "risk"], 'column "risk": "9" looks like a code'),
         ({}, ["--outcome", "t"], "both --outcome and --treatment"),
         ({}, ["--predictors", "x,t"], "has another part"),
         ({}, ["--by", "x"], "Merge them"),
@@ -67,3 +74,17 @@ def test_what_cannot_be_estimated_is_refused_and_writes_nothing(laybench, change
     world(300).assign(**change).to_csv("t.csv", index=False)
     assert message in laybench("effect", "t.csv", *QUICK, "--outcome", "y", *options, "--out", "out", ok=False)
     assert not Path("out").exists()
+
+
+def test_a_coded_dataframe_gives_the_effect_of_the_clean_file(tmp_path):
+    clean = world(400)
+    clean["y"] = (clean["y"] > 1).astype(float).mask(clean.index % 10 == 0)
+    clean.to_csv(tmp_path / "clean.csv", index=False)
+    coded = clean.assign(t=2 - clean["t"], y=(2 - clean["y"]).fillna(-1))
+    quick = {"propensity_model": "logistic", "outcome_model": "logistic", "no_conditional": True}
+    expected = api.effect(str(tmp_path / "clean.csv"), treatment="t", outcome="y", **quick)
+    found = api.effect(coded, treatment="t", outcome="y", treated=1, yes=1, missing="y=-1", **quick)
+    pd.testing.assert_frame_equal(found.effects, expected.effects)
+    assert "Read as missing: -1 in &#34;y&#34;, in 40 of 400 rows" in (
+        found.write(tmp_path / "out") / "report.html"
+    ).read_text("utf-8")

@@ -31,7 +31,7 @@ def test_the_nsw_interval_holds_the_experiments_effect(run):
 def test_cps_controls_support_the_effect_on_the_treated_but_not_the_average(run):
     found = aipw(run(nsw("cps"), treatment="treat", outcomes=["re78"], estimand="att"), outcome="re78")
     assert found["low"] < 1269 < 1794 < found["high"] < 3000
-    with pytest.raises(InputError, match=r"(?s)overlap is too poor.*re75.*--estimand att"):
+    with pytest.raises(InputError, match=r"(?s)overlap is too poor.*re75.*estimand=.att"):
         run(nsw("cps"), treatment="treat", outcomes=["re78"])
 
 
