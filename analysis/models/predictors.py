@@ -12,10 +12,9 @@ import pandas as pd
 from analysis.errors import InputError, option
 from analysis.models.columns import Columns
 from analysis.models.dates import holds_dates
+from analysis.models.lookalikes import meant_as_numbers
 from analysis.report.words import series
-from analysis.tables import Table
-from analysis.tables.lookalikes import meant_as_numbers
-from analysis.tables.numbers import marks_of
+from analysis.tables import Table, marks_of
 
 Kind = Literal["number", "yes/no", "count", "category"]  # a count may be top-coded, as in "3 or more"
 

@@ -7,10 +7,10 @@ from math import comb
 import pandas as pd
 
 from analysis.errors import suggest
-from analysis.tables.lookalikes import MOSTLY, plain_numbers
-from analysis.tables.table import truth
+from analysis.tables import marks_of, truth
 from webapp.studyfile.texts import Template
 
+MOSTLY = 0.8  # of a column's cells
 WHOLE = re.compile(r"0|[1-9][0-9]{0,14}")
 BOUND = re.compile(r"[<>≤≥]=? ?\d+|\d+(?: ?\+| or (?:more|less|fewer)| ?[-–] ?\d+)", re.IGNORECASE)
 
@@ -29,6 +29,13 @@ def as_shown(value: object) -> object:
     if WHOLE.fullmatch(value):
         return int(value)
     return No(value) if truth(value) == 0 or value.casefold() == "none" else value
+
+
+def plain_numbers(labels: pd.Series) -> pd.Series:
+    """Which of a column's categories are numbers. None is if some are codes such as 007."""
+    distinct = labels.dropna().unique()
+    coded = any(re.fullmatch(r"0\d+|\d{16,}", label) for label in distinct)
+    return labels.isin([] if coded else [label for label in distinct if marks_of(label)])
 
 
 def stray_words(template: Template, name: str, values: pd.Series) -> pd.Series:

@@ -4,8 +4,7 @@ import re
 
 import pandas as pd
 
-from analysis.tables.numbers import marks_of
-from analysis.tables.table import Table
+from analysis.tables import marks_of
 
 MOSTLY = 0.8  # of a column's cells
 MANY = 10  # distinct values, beyond which they are hardly a list of categories
@@ -13,13 +12,6 @@ _DIGITS = r"\d+(?:[.,\s'’]\d+)*"
 _SIGN = r"(?:[-+−–(<>≤≥~≈=$£€¥₹₩₽\s]|[A-Z]{1,2}\$|USD|EUR|GBP|CHF)"
 DRESSED = re.compile(rf"{_SIGN}{{0,6}}[.,]?{_DIGITS}(?:{_SIGN}|[)%％‰*°]){{0,6}}")
 WITH_UNIT = re.compile(rf"[-+−]?{_DIGITS} ?([^\W\d][^\s\d]{{0,11}}?)s?")
-
-
-def plain_numbers(labels: pd.Series) -> pd.Series:
-    """Which of a column's categories are numbers. None is if some are codes such as 007."""
-    distinct = labels.dropna().unique()
-    coded = any(re.fullmatch(r"0\d+|\d{16,}", label) for label in distinct)
-    return labels.isin([] if coded else [label for label in distinct if marks_of(label)])
 
 
 def meant_as_numbers(labels: pd.Series) -> bool:
@@ -33,7 +25,7 @@ def meant_as_numbers(labels: pd.Series) -> bool:
         return False
     numeric = counts.index.map(lambda label: bool(marks_of(label) or DRESSED.fullmatch(label))).to_numpy(dtype=bool)
     if len(counts) > MANY:
-        units = counts.index.map(lambda label: unit[1] if (unit := WITH_UNIT.fullmatch(label)) else "")
+        units = counts.index.map(_unit)
         if len(set(units) - {""}) == 1:
             numeric = numeric | (units != "")
         if numeric.mean() >= MOSTLY:
@@ -41,5 +33,6 @@ def meant_as_numbers(labels: pd.Series) -> bool:
     return bool(counts[numeric].sum() >= MOSTLY * counts.sum())
 
 
-def quantities(table: Table, name: str) -> pd.Series:
-    return table.numbers(name)
+def _unit(label: str) -> str:
+    match = WITH_UNIT.fullmatch(label)
+    return match[1] if match else ""
