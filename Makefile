@@ -13,6 +13,7 @@ lint: .venv/.lint
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 
 .venv/bin/pip:
 	$(PYTHON) -m venv .venv

@@ -23,8 +23,8 @@ import httpx
 
 from tests.support.load import TIMEOUT, Refused, Visitor
 from tests.support.postgres import free_port
+from webapp.judgments.content import Drawn, catch_id
 from webapp.judgments.study import JudgmentStudy
-from webapp.judgments.trials import catch_id
 
 VERSION = "6.0.15"
 TEXT, PING, PONG = 0x81, 0x89, 0x8A  # the first byte of a WebSocket frame
@@ -47,19 +47,21 @@ def install() -> Path:
 def cells_of(study: JudgmentStudy) -> list[dict[str, Any]]:
     """The very trials that Laybench shows."""
 
-    def trial(condition: str, index: int) -> dict[str, Any]:
-        shown, is_catch = study.shown(condition, index), index < 0
+    def trial(condition: str, drawn: Drawn) -> dict[str, Any]:
+        shown = study.shown(condition, drawn)
+        place, is_catch = drawn
         return {
-            "case_id": catch_id(~index) if is_catch else study.cases[index].id,
-            "outcome": study.catch[~index].outcome if is_catch else study.content[condition].outcomes[index],
+            "case_id": catch_id(place) if is_catch else study.cases[place].id,
+            "outcome": study.catch[place].outcome if is_catch else study.content[condition].outcomes[place],
             "is_catch": is_catch,
             "vignette": shown.vignette,
             "question": shown.question,
         }
 
-    catch = [~index for index in range(len(study.catch))]
+    catch = [Drawn(place, is_catch=True) for place in range(len(study.catch))]
+    blocks = {block: [*map(Drawn, places), *catch] for block, places in study.blocks.items()}
     return [
-        {"condition": name, "block": block, "trials": [trial(name, index) for index in study.blocks[block] + catch]}
+        {"condition": name, "block": block, "trials": [trial(name, drawn) for drawn in blocks[block]]}
         for name, block, _ in study.cells()
     ]
 

@@ -18,7 +18,7 @@ from analysis.export.format import Condition
 from analysis.export.reader import read_export
 from analysis.export.writer import DataTable, write_export
 
-LAYBENCH = [sys.executable, "-c", "from webapp.commands import main; main()"]
+LAYBENCH = [sys.executable, "-c", "from webapp.__main__ import main; main()"]
 METRICS = ["accuracy", "false_positive_rate", "false_negative_rate", "auc"]
 
 

@@ -1,22 +1,15 @@
-// Show one trial at a time. The server decides what is due and what is right.
+// Show one case at a time, take the answer, and give the feedback.
+import { SETTLE_MS, element, fetchImage, hiddenTime, nextFrame, part, respond, run, sleep } from "./engine.js";
 import { unveil } from "./loading.js";
 import { Scale } from "./scale.js";
-import { goOnward, loadImage, send } from "./send.js";
 
-const SETTLE_MS = 300; // a new trial ignores input for this long, so that a bounce cannot answer it
-const part = (id) => document.getElementById(id);
 const root = part("trial");
+const first = JSON.parse(root.dataset.trial);
 const choices = [...root.querySelectorAll("[data-answer]")];
 const scale = part("scale") && new Scale(part("scale"));
 
-let trial, upcoming, shownAt, open;
-let hiddenMs = 0;
-let hiddenSince = document.hidden ? 0 : null;
-
-function setOpen(value) {
-  open = value;
-  for (const button of choices) button.setAttribute("aria-disabled", !value);
-}
+let onAnswer = null; // set while an answer is awaited
+let onNext = null; // set while feedback is shown
 
 function mark(answer) {
   root.classList.toggle("answered", answer !== null);
@@ -24,28 +17,30 @@ function mark(answer) {
   for (const button of choices) button.classList.toggle("chosen", button.dataset.answer === answer);
 }
 
-/** A trial is shown, and timed, only once its image is there. */
-async function prepare(due) {
-  if (due?.image && due.position !== trial?.position) {
-    due.picture = await loadImage(`${root.dataset.address}/${due.image.path}`, part("connection"));
-    if (!due.picture) return null;
-    due.picture.alt = due.image.alt;
+/** A trial is shown, and timed, only once its image is there. Resolves to null if it is not for this page. */
+async function prepare(trial, previous) {
+  if (trial?.step !== first.step) return null;
+  trial.isRevision = trial.position === previous?.position;
+  if (trial.image && !trial.isRevision) {
+    trial.picture = await fetchImage(`${root.dataset.address}/${trial.image.path}`);
+    if (!trial.picture) return null;
+    trial.picture.alt = trial.image.alt;
   }
-  return due;
+  return trial;
 }
 
 /** Scroll to what is new, and to the buttons below it as far as they fit. */
 function bringIntoView(news, buttons) {
-  for (const element of [buttons, news]) element.scrollIntoView({ block: "nearest" });
+  for (const node of [buttons, news]) node.scrollIntoView({ block: "nearest" });
 }
 
-function show(due) {
-  if (!due) return goOnward(part("connection"));
-  const revising = due.position === trial?.position;
-  trial = due;
+function show(trial) {
   // A new heading, because a screen reader says nothing when the focus stays where it is.
-  part("progress-text").replaceWith(Object.assign(part("progress-text").cloneNode(), { textContent: trial.progress }));
-  Object.assign(part("progress"), { max: trial.total, value: trial.position - 1 });
+  const heading = part("progress-text").cloneNode();
+  heading.textContent = trial.progress;
+  part("progress-text").replaceWith(heading);
+  part("progress").max = trial.total;
+  part("progress").value = trial.position - 1;
   if (trial.picture) part("picture").replaceChildren(trial.picture);
   part("vignette").innerHTML = trial.vignette; // rendered and escaped at launch, as advice is
   if (part("advice")) {
@@ -60,56 +55,60 @@ function show(due) {
   scale?.set(null);
   mark(null);
   unveil(root);
-  part(revising ? "advice" : "progress-text").focus({ preventScroll: true });
-  if (revising) bringIntoView(part("advice"), choices[0]);
+  part(trial.isRevision ? "advice" : "progress-text").focus({ preventScroll: true });
+  if (trial.isRevision) bringIntoView(part("advice"), choices[0]);
   else scrollTo(0, 0);
-  requestAnimationFrame((frame) => {
-    shownAt = frame;
-    setTimeout(setOpen, SETTLE_MS, true);
-  });
 }
 
-function showFeedback(feedback) {
-  const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+/** Resolves to the fields of the answer that is given. */
+async function awaitAnswer() {
+  const shownAt = await nextFrame();
+  await sleep(SETTLE_MS);
+  for (const button of choices) button.setAttribute("aria-disabled", false);
+  const { answer, time } = await new Promise((resolve) => (onAnswer = resolve));
+  for (const button of choices) button.setAttribute("aria-disabled", true);
+  mark(answer);
+  return {
+    answer: answer || null,
+    probability: scale?.probability,
+    rt_ms: Math.max(0, Math.round(time - shownAt)),
+    hidden_ms: Math.round(hiddenTime.lap() ?? 0),
+  };
+}
+
+/** Resolves when the participant goes on. */
+function showFeedback(trial, feedback) {
   mark(feedback.answer); // another tab may have answered first
   scale?.set(feedback.probability);
   part("progress").value = trial.position;
   part("feedback").className = feedback.correct ? "right" : "wrong";
-  part("feedback").append(element("strong", feedback.verdict), ...feedback.lines.map((line) => element("p", line)));
+  part("feedback").append(element("strong", "", feedback.verdict), ...feedback.lines.map((line) => element("p", "", line)));
   part("next").hidden = false;
   part("next").focus({ preventScroll: true });
   bringIntoView(part("feedback"), part("next"));
+  return new Promise((resolve) => (onNext = resolve));
 }
 
-async function submit(answer, event) {
-  if (!open || (scale && !scale.require())) return;
-  setOpen(false);
-  mark(answer);
-  const content = {
-    position: trial.position,
-    stage: trial.stage,
-    answer: answer || null,
-    probability: scale?.probability,
-    rt_ms: Math.max(0, Math.round(event.timeStamp - shownAt)),
-    hidden_ms: Math.round(hiddenMs),
-    automated: navigator.webdriver === true,
-  };
-  hiddenMs = 0;
-  const reply = await send(`${root.dataset.address}/answers`, content, part("connection"));
-  if (!reply) return goOnward(part("connection"));
-  const prepared = prepare(reply.next);
-  if (!reply.feedback) return show(await prepared);
-  upcoming = prepared;
-  showFeedback(reply.feedback);
+async function play(trial) {
+  show(trial);
+  const given = await awaitAnswer();
+  const reply = await respond(`${root.dataset.address}/answers`, { position: trial.position, stage: trial.stage, ...given });
+  const upcoming = prepare(reply.next, trial);
+  if (reply.feedback) await showFeedback(trial, reply.feedback);
+  return upcoming;
 }
 
-root.addEventListener("click", async (event) => {
+function choose(button, event) {
+  if (!onAnswer || (scale && !scale.require())) return;
+  onAnswer({ answer: button.dataset.answer, time: event.timeStamp });
+  onAnswer = null;
+}
+
+root.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button || event.detail > 1) return; // the second click of a double click
-  if (button !== part("next")) return submit(button.dataset.answer, event);
-  const prepared = upcoming;
-  upcoming = null;
-  if (prepared) show(await prepared);
+  if (button === part("next")) onNext?.();
+  else choose(button, event);
 });
 
 // Letter keys work only while the focus is in the trial, as WCAG 2.1.4 asks.
@@ -119,12 +118,7 @@ root.addEventListener("keydown", (event) => {
   const button = choices.find((choice) => (choice.getAttribute("aria-keyshortcuts") ?? "").toLowerCase() === key);
   if (!button) return;
   event.preventDefault();
-  submit(button.dataset.answer, event);
+  choose(button, event);
 });
 
-document.addEventListener("visibilitychange", (event) => {
-  if (!document.hidden && hiddenSince !== null) hiddenMs += event.timeStamp - hiddenSince;
-  hiddenSince = document.hidden ? event.timeStamp : null;
-});
-
-show(await prepare(JSON.parse(root.dataset.trial)));
+run(await prepare(first), play);

@@ -9,9 +9,9 @@ from flask import Flask
 
 def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     """Build the application. Nothing is read from or written to the database here."""
-    from webapp import clock, commands, dashboard, errors, headers, hosting, kinds, paths, public_address
+    from webapp import clock, commands, dashboard, errors, headers, hosting, paths, public_address
     from webapp.database import engine
-    from webapp.participants import entry_views, step_views
+    from webapp.participants import entry_views, kiosk_views, step_views
 
     app = Flask(
         __name__,
@@ -24,6 +24,6 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     for part in (engine, hosting, headers, errors, dashboard, commands):
         part.register(app)
-    for blueprint in (entry_views.bp, step_views.bp, public_address.bp, *kinds.BLUEPRINTS):
+    for blueprint in (entry_views.bp, step_views.bp, kiosk_views.bp, public_address.bp):
         app.register_blueprint(blueprint)
     return app

@@ -1,19 +1,10 @@
 // The page's parts, its words and its pictures.
-import { goOnward, loadImage } from "../send.js";
+import { element, fetchImage, leave, part } from "../engine.js";
 
-export const part = (id) => document.getElementById(id);
+export { element, never, part, sleep } from "../engine.js";
 export const root = part("battery");
 export const setup = JSON.parse(root.dataset.setup);
-export const sleep = (ms) => new Promise((resume) => setTimeout(resume, ms));
-export const never = new Promise(() => {});
 export const say = (key, values = {}) => setup.words[key].replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
-
-/** Children may be nodes or text. */
-export function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children);
-  return node;
-}
 
 export function styled(node, properties) {
   for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);
@@ -22,8 +13,7 @@ export function styled(node, properties) {
 
 /** An image that is ready to paint. No trial is shown without it. */
 export async function loaded(address) {
-  const image = await loadImage(address, part("connection"));
-  if (!image) await goOnward(part("connection")).then(() => never);
+  const image = (await fetchImage(address)) ?? (await leave());
   return Object.assign(image, { alt: "", draggable: false });
 }
 

@@ -1,14 +1,16 @@
 // Take a player through the trials that the server says are due. Each is stored before the next is known.
+import { SETTLE_MS, hiddenTime, respond, run } from "../engine.js";
 import { unveil } from "../loading.js";
-import { goOnward, send } from "../send.js";
 import { demonstrate } from "./demonstration.js";
 import { art, element, loadArt, part, root, say, setup, sleep, tell } from "./page.js";
 import { narrate } from "./speech.js";
 import { Stage } from "./stage.js";
 
-// A new screen ignores its buttons for a moment, so that a double tap cannot skip it.
-const [SETTLE_MS, GET_READY_MS] = [300, 800].map((ms) => Math.min(ms, setup.feedback_ms));
+const GET_READY_MS = 800;
 const RETRY_MS = 2000;
+
+/** A battery with brief feedback is as brief in its other pauses. */
+const pause = (ms) => sleep(Math.min(ms, setup.feedback_ms));
 
 function setScreen(name, due, label) {
   root.dataset.screen = name;
@@ -31,7 +33,7 @@ function setScreen(name, due, label) {
 async function choice(label) {
   const onward = Object.assign(part("onward"), { textContent: say(label), ariaDisabled: true });
   onward.focus({ preventScroll: true });
-  await sleep(SETTLE_MS);
+  await pause(SETTLE_MS);
   onward.ariaDisabled = false;
   return new Promise((resolve) => (onward.onclick = part("again").onclick = (event) => resolve(event.currentTarget.id)));
 }
@@ -60,63 +62,54 @@ async function introduce(due, task) {
   }
 }
 
-/** Returns a function that stops watching, and gives the time for which the tab was hidden, or null if it never was. */
-function watchTab() {
-  let since = document.hidden ? performance.now() : null;
-  let total = document.hidden ? 0 : null;
-  const note = () => {
-    if (since !== null) total += performance.now() - since;
-    since = document.hidden ? performance.now() : null;
-    if (document.hidden) total ??= 0;
-  };
-  document.addEventListener("visibilitychange", note);
-  return () => {
-    document.removeEventListener("visibilitychange", note);
-    note();
-    return total;
-  };
-}
-
 /** Play one trial, and return the next. */
 async function playTrial(due, task, resumed) {
-  const [stage, hiddenMs] = [new Stage(), watchTab()];
+  const stage = new Stage();
+  hiddenTime.restart();
   root.dataset.position = due.position;
   await task.play(stage, due.shown);
-  const { position, task: name } = due;
-  const report = { position, task: name, presses: stage.presses, ...stage.times, hidden_ms: hiddenMs(), resumed };
-  const gap = sleep(setup.tasks[name].gap_ms);
-  const reply = await send(root.dataset.trials, { trials: [report], automated: navigator.webdriver }, part("connection"));
+  const report = {
+    position: due.position,
+    task: due.task,
+    presses: stage.presses,
+    ...stage.times,
+    hidden_ms: hiddenTime.lap(),
+    resumed,
+  };
+  const gap = sleep(setup.tasks[due.task].gap_ms);
+  const reply = await respond(root.dataset.trials, { trials: [report] });
   part("progress").value = due.number;
-  if (reply?.feedback) {
+  if (reply.feedback) {
     const { text, correct } = reply.feedback;
     tell(text, { true: "right", false: "wrong" }[correct]);
     await Promise.all([narrate(text), sleep(setup.feedback_ms * (correct ? 0.5 : 1))]);
     tell();
   }
   await gap;
-  return reply?.next;
+  return reply.next;
 }
 
-let last = null;
-for (let due = setup.due; due; ) {
+let last = null; // the trial played before, on this page
+
+async function play(due) {
   // A module that failed to arrive is not asked for again until the page is loaded anew.
   const task = await import(`./tasks/${due.task}.js`).catch(() => null);
-  if (!task) {
-    await sleep(RETRY_MS);
-    break;
-  }
+  if (!task) return sleep(RETRY_MS);
   if (due.task !== last?.task || due.practice !== last.practice) {
     await loadArt(["hand", ...task.drawings]);
     if (due.task === last?.task) await talk(due, task, say("battery_for_real"), "battery_start");
     else await introduce(due, task);
     setScreen("play", due, due.practice && "battery_practice");
     narrate("");
-    await sleep(GET_READY_MS);
+    await pause(GET_READY_MS);
   }
-  [last, due] = [due, await playTrial(due, task, !last && (due.position > 1 || isReload()))];
+  const resumed = !last && (due.position > 1 || isReload());
+  last = due;
+  return playTrial(due, task, resumed);
 }
-goOnward(part("connection"));
 
 function isReload() {
   return performance.getEntriesByType("navigation")[0]?.type !== "navigate";
 }
+
+run(setup.due, play);

@@ -1,7 +1,7 @@
 // One trial: what a task draws on, and the clock and the presses that are reported for it.
+import { nextFrame } from "../engine.js";
 import { element, part, root, sleep } from "./page.js";
 
-const frame = () => new Promise(requestAnimationFrame);
 let buttons = []; // they outlast a trial, so that the focus does too
 
 export class Stage {
@@ -34,9 +34,9 @@ export class Stage {
   async reveal(...nodes) {
     const images = nodes.flatMap((node) => (node.decode ? node : [...node.querySelectorAll("img")]));
     await Promise.allSettled(images.map((image) => image.decode())); // or a browser might paint the frame without them
-    await frame();
+    await nextFrame();
     this.show(...nodes);
-    this.onset = await frame();
+    this.onset = await nextFrame();
   }
 
   /** A trial with one press at most: a wait, the stimulus, and a deadline. */

@@ -1,6 +1,5 @@
 """What must hold after any request, read from the reply and from the database."""
 
-import json
 import re
 from collections import Counter
 
@@ -10,6 +9,7 @@ from webapp.battery.tables import trials
 from webapp.database import read
 from webapp.database.tables import cells, participants
 from webapp.judgments.tables import answers
+from webapp.studies.timelines import read_timeline
 
 INLINE = re.compile(r"""<script(?![^>]* src=)|<style|<[^>]* (?:style|on[a-z]+)=["']|(?:href|src)=["']javascript:""")
 
@@ -41,7 +41,8 @@ def check_nothing_is_early(reply, study, person, rows):
     if study.frozen.spec.kind == "battery":
         return
     rules = study.frozen.spec.conditions[person.condition]
-    ages = [20 + int(study.frozen.cases[index].id[-1]) if index >= 0 else None for index in json.loads(person.plan)]
+    drawn = read_timeline(person.timeline).steps[1].trials
+    ages = [None if trial.is_catch else 20 + int(study.frozen.cases[trial.place].id[-1]) for trial in drawn]
     reached = ages[: person.answered + 1]
     assert {int(age) for age in re.findall(r"This person is (\d+)", seen)} <= set(reached)
     advised = reached if rules.advice == "before" else [ages[row.position - 1] for row in rows]
@@ -64,7 +65,7 @@ def check_counts(site, study):
         assert [row.position for row in rows] == list(range(1, person.answered + 1))
         assert person.status == "started" or not person.seated
         if person.status != "withdrawn":
-            total = len(study.frozen.schedule if is_battery else json.loads(person.plan))
+            total = read_timeline(person.timeline).trials
             assert (person.status == "finished") == bool(person.finished_at) == (person.answered == total)
     valid = [p for p in people if p.status == "finished" and p.exclusion is None and not p.is_test]
     assert Counter((p.condition, p.block) for p in valid) == Counter({(c.condition, c.block): c.valid for c in counted})

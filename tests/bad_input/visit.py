@@ -7,12 +7,13 @@ from tests.bad_input import rules
 from tests.bad_input.spoiling import Request
 from tests.battery.studies import good_presses
 from tests.support.dashboard import csrf_in
-from webapp.battery.recording import open_sitting
 from webapp.battery.tables import trials
 from webapp.database import read
 from webapp.judgments.tables import answers
 from webapp.participants import records
+from webapp.participants.sittings import sitting_of
 from webapp.recruiters import RECRUITERS
+from webapp.studies.timelines import read_timeline
 
 SECRET = "a-secret-of-some-length"
 SURVEY = {"one": "A", "many": "B", "scale": "2", "number": "2.5", "text": "Fine"}
@@ -48,9 +49,8 @@ class Visit:
 
     def onward(self):
         """The request that the person's page would send next."""
-        playing = "battery.record" if self.table is trials else "judgments.answer"
-        steps = {"instructions": "steps.start", "trials": playing, "survey": "steps.survey"}
-        endpoint = steps.get(self.person.step, "steps.due")
+        views = {"instructions": "start", "trials": "answer", "task": "report", "survey": "survey", "debrief": "due"}
+        endpoint = f"steps.{views[read_timeline(self.person.timeline).steps[self.person.step_index].kind]}"
         return self.request(*next(route for route in routes(self.site.app) if route[0].endpoint == endpoint))
 
     def request(self, rule, method, shift=0):
@@ -58,6 +58,8 @@ class Visit:
         position = self.person.answered + 1 + shift
         known = {"token": self.person.token, "name": self.study.name, "recruiter": self.recruiter}
         known |= {"position": position, "filename": "style.css"}
+        if rule.endpoint == "steps.image":
+            known["name"] = position
         pattern = re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule)
         request = Request(method, pattern, {name: known.get(name, "1") for name in sorted(rule.arguments)})
         match rule.endpoint.split("."):
@@ -69,11 +71,11 @@ class Visit:
                 request.form = {"check-1": "A", "failed": str(self.person.failed_checks)}
             case ["steps", "survey"]:
                 request.form = dict(SURVEY)
-            case ["judgments", "answer"]:
+            case ["steps", "answer"]:
                 stage = 1 + any(row.position == position for row in self.rows) * (shift == 0)
                 request.json = {"position": position, "stage": stage, "answer": "no" if shift else "yes"}
                 request.json |= {"probability": 0.7, "rt_ms": 5200, "hidden_ms": 0, "automated": False}
-            case ["battery", "record"]:
+            case ["steps", "report"]:
                 request.json = {"trials": [self._report() | {"position": position}], "automated": False}
             case ["login", _]:
                 request.query, request.form = {"code": "spent"}, {"secret": SECRET, "csrf": self.csrf}
@@ -86,7 +88,9 @@ class Visit:
         if self.table is not trials or self.person.status != "started":
             return {"task": "flanker", "presses": []}
         with self.site.app.test_request_context(), read() as connection:
-            due = open_sitting(connection, self.person.token).due()
+            sitting = sitting_of(connection, records.by_token(connection, self.person.token))
+            sitting.progress.step_index = sitting.timeline.index_at(sitting.position)
+            due = sitting.step.screen(sitting).for_script()
         presses = good_presses(due)
         times = dict.fromkeys(("rt_ms", "duration_ms"), 450 if presses else None)
         return {"task": due["task"], "presses": presses, **times, "input": "key", "hidden_ms": None, "resumed": False}

@@ -33,7 +33,7 @@ def site(tmp_path_factory):
 def serve(site):
     """Launch a short form under a new name on one gunicorn, and give a recruiter's link to it."""
 
-    def launch(recruiter="link", **changes):
+    def launch(recruiter="volunteer", **changes):
         printed = site.launch(write_battery(site.folder, name=f"short{next(site.numbers)}", **changes))
         return server.url + re.search(rf"/s/\w+/{recruiter}\S+", printed)[0]
 

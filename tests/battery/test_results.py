@@ -9,8 +9,8 @@ from analysis.battery import report_for
 from analysis.errors import InputError
 from analysis.export.format import table_file
 from tests.battery.studies import play, write_battery
-from webapp.battery import export
 from webapp.battery.player import Player
+from webapp.export import battery as export
 
 
 @pytest.fixture

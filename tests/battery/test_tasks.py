@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.battery.studies import solve
-from webapp.battery.bot import minutes_of_play
-from webapp.battery.export import SCORED
+from webapp.battery.kind import minutes_of_play
 from webapp.battery.player import Player
-from webapp.battery.task import Impossible
 from webapp.battery.tasks import TASKS, tower
+from webapp.export.battery import SCORED
+from webapp.timeline.responses import Unfit
 
 
 def draw(bundled, name, seed=1):
@@ -84,7 +84,7 @@ def test_putting_a_disc_back_is_no_move_and_a_problem_ends_at_the_limit(bundled)
     ],
 )
 def test_presses_that_the_rules_do_not_allow_are_refused(bundled, name, trial, presses):
-    with pytest.raises(Impossible):
+    with pytest.raises(Unfit):
         bundled.spec.played[name].score(trial, presses.split(), {})
 
 

@@ -20,7 +20,7 @@ PEOPLE, TRIALS = 8000, 53  # ten times the bundled study's 800 seats
 KILLED_AFTER_ONE_TABLE = """
 import os, signal
 from analysis.export import writer
-from webapp.commands import main
+from webapp.__main__ import main
 write_csv = writer.write_csv
 writer.write_csv = lambda *table: (write_csv(*table), os.kill(os.getpid(), signal.SIGKILL))
 main()

@@ -34,7 +34,7 @@ with create_app().app_context(), write():
 """
 STALLED_EXPORT = """
 import signal
-from webapp.commands import main
+from webapp.__main__ import main
 from webapp.export import people
 write_csv = people.write_csv
 def stall(*table):

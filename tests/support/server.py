@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 
 ROOT = Path(__file__).parents[2]
-LAYBENCH = [sys.executable, "-P", "-c", "from webapp.commands import main; main()"]
+LAYBENCH = [sys.executable, "-P", "-c", "from webapp.__main__ import main; main()"]
 
 
 class Server:

@@ -25,19 +25,29 @@ def problems(laybench, tmp_path):
     return check
 
 
-def test_check_lists_every_problem_at_once_with_its_place_and_remedy(problems):
+def test_check_lists_every_fault_of_shape_at_once_and_looks_no_further(problems):
     output = problems(
-        table=CASES.replace("case-2,22", "case-2,").replace("case-5,25", "case-5,"),
-        trial={"feedbak": False, "question": None, "qestion": "So?", "vignette": "{{ age }} {{ teem }} {{ happened }}"},
+        trial={"feedbak": False, "question": None, "qestion": "So?", "vignette": "{{ teem }}"},
         conditions={"plain": {"advice": "afterwards"}},
-        scores={"Tool": {"column": "scor"}},
-        design={"block_size": 3},
-        words={"nxt": "On", "payment_base": "You get $9."},
     )
     for expected in [
         'trial.feedbak: There is no such key here. Did you mean "feedback"?',
         'trial.qestion: There is no such key here. Did you mean "question"?',
         'conditions.plain.advice: "afterwards" is not an option. Use "none", "before" or "after".',
+        "has 3 problems",
+    ]:
+        assert expected in output
+
+
+def test_check_lists_every_bad_reference_at_once_with_its_place_and_remedy(problems):
+    output = problems(
+        table=CASES.replace("case-2,22", "case-2,").replace("case-5,25", "case-5,"),
+        trial={"vignette": "{{ age }} {{ teem }} {{ happened }}"},
+        scores={"Tool": {"column": "scor"}},
+        design={"block_size": 3},
+        words={"nxt": "On", "payment_base": "You get $9."},
+    )
+    for expected in [
         "design: 8 cases do not divide into blocks of 3. Try block_size = 2 or sample = 6.",
         'trial.vignette: "teem" is not a column of',
         'trial.vignette: This shows the outcome, "happened"',
@@ -45,9 +55,10 @@ def test_check_lists_every_problem_at_once_with_its_place_and_remedy(problems):
         'has no column "scor". Did you mean "score"?',
         'words.nxt: There is no such word. Did you mean "next"?',
         "words.payment_base: Keep {amount}",
+        "has 7 problems",
     ]:
         assert expected in output
-    assert "has 10 problems" in output and not Path("instance").exists()
+    assert not Path("instance").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The keys of a battery's study file."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, create_model, field_validator
@@ -7,6 +8,7 @@ from pydantic import Field, create_model, field_validator
 from analysis.errors import suggest
 from webapp.battery.task import Pause, Task
 from webapp.battery.tasks import TASKS
+from webapp.studyfile.problems import Problems
 from webapp.studyfile.section import Prose, Section
 from webapp.studyfile.spec import StudySpec
 
@@ -25,9 +27,10 @@ class BatterySpec(StudySpec):
     tasks: Tasks
 
     @classmethod
-    def with_defaults(cls, content: dict[str, Any]) -> dict[str, Any]:
+    def with_defaults(cls, content: dict[str, Any], problems: Problems) -> dict[str, Any]:
         """A task that is played needs no table of its own if the defaults will do."""
-        order, tables = content.get("order"), content.get("tasks", {})
+        order = content.get("order")
+        tables = content.get("tasks", {})
         if not (isinstance(order, list) and isinstance(tables, dict)):
             return content
         return {**content, "tasks": {name: {} for name in TASKS if name in order} | tables}
@@ -42,7 +45,6 @@ class BatterySpec(StudySpec):
                 raise ValueError(f'"{name}" is listed twice. Each task is played once: raise its trials for more.')
         return order
 
-    @property
+    @cached_property
     def played(self) -> dict[str, Task]:
-        """A table is absent only while a file with problems is being checked."""
-        return {name: task for name in self.order if (task := getattr(self.tasks, name))}
+        return {name: getattr(self.tasks, name) for name in self.order}

@@ -20,6 +20,8 @@ trials = Table(
     Column("hidden", SmallInteger, nullable=False),
     Column("resumed", SmallInteger, nullable=False),
     Column("answered_at", BigInteger, nullable=False),
+    Column("attempt", SmallInteger, nullable=False, server_default="1"),  # above 1 if the trial was begun before
+    Column("interrupted", SmallInteger, nullable=False, server_default="0"),
     info={"responses": True},
     sqlite_with_rowid=False,
 )

@@ -1,15 +1,17 @@
 """What a task is: its table in the study file, its schedule, and the rules by which the server replays presses."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from pydantic import Field
 
 from webapp.battery.player import Play, Player
+from webapp.studyfile.assets import Assets
+from webapp.studyfile.images import Image
 from webapp.studyfile.section import Section
+from webapp.timeline.responses import Unfit
 from webapp.words import Words
 
 Trial = dict[str, Any]  # one entry of a schedule, which stays on the server
@@ -22,10 +24,6 @@ Pause = Annotated[int, Field(ge=0, le=10_000)]
 Deadline = Annotated[int, Field(ge=200, le=60_000)]
 
 
-class Impossible(Exception):
-    """The browser reported something that the scheduled trial does not allow."""
-
-
 class Example(NamedTuple):
     """A trial of the demonstration, and the presses that the pointing hand makes in it."""
 
@@ -34,7 +32,7 @@ class Example(NamedTuple):
 
 
 class Task(Section):
-    """Subclass this in a module of `webapp.battery.tasks`. `previous` is the last result of the same phase, or {}."""
+    """Subclass this in a module of `webapp.battery.tasks`. `previous` is the last result of the same step, or {}."""
 
     columns: ClassVar[dict[str, str]] = {}  # what the task adds to the table of trials
 
@@ -48,11 +46,11 @@ class Task(Section):
 
     @abstractmethod
     def shown(self, trial: Trial, previous: Result) -> dict[str, Any]:
-        """All that the browser is told. An `image` is a name from `image_files`, and is sent as an address."""
+        """All that the browser is told. An `image` is a name from `gather_images`, and is sent as an address."""
 
     @abstractmethod
     def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
-        """Replay the presses, or raise `Impossible`."""
+        """Replay the presses, or raise `Unfit`."""
 
     @abstractmethod
     def feedback(self, say: Words, result: Result) -> str:
@@ -65,8 +63,15 @@ class Task(Section):
     @abstractmethod
     def simulate(self, trial: Trial, previous: Result, player: Player) -> Play: ...
 
-    def image_files(self, folder: Path) -> dict[str, Path]:
-        """The files to store at launch, by name. `folder` holds the study file."""
+    def simulate_all(self, trials: list[Trial], player: Player) -> Iterator[Play]:
+        previous: Result = {}
+        for trial in trials:
+            play = self.simulate(trial, previous, player)
+            previous = self.score(trial, play.presses, previous)
+            yield play
+
+    def gather_images(self, assets: Assets, gathered: dict[str, Image]) -> dict[str, str]:
+        """Read the task's images with `gather_image`, and return their digests by name."""
         return {}
 
     def milliseconds(self, trial: Trial, play: Play) -> float:
@@ -96,7 +101,7 @@ class SpeededTask(Task):
 
 def only_press(presses: list[str], choices: Collection[str]) -> str | None:
     if len(presses) > 1 or (presses and presses[0] not in choices):
-        raise Impossible(f"This trial takes one press, out of: {', '.join(choices)}.")
+        raise Unfit(f"This trial takes one press, out of: {', '.join(choices)}.")
     return presses[0] if presses else None
 
 
@@ -106,4 +111,6 @@ def balanced(items: Sequence[Item], count: int, random: Random) -> list[Item]:
 
 
 def verdict(say: Words, result: Result, wrong: str) -> str:
-    return say("battery_right") if result["correct"] else wrong if result["response"] else say("battery_slow")
+    if result["correct"]:
+        return say("battery_right")
+    return wrong if result["response"] else say("battery_slow")

@@ -1,7 +1,6 @@
 """The commands. Each is `flask COMMAND` in a checkout and `laybench COMMAND` anywhere."""
 
 import io
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from typing import Any
 
 import click
 from flask import Flask
-from flask.cli import FlaskGroup, with_appcontext
+from flask.cli import with_appcontext
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from analysis.errors import InputError, options_spelt
@@ -58,7 +57,7 @@ def _prepare(command: click.Command) -> click.Command:
 
         @with_appcontext
         def run(**options: Any) -> None:
-            _write_utf8()
+            write_utf8()
             with exit_when_stopped(), _plain_errors(), options_spelt(as_flag):
                 callback(**options)
 
@@ -66,7 +65,7 @@ def _prepare(command: click.Command) -> click.Command:
     return command
 
 
-def _write_utf8() -> None:
+def write_utf8() -> None:
     """On Windows, output to a file or a pipe would be in a code page that lacks many of the letters printed."""
     for stream in (sys.stdout, sys.stderr):
         if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
@@ -90,13 +89,3 @@ def _plain_errors() -> Iterator[None]:
         if not error.filename:
             raise
         raise click.ClickException(f"{error.filename} cannot be used: {error.strerror}.") from error
-
-
-def main() -> None:
-    from webapp import create_app
-
-    os.environ["PYTHONSAFEPATH"] = "1"  # so that no child process imports a user's script in place of a library
-    _write_utf8()
-    about = "Test whether a risk score predicts any better, or more fairly, than ordinary people."
-    group = FlaskGroup(create_app=create_app, add_default_commands=False, add_version_option=False, help=about)
-    group.main(windows_expand_args=False)  # or a pattern of columns, such as "r*", would become names of files

@@ -10,6 +10,7 @@ from analysis.errors import InputError
 from webapp.commands.options import EXISTING_FILE, encoding_option, out_option
 from webapp.database import exists, read
 from webapp.money import show_money, to_cents
+from webapp.studies.kinds import kind_of
 from webapp.studies.store import find_study
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.section import NAME_PATTERN
@@ -74,8 +75,8 @@ def check(file: str) -> None:
 
     Example: laybench check pilot.toml
     """
+    from webapp.launch import as_successor, check_earlier_studies
     from webapp.studies.file import find_study_file, freeze_file
-    from webapp.studies.launch import as_successor, check_earlier_studies
 
     frozen = freeze_file(find_study_file(file))
     if exists():
@@ -83,7 +84,8 @@ def check(file: str) -> None:
             check_earlier_studies(connection, frozen)
             if study := find_study(connection, frozen.spec.name):
                 as_successor(connection, study, frozen)
-    click.echo("\n".join([f"{file} is ready to launch.", *frozen.preview(), "", *_cost(frozen), *_english(frozen)]))
+    preview = kind_of(frozen).preview(frozen)
+    click.echo("\n".join([f"{file} is ready to launch.", *preview, "", *_cost(frozen), *_english(frozen)]))
 
 
 def _english(frozen: FrozenStudy) -> list[str]:

@@ -31,8 +31,8 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
 
 def _export(study: str | None, out: Path | None, identifiers: bool) -> None:
     from analysis.progress import progress
-    from webapp.battery.identified import write_identified_features
     from webapp.export import export_study
+    from webapp.export.identified import write_identified_features
     from webapp.export.people import write_identifiers
 
     with read() as connection:

@@ -21,8 +21,8 @@ from webapp.studies.store import Study, choose_study, find_study, study_names
 )
 def serve(port: int, host: str, workers: int) -> None:
     """Serve the launched studies. An empty database gets the bundled study, recidivism."""
+    from webapp.launch import launch
     from webapp.studies.file import DEFAULT_STUDY, bundled_studies, freeze_file
-    from webapp.studies.launch import launch
 
     listener = listen(host, port)
     migrate()
@@ -46,8 +46,8 @@ def launch_command(file: str) -> None:
 
     Example: laybench launch stimuli/recidivism.toml
     """
+    from webapp.launch import check_earlier_studies, launch
     from webapp.studies.file import find_study_file, freeze_file
-    from webapp.studies.launch import check_earlier_studies, launch
 
     address = base_url()
     frozen = freeze_file(find_study_file(file))

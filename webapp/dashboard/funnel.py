@@ -14,8 +14,6 @@ from webapp.participants.flags import MEANINGS
 from webapp.participants.records import real_participants
 from webapp.pay.totals import IS_STRANGER
 
-STEPS_AFTER_INSTRUCTIONS = {"trials", "survey", "debrief"}
-
 
 @dataclass(frozen=True)
 class Funnel:
@@ -37,7 +35,8 @@ def funnels(connection: Connection, study_id: int, conditions: Sequence[str]) ->
     person = participants.c
     known = or_(person.exclusion.is_(None), ~IS_STRANGER)  # an invented id says nothing of time or pay
     earns = and_(person.is_paid, known).label("earns")
-    alike = (person.condition, standing(), person.step, person.exclusion, person.flags, earns)
+    began = and_(person.step_index > 0, person.status.in_(["started", "finished"])).label("began")
+    alike = (person.condition, standing(), began, person.exclusion, person.flags, earns)
     earnings = (func.sum(person.base_cents).label("base"), func.sum(person.bonus_cents).label("bonus"))
     groups = connection.execute(
         select(*alike, func.count().label("people"), *earnings).where(real_participants(study_id)).group_by(*alike)
@@ -69,7 +68,7 @@ def _funnel(groups: Sequence[Any], durations: Counter[int]) -> Funnel:
     hours = sum(group.people for group in earners) * max(seconds or 0, 1) / 3600
     return Funnel(
         consented=standings.total(),
-        began=sum(group.people for group in groups if group.step in STEPS_AFTER_INSTRUCTIONS),
+        began=sum(group.people for group in groups if group.began),
         finished=standings["valid"] + standings["excluded"],
         valid=standings["valid"],
         standings=dict(standings),

@@ -77,6 +77,16 @@ cells = Table(
     Column("valid", Integer, nullable=False),  # kept by `participants.records.change`
 )
 
+# For a draw of cases for each person: how many valid finishers have judged each case.
+case_counts = Table(
+    "case_counts",
+    metadata,
+    Column("study_id", ForeignKey("studies.id"), primary_key=True),
+    Column("condition", Text, primary_key=True),
+    Column("case_id", Text, primary_key=True),
+    Column("valid", Integer, nullable=False),
+)
+
 participants = Table(
     "participants",
     metadata,
@@ -90,10 +100,9 @@ participants = Table(
     Column("is_test", Boolean, nullable=False),
     Column("is_paid", Boolean, nullable=False),
     Column("status", Text, nullable=False),
-    Column("step", Text, nullable=False),
     Column("exclusion", Text),
     Column("seated", Boolean, nullable=False),
-    Column("plan", Text, nullable=False),  # JSON: what this person is shown, in order
+    Column("timeline", Text, nullable=False),  # JSON: the steps that this person gets, in order
     Column("answered", Integer, nullable=False),
     Column("scored", Integer, nullable=False),
     Column("correct", Integer, nullable=False),
@@ -106,6 +115,8 @@ participants = Table(
     Column("base_cents", Integer),
     Column("bonus_cents", Integer),
     Column("network", Integer),  # see `participants.floods`
+    Column("step_index", Integer, nullable=False, server_default="0"),  # of the step that is due
+    Column("notes", Text),  # JSON: what a step must remember that is in no row of responses
     Index(None, "is_test", "study_id"),  # in this order, so that SQLite never prefers it to the small ones below
     Index(
         "ix_participants_network",

@@ -9,11 +9,18 @@ from sqlalchemy import Connection
 from analysis.export.writer import DataTable, write_export, write_json
 from webapp.database import snapshot
 from webapp.database.migrate import migrate_existing
+from webapp.export import battery, judgments
 from webapp.export.materials import shared_materials, write_images
+from webapp.export.parts import ExportParts
 from webapp.export.people import participants_table
 from webapp.participants.pilot import ended_pilots
 from webapp.participants.records import code
 from webapp.studies.store import Study, choose_study, frozen_study
+
+PARTS_BY_KIND: dict[str, Callable[..., ExportParts]] = {
+    "judgments": judgments.export_parts,
+    "battery": battery.export_parts,
+}
 
 
 def export_study(name: str | None, folder: Path, *, simulated: bool = False) -> dict[str, int]:
@@ -64,7 +71,7 @@ def _write(
     description: str,
     simulated: bool = False,
 ) -> dict[str, int]:
-    parts = study.frozen.export(connection, study.id)
+    parts = PARTS_BY_KIND[study.frozen.spec.kind](study.frozen, connection, study.id)
     tables = [_only(table, has_answers_here) for table in parts.tables] if has_answers_here else parts.tables
     settings = replace(parts.settings, simulated=simulated, currency=study.frozen.spec.pay.currency)
     counts = write_export(folder, settings=settings, description=description, tables=[people, *tables])

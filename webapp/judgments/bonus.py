@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 from webapp.money import Amount, to_cents
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.section import Section
+from webapp.timeline.steps import Tally
 
 Payoff = Annotated[Decimal, Field(ge=-100, le=100, decimal_places=2)]
 BRIER_POINTS = 10**8  # for a perfect answer; enough to hold any squared error on the scale exactly
@@ -17,18 +18,6 @@ BRIER_POINTS = 10**8  # for a perfect answer; enough to hold any squared error o
 class Given(NamedTuple):
     answer: bool
     probability: float | None = None
-
-
-class Tally(NamedTuple):
-    """A participant's final answers so far, catch trials aside."""
-
-    scored: int = 0
-    correct: int = 0
-    points: int = 0
-
-    @property
-    def percent(self) -> int:
-        return _nearest(100 * self.correct, self.scored) if self.scored else 0
 
 
 class Rule(Section):
@@ -82,13 +71,18 @@ class ThresholdBonus(Rule):
         return to_cents(self.amount) if tally.correct >= self.needed(total) else 0
 
     def terms(self, study: FrozenStudy, total: int | None) -> str:
-        amount, percent = study.money(to_cents(self.amount)), study.number(self.above * 100)
-        terms = study.say("threshold_terms", amount=amount, percent=percent)
+        amount = study.money(to_cents(self.amount))
+        terms = study.say("threshold_terms", amount=amount, percent=study.number(self.above * 100))
         return f"{terms} {study.say('threshold_count', needed=self.needed(total), total=total)}" if total else terms
 
     def standing(self, study: FrozenStudy, tally: Tally, total: int) -> str:
         missing = self.needed(total) - tally.correct
-        state = "reached" if missing <= 0 else "open" if missing <= total - tally.scored else "missed"
+        if missing <= 0:
+            state = "reached"
+        elif missing <= total - tally.scored:
+            state = "open"
+        else:
+            state = "missed"
         return study.say(f"threshold_{state}", missing=missing, amount=study.money(to_cents(self.amount)))
 
 
@@ -142,6 +136,10 @@ class BrierBonus(Rule):
 
 
 Bonus = Annotated[NoBonus | ThresholdBonus | PerAnswerBonus | BrierBonus, Field(discriminator="rule")]
+
+
+def percent_right(correct: int, scored: int) -> int:
+    return _nearest(100 * correct, scored) if scored else 0
 
 
 def _nearest(numerator: int, denominator: int) -> int:

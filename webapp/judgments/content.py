@@ -1,6 +1,19 @@
 """The rendered parts of a frozen study of judgments."""
 
+from typing import NamedTuple
+
 from webapp.studyfile.frozen import Frozen
+
+
+class Drawn(NamedTuple):
+    """One trial of a timeline. It is stored as a list, so add fields at the end, with defaults."""
+
+    place: int  # among the study's cases, or among its catch trials
+    is_catch: bool = False
+
+
+def catch_id(place: int) -> str:
+    return f"catch-{place + 1}"
 
 
 class Case(Frozen):

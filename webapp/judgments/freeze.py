@@ -1,6 +1,5 @@
 """Turn a study of judgments and its table into the fields of a frozen study."""
 
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,6 +11,7 @@ from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
 from webapp.judgments.sampling import draw_blocks, given_blocks
 from webapp.judgments.spec import MAX_BLOCK_SIZE, JudgmentSpec
+from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.texts import markdown
@@ -19,15 +19,13 @@ from webapp.studyfile.texts import markdown
 MAX_TRIALS = 200_000  # cases times conditions
 
 
-def freeze_content(spec: JudgmentSpec, folder: Path, problems: Problems) -> dict[str, Any]:
+def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> dict[str, Any]:
     """Carry on past each problem where possible, so that all of them are reported together."""
-    if problems.distrusts("cases.table", "cases.encoding", "cases.lookup", "cases.leave_out"):
-        problems.raise_any()
     try:
-        pool = Pool(spec.cases, folder)
+        pool = Pool(spec.cases, assets)
     except InputError as error:
         problems.add("cases.table", str(error))
-        problems.raise_any()
+        raise problems.as_error() from error
     for column, unwanted in spec.cases.leave_out.items():
         with problems.at(f"cases.leave_out.{column}"):
             pool.leave_out(column, unwanted)
@@ -43,11 +41,12 @@ def freeze_content(spec: JudgmentSpec, folder: Path, problems: Problems) -> dict
     scores = _scores(spec, pool, problems)
     groups = _groups(spec, pool, problems)
     images: dict[str, Image] = {}
-    renderer = Renderer(spec, pool, folder, images, problems)
+    renderer = Renderer(spec, pool, assets, images, problems)
     content = {name: renderer.condition(name, scores) for name in spec.conditions}
     catch = _catch_trials(spec, renderer, problems)
     problems.raise_any()
-    score_rows, fact_rows = ({name: column.to_dict() for name, column in d.items()} for d in (scores, renderer.facts))
+    score_rows = {name: column.to_dict() for name, column in scores.items()}
+    fact_rows = {name: column.to_dict() for name, column in renderer.facts.items()}
     cases = [
         Case(
             id=case_id,
@@ -63,7 +62,8 @@ def freeze_content(spec: JudgmentSpec, folder: Path, problems: Problems) -> dict
 
 def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) -> pd.Series:
     design = spec.design
-    strata, outcomes = pd.Series("", index=ids.index), None
+    strata = pd.Series("", index=ids.index)
+    outcomes = None
     for column in design.stratify:
         with problems.at("design.stratify"):
             strata += pool.column(column, Table.categories).fillna("") + "\0"
@@ -71,9 +71,6 @@ def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) 
         first = next(iter(spec.conditions))
         with problems.at(f"conditions.{first}.outcome"):
             outcomes = pool.complete(spec.conditions[first].outcome, Table.binary)
-    stand_in = pd.Series("1", index=ids.index[:MAX_BLOCK_SIZE])
-    if problems.distrusts("design.sample", "design.block_size", "design.block_column"):
-        return stand_in
     with problems.at("design.block_column" if design.block_column else "design"):
         if design.block_column:
             blocks = given_blocks(design, pool.complete(design.block_column, Table.categories))
@@ -82,7 +79,7 @@ def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) 
         if len(blocks) * len(spec.conditions) > MAX_TRIALS:
             raise InputError(f"Cases times conditions may be {MAX_TRIALS:,} at most. Lower design.sample.")
         return blocks
-    return stand_in
+    return pd.Series("1", index=ids.index[:MAX_BLOCK_SIZE])  # some cases to check the texts on
 
 
 def _scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.Series]:
@@ -91,7 +88,8 @@ def _scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.
         if name.casefold() in map(str.casefold, spec.conditions):
             problems.add(f"scores.{name}", "A condition has this name too, and a report lists both. Rename one.")
         with problems.at(f"scores.{name}.column"):
-            values = scores[name] = pool.complete(score.column, Table.numbers)
+            values = pool.complete(score.column, Table.numbers)
+            scores[name] = values
             pool.refuse_codes(score.column, values)
             if not values.min() < score.cutoff <= values.max():
                 problems.add(
@@ -106,7 +104,7 @@ def _groups(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, str
     """Each row's group, spelt as `cases.groups` spells it."""
     wanted = spec.cases.groups
     if spec.cases.group is None:
-        if wanted and not problems.distrusts("cases.group"):
+        if wanted:
             problems.add("cases.groups", 'Say which column holds the groups, as group = "COLUMN".')
         return {}
     with problems.at("cases.group"):

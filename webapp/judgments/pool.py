@@ -3,14 +3,15 @@
 import json
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
 
 from analysis.errors import InputError, suggest
 from analysis.tables import Table, read_table
+from analysis.tables.grid import check_bytes
 from webapp.judgments.cells import as_shown
 from webapp.judgments.spec import Cases
+from webapp.studyfile.assets import Assets
 
 Reading = Callable[[Table, str], pd.Series]
 
@@ -18,11 +19,15 @@ Reading = Callable[[Table, str], pd.Series]
 class Pool:
     """Every Series here is indexed by row of the table, and holds the rows that were not left out."""
 
-    def __init__(self, spec: Cases, folder: Path) -> None:
+    def __init__(self, spec: Cases, assets: Assets) -> None:
         def read(name: str) -> Table:
+            file = assets.describe(name)
+            check_bytes(file, assets.size(name) or 0)
+            content = assets.read(name)
             # Rows that are left out may hold any code, so `refuse_codes` is the guard here.
-            path = folder / name.replace("\\", "/")
-            return read_table(path, encoding=spec.encoding, missing=spec.missing, trusted=True, spelling=_as_key)
+            return read_table(
+                content, file, encoding=spec.encoding, missing=spec.missing, trusted=True, spelling=_as_key
+            )
 
         self.table = read(spec.table)
         self.rows = pd.RangeIndex(len(self.table)).to_series()
@@ -93,8 +98,9 @@ class Pool:
         as_read = _folded(self.shown(name, every_row=True).map(lambda value: "" if value is None else str(value)))
         gone = _folded(pd.Series([str(value) for value in unwanted], dtype="str"))
         self.rows = kept[~(as_written.isin(gone) | as_read.isin(gone))[kept]]
-        for value in sorted(set(gone) - set(as_written) - set(as_read) - {""}):
-            raise InputError(f'No row has "{value}" there. {suggest(value, sorted(set(as_written)))}')
+        absent = sorted(set(gone) - set(as_written) - set(as_read) - {""})
+        if absent:
+            raise InputError(f'No row has "{absent[0]}" there. {suggest(absent[0], sorted(set(as_written)))}')
         if self.rows.empty:
             self.rows = kept
             raise InputError("This leaves no case at all. Leave out fewer values.")
@@ -112,7 +118,9 @@ class Pool:
         lines = sorted(self.table.lines[rows].tolist())
         more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
         unit = self.table.line_name(0).split()[0]
-        return f"{self.table.name}, {unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
+        if len(lines) > 1:
+            unit += "s"
+        return f"{self.table.name}, {unit} {', '.join(map(str, lines[:5]))}{more}"
 
 
 def _as_key(name: str, value: object) -> str:

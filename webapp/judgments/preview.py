@@ -2,20 +2,19 @@
 
 import re
 import textwrap
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-if TYPE_CHECKING:
-    from webapp.judgments.study import JudgmentStudy
+from webapp.judgments.answers import ANSWER_TYPES
+from webapp.judgments.content import Drawn
+from webapp.judgments.study import JudgmentStudy
 
 WIDTH = 100
 FEW_BLOCKS = 10  # with fewer, a second run has more than one chance in ten of meeting the same cases
-ANSWERS = {"yes_no": "yes or no", "probability": "a probability", "both": "yes or no, and a probability"}
 ADVICE = {"none": "no advice", "before": "advice with the case", "after": "advice after a first answer"}
 
 
-def lines(study: "JudgmentStudy") -> list[str]:
+def lines(study: JudgmentStudy) -> list[str]:
     sizes = " to ".join(map(str, sorted({min(study.block_sizes), max(study.block_sizes)})))
     found = [f"Cases: {len(study.cases):,}. Blocks: {len(study.blocks)}, of {sizes}. Catch trials: {len(study.catch)}."]
     for name in study.spec.conditions:
@@ -30,7 +29,7 @@ def lines(study: "JudgmentStudy") -> list[str]:
     return found + _answers_worth_learning(study)
 
 
-def _answers_worth_learning(study: "JudgmentStudy") -> list[str]:
+def _answers_worth_learning(study: JudgmentStudy) -> list[str]:
     """Conditions share their blocks, so the feedback and the bonus need not be in the same one."""
     has_feedback = any(trial.feedback for trial in study.spec.conditions.values())
     bonus = max(study.most_bonus_cents(name) for name in study.spec.conditions)
@@ -46,13 +45,15 @@ def _answers_worth_learning(study: "JudgmentStudy") -> list[str]:
     return ["", textwrap.fill(warning, WIDTH)]
 
 
-def _sample_trial(study: "JudgmentStudy", condition: str) -> list[str]:
-    trial, shown = study.spec.conditions[condition], study.shown(condition, 0)
+def _sample_trial(study: JudgmentStudy, condition: str) -> list[str]:
+    trial = study.spec.conditions[condition]
+    shown = study.shown(condition, Drawn(0))
+    answer = ANSWER_TYPES[trial.answer].description
     feedback = "feedback" if trial.feedback else "no feedback"
     texts = [f"[Image: {shown.image_alt}]"] if shown.image else []
     texts += [Markup(part).striptags() for part in re.split("</p>|</li>|</tr>", shown.vignette)]
     if trial.advice != "none":
-        texts.append(f"[Advice] {Markup(study.advice_html(condition, 0).replace('</p>', ' ')).striptags()}")
+        texts.append(f"[Advice] {Markup(study.advice_html(condition, Drawn(0)).replace('</p>', ' ')).striptags()}")
     texts += [shown.question, f"[Bonus] {study.bonus_terms(condition) or 'None.'}"]
     body = [textwrap.fill(text, WIDTH, initial_indent="    ", subsequent_indent="    ") for text in texts if text]
-    return [f"Condition {condition}: {ANSWERS[trial.answer]}; {feedback}; {ADVICE[trial.advice]}.", *body]
+    return [f"Condition {condition}: {answer}; {feedback}; {ADVICE[trial.advice]}.", *body]

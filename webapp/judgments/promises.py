@@ -1,26 +1,26 @@
 """What the participants in a study of judgments have seen, compared as rendered and not as written."""
 
-from typing import TYPE_CHECKING
-
 from webapp.judgments.bonus import BrierBonus, PerAnswerBonus, ThresholdBonus
-
-if TYPE_CHECKING:
-    from webapp.judgments.study import JudgmentStudy
+from webapp.judgments.content import Drawn
+from webapp.judgments.study import JudgmentStudy
 
 _SHARED = {"title", "language", "minutes", "consent", "debrief", "review", "survey"}
 
 
-def promised(study: "JudgmentStudy", joined: "JudgmentStudy") -> dict[str, object]:
-    spec, unused = study.spec, _unused_words(joined)
+def promised(study: JudgmentStudy, joined: JudgmentStudy) -> dict[str, object]:
+    spec = study.spec
+    unused = _unused_words(joined)
     found: dict[str, object] = spec.model_dump(mode="json", include=_SHARED)
     found["words"] = {key: text for key, text in spec.words.items() if not key.startswith(unused)}
     found["catch"] = [catch.model_dump() for catch in study.catch]
-    blocks = found["the cases"] = {f"case {case.id}": f"block {case.block}" for case in study.cases}
-    same_cases = blocks == {f"case {case.id}": f"block {case.block}" for case in joined.cases}
-    for name in filter(spec.conditions.__contains__, joined.spec.conditions):
-        trial, content = spec.conditions[name], study.content[name]
+    found["the cases"] = _blocks_by_case(study)
+    same_cases = _blocks_by_case(study) == _blocks_by_case(joined)
+    for name in joined.spec.conditions:
+        if name not in spec.conditions:
+            continue
+        trial = spec.conditions[name]
         own: dict[str, object] = trial.model_dump(include={"answer", "feedback", "advice", "bonus"})
-        own["instructions"] = content.instructions_html
+        own["instructions"] = study.content[name].instructions_html
         own["scale"] = None if trial.answer == "yes_no" else trial.scale.model_dump()
         own["comprehension"] = [check.model_dump(exclude={"conditions"}) for check in spec.checks(name)]
         if same_cases:
@@ -29,17 +29,23 @@ def promised(study: "JudgmentStudy", joined: "JudgmentStudy") -> dict[str, objec
     return found
 
 
-def _by_case(study: "JudgmentStudy", condition: str) -> dict[str, object]:
-    content, count = study.content[condition], len(study.cases)
+def _blocks_by_case(study: JudgmentStudy) -> dict[str, str]:
+    return {f"case {case.id}": f"block {case.block}" for case in study.cases}
+
+
+def _by_case(study: JudgmentStudy, condition: str) -> dict[str, object]:
+    content = study.content[condition]
     score = content.advice_score
     lists: dict[str, list] = {
         "outcome": content.outcomes,
         "vignette": content.vignettes,
-        "question": content.questions or [content.question] * count,
+        "question": content.questions or [content.question] * len(study.cases),
         "image": content.images,
         "image_alt": content.image_alts,
         "advice_score": [
-            (c.scores[score], study.advises_yes(condition, n)) for n, c in enumerate(study.cases) if score
+            (case.scores[score], study.advises_yes(condition, Drawn(place)))
+            for place, case in enumerate(study.cases)
+            if score
         ],
         "advice_text": content.advice,
         "explanation": content.explanations,
@@ -48,11 +54,13 @@ def _by_case(study: "JudgmentStudy", condition: str) -> dict[str, object]:
     return {key: dict(zip(names, values, strict=False)) for key, values in lists.items()}
 
 
-def _unused_words(study: "JudgmentStudy") -> tuple[str, ...]:
+def _unused_words(study: JudgmentStudy) -> tuple[str, ...]:
     """How the keys start of words that nobody has met. A new condition may need them translated."""
     trials = study.spec.conditions.values()
-    answers, advice = {trial.answer for trial in trials}, {trial.advice for trial in trials}
-    rules, feedback = {type(trial.bonus) for trial in trials}, {trial.feedback for trial in trials}
+    answers = {trial.answer for trial in trials}
+    advice = {trial.advice for trial in trials}
+    rules = {type(trial.bonus) for trial in trials}
+    feedback = {trial.feedback for trial in trials}
     used = {
         "scale_": answers != {"yes_no"},
         "advice_": advice != {"none"},

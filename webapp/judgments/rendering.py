@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import PurePosixPath
 
 import pandas as pd
 
@@ -15,6 +15,7 @@ from webapp.judgments.cells import gives_away, never_equal, stray_words
 from webapp.judgments.content import ConditionContent
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
+from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image, gather_image
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.texts import Template
@@ -25,19 +26,25 @@ MAX_CHARACTERS = 100_000_000  # of every case's texts, in all conditions
 class Renderer:
     """`facts` collects the columns that any condition shows."""
 
-    def __init__(self, spec: JudgmentSpec, pool: Pool, folder: Path, images: dict[str, Image], problems: Problems):
-        self.spec, self.pool, self.folder, self.images, self.problems = spec, pool, folder, images, problems
+    def __init__(self, spec: JudgmentSpec, pool: Pool, assets: Assets, images: dict[str, Image], problems: Problems):
+        self.spec = spec
+        self.pool = pool
+        self.assets = assets
+        self.images = images
+        self.problems = problems
         self.facts: dict[str, pd.Series] = {}
         self._digests: dict[str, str] = {}
         self._characters = 0
         self._mark = spec.words.get("decimal_mark", ".")
 
     def condition(self, name: str, scores: Mapping[str, pd.Series]) -> ConditionContent:
-        trial, self._place = self.spec.conditions[name], f"conditions.{name}"
-        self._trial, self._outcomes = trial, None
+        trial = self.spec.conditions[name]
+        self._place = f"conditions.{name}"
+        self._trial = trial
+        self._outcomes = None
         with self.problems.at(f"{self._place}.outcome"):
             self._outcomes = self.pool.complete(trial.outcome, Table.binary).astype(bool)
-        if isinstance(trial.bonus, BrierBonus) and trial.answer == "yes_no" and not self._distrusts("answer"):
+        if isinstance(trial.bonus, BrierBonus) and trial.answer == "yes_no":
             self._fault("bonus", 'The Brier rule scores probabilities. Set answer = "probability" or "both".')
         questions = self._per_case("question", trial.question, plain=True)
         same_question = len(set(questions)) == 1
@@ -61,32 +68,28 @@ class Renderer:
 
     def image(self, path: str) -> str:
         if path not in self._digests:
-            self._digests[path] = gather_image(self.folder / path.replace("\\", "/"), self.images)
+            self._digests[path] = gather_image(self.assets, path, self.images)
         return self._digests[path]
 
     def _fault(self, key: str, message: str) -> None:
         self.problems.add(f"{self._place}.{key}", message)
 
-    def _distrusts(self, key: str) -> bool:
-        return self.problems.distrusts(f"{self._place}.{key}")
-
     def _instructions(self) -> str:
-        if self._distrusts("variables"):
-            return ""
         with self.problems.at(f"{self._place}.instructions"):
             template = Template(self._trial.instructions, decimal_mark=self._mark)
-            for name in sorted(template.names - set(self._trial.variables)):
-                raise InputError(f'"{name}" is not in variables. {suggest(name, self._trial.variables)}')
+            unknown = sorted(template.names - set(self._trial.variables))
+            if unknown:
+                raise InputError(f'"{unknown[0]}" is not in variables. {suggest(unknown[0], self._trial.variables)}')
             return template.render(self._trial.variables)
         return ""
 
     def _advice_score(self) -> str | None:
         """A score's name, given as that or as its column. With one score it may be left out."""
-        scores, wanted = self.spec.scores, self._trial.advice_score
+        scores = self.spec.scores
+        wanted = self._trial.advice_score
         names = {score.column.casefold(): name for name, score in scores.items()} | {n.casefold(): n for n in scores}
-        name = names.get(wanted.casefold()) if wanted else next(iter(scores)) if len(scores) == 1 else None
-        if name is None and (self.problems.distrusts("scores") or self._distrusts("advice_score")):
-            return None
+        only_score = next(iter(scores)) if len(scores) == 1 else None
+        name = names.get(wanted.casefold()) if wanted else only_score
         if not scores:
             self._fault("advice", "Advice needs a score. Add a table [scores.NAME] with its column and cutoff.")
         elif name is None:
@@ -103,7 +106,8 @@ class Renderer:
         elif source and not set(source) & set("{."):
             self._fault("image", f'"{source}" is neither a column nor a file. {suggest(source, self.pool.columns)}')
             return []
-        digests, missing = [], []
+        digests = []
+        missing = []
         for row, path in zip(self.pool.rows, self._per_case("image", source, plain=True, shown=False), strict=False):
             try:
                 digests.append(self.image(path))
@@ -111,9 +115,9 @@ class Renderer:
                 missing.append((row, path, str(error)))
         if missing:
             _, path, message = min(missing)
-            beside = Path(self.spec.cases.table).parent
-            if "There is no" in message and (self.folder / beside / path.replace("\\", "/")).is_file():
-                message += f' It is beside the table, so write image = "{beside.as_posix()}/{source}".'
+            beside = PurePosixPath(self.spec.cases.table.replace("\\", "/")).parent
+            if "There is no" in message and self.assets.size(str(beside / path)) is not None:
+                message += f' It is beside the table, so write image = "{beside}/{source}".'
             self._fault("image", f"{self.pool.places([row for row, *_ in missing])}: {message}")
         return digests
 
@@ -121,7 +125,7 @@ class Renderer:
         self, key: str, source: str, own: Mapping[str, pd.Series] = {}, *, plain: bool = False, shown: bool = True
     ) -> list[str]:
         """A text for each case, or none if the source is empty or has a problem. `own` adds to the columns."""
-        if not source or self._distrusts("variables"):
+        if not source:
             return []
         with self.problems.at(f"{self._place}.{key}"):
             self._refuse_raw_headers(source)
@@ -156,7 +160,8 @@ class Renderer:
             if name in template.compared:
                 for message in never_equal(template, name, self.pool.shown(name, every_row=True)):
                     self._fault(key, message)
-            if len(strays := stray_words(template, name, self.pool.column(name, Table.values))):
+            strays = stray_words(template, name, self.pool.column(name, Table.values))
+            if len(strays):
                 self._fault(
                     key,
                     f'{self.pool.places(strays.index.tolist())}: "{strays.iloc[0]:.60}" is not a number, unlike the '
@@ -173,10 +178,13 @@ class Renderer:
 
     def _fill(self, key: str, template: Template, columns: dict[str, pd.Series], unknown: dict[str, int]) -> list[str]:
         """Names that are not columns get a stand-in, so that the text's other problems show too."""
-        texts, rendered, faults = [], {}, defaultdict(list)
+        texts = []
+        rendered = {}
+        faults = defaultdict(list)
         for row, *cells in zip(self.pool.rows, *columns.values(), strict=True):
+            same = tuple(cells)
             try:
-                if (same := tuple(cells)) not in rendered:
+                if same not in rendered:
                     values = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
                     rendered[same] = template.render({**values, **unknown, **self._trial.variables})
                 texts.append(rendered[same])

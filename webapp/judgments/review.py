@@ -4,43 +4,41 @@ from itertools import pairwise
 from math import exp, lgamma, log
 from statistics import median
 
-from sqlalchemy import Connection, bindparam, select
-
+from webapp.judgments.study import JudgmentStudy
 from webapp.judgments.tables import answers
-from webapp.judgments.trials import Sitting
-from webapp.participants.records import Participant
 from webapp.studyfile.spec import Flag
+from webapp.timeline.steps import Sitting
 
 FEWEST_ALIKE = 10  # fewer cases than this may well deserve the same answer
 LEAST_HONEST_ACCURACY = 0.7
 HARDLY = 0.001  # the chance below which honest work is taken not to reach a result
-_ANSWERS = select(answers).where(answers.c.participant_id == bindparam("participant")).order_by(answers.c.position)
 
 
-def flags_for(connection: Connection, sitting: Sitting, finisher: Participant) -> list[Flag]:
+def flags_for(sitting: Sitting[JudgmentStudy]) -> list[Flag]:
     """Speed is judged by the server's clock as well, since a script can report any time that it likes."""
     review = sitting.study.spec.review
-    rows = connection.execute(_ANSWERS, {"participant": finisher.id}).all()
-    first = [row for row in rows if row.stage == 1]
-    reported = [row.rt_ms for row in first if row.rt_ms is not None]
-    observed = [later.answered_at - earlier.answered_at for earlier, later in pairwise(first)]
-    given = [(row.answer, row.probability) for row in first if not row.is_catch]
+    tally = sitting.progress.tally
+    rows = sitting.log.all(answers)
+    first = [row for row in rows if row["stage"] == 1]
+    reported = [row["rt_ms"] for row in first if row["rt_ms"] is not None]
+    observed = [later["answered_at"] - earlier["answered_at"] for earlier, later in pairwise(first)]
+    given = [(row["answer"], row["probability"]) for row in first if not row["is_catch"]]
     raised: dict[Flag, bool] = {
         "fast": any(median(times) < 1000 * review.fast_seconds for times in (reported, observed) if times),
         "one_answer": len(given) >= FEWEST_ALIKE and len(set(given)) == 1,
-        "away": sum(row.hidden_ms or 0 for row in rows) > 1000 * review.away_seconds,
-        "too_accurate": chance_of_at_least(finisher.correct, finisher.scored, _honest_accuracy(sitting)) < HARDLY,
+        "away": sum(row["hidden_ms"] or 0 for row in rows) > 1000 * review.away_seconds,
+        "too_accurate": chance_of_at_least(tally.correct, tally.scored, _honest_accuracy(sitting)) < HARDLY,
     }
     return [flag for flag, is_raised in raised.items() if is_raised]
 
 
-def _honest_accuracy(sitting: Sitting) -> float:
+def _honest_accuracy(sitting: Sitting[JudgmentStudy]) -> float:
     """The best that a score, or one answer throughout, does on this person's cases, unless the study file says."""
     study = sitting.study
     if study.spec.review.honest_accuracy is not None:
         return study.spec.review.honest_accuracy
-    indexes = study.blocks[sitting.participant.block]
-    outcomes = sitting.content.outcomes
+    indexes = study.blocks[sitting.block]
+    outcomes = study.content[sitting.condition].outcomes
     happened = sum(outcomes[index] for index in indexes)
     right = [happened, len(indexes) - happened]
     for name, score in study.spec.scores.items():

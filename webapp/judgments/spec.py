@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from analysis.errors import InputError
 from webapp.judgments.bonus import Bonus, NoBonus
 from webapp.judgments.scale import Scale
+from webapp.studyfile.problems import Problems
 from webapp.studyfile.section import Line, Name, Prose, Section
 from webapp.studyfile.spec import StudySpec
 
@@ -91,15 +91,17 @@ class JudgmentSpec(StudySpec):
     conditions: Annotated[dict[Name, Trial], Field(min_length=1, max_length=MAX_CONDITIONS)]
 
     @classmethod
-    def with_defaults(cls, content: dict[str, Any]) -> dict[str, Any]:
+    def with_defaults(cls, content: dict[str, Any], problems: Problems) -> dict[str, Any]:
         """Complete each condition from `[trial]`, which the frozen study then does without."""
-        defaults, conditions = content.get("trial"), content.get("conditions", {"main": {}})
+        defaults = content.get("trial")
+        conditions = content.get("conditions", {"main": {}})
         if not (isinstance(defaults, dict) and isinstance(conditions, dict)):
             return content
         if len(conditions) > MAX_CONDITIONS:
-            raise InputError(
-                f"conditions: There are {len(conditions):,}, and the limit is {MAX_CONDITIONS}. Remove some."
+            problems.add(
+                "conditions", f"There are {len(conditions):,}, and the limit is {MAX_CONDITIONS}. Remove some."
             )
+            raise problems.as_error()
         rest = {key: value for key, value in content.items() if key != "trial"}
         return {**rest, "conditions": {name: _override(defaults, own) for name, own in conditions.items()}}
 

@@ -22,6 +22,7 @@ from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
 from webapp.recruiters.tables import strangers
 from webapp.studies.store import Study, lock_study, study_by_id
+from webapp.studies.timelines import draw_timeline, timeline_json
 
 _KNOWN = (
     select(participants.c.token, workers.c.worker_id, workers.c.submission_id)
@@ -136,7 +137,7 @@ def _enrol(
         floods.drop_old_test_runs(connection, study.id)
     token = secrets.token_urlsafe(TOKEN_BYTES)
     now = clock.now()
-    plan = study.frozen.plan(seat.condition, seat.block, current_app.config["RANDOM"])
+    timeline = draw_timeline(study.frozen, seat.condition, seat.block, current_app.config["RANDOM"])
     row = {
         "token": token,
         "study_id": study.id,
@@ -147,9 +148,9 @@ def _enrol(
         "is_test": arrival.is_test,
         "is_paid": arrival.worker_id is not None and not arrival.is_test,
         "status": "started",
-        "step": "instructions",
         "seated": not arrival.is_test,
-        "plan": json.dumps(plan, separators=(",", ":")),
+        "timeline": timeline_json(timeline),
+        "step_index": 0,
         "answered": 0,
         "scored": 0,
         "correct": 0,

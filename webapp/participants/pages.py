@@ -8,6 +8,7 @@ from webapp.participants.records import Participant
 from webapp.recruiters.base import WayOut
 from webapp.studies.store import Study
 from webapp.studyfile.frozen import FrozenStudy
+from webapp.timeline.steps import Sitting
 from webapp.words import Words
 
 
@@ -16,7 +17,9 @@ class Refusal(Exception):
 
     def __init__(self, topic: str, study: Study, status: int = 200) -> None:
         super().__init__(topic)
-        self.topic, self.study, self.status = topic, study, status
+        self.topic = topic
+        self.study = study
+        self.status = status
         self.way_out: WayOut | None = None
 
 
@@ -25,6 +28,13 @@ def page(template: str, frozen: FrozenStudy | None, participant: Participant | N
     return render_template(
         template, frozen=frozen, say=frozen.say if frozen else Words(), participant=participant, **values
     )
+
+
+def step_page(sitting: Sitting[Any], participant: Participant | None = None, **values: Any) -> str:
+    """The page of the step that is due. A sitting in memory has no participant, and so no link to withdraw."""
+    screen = sitting.step.screen(sitting)
+    values |= {"screen": screen, "address": sitting.address, "is_test": sitting.is_test}
+    return page(screen.template, sitting.study, participant, **values)
 
 
 def notice(topic: str, study: Study | None = None, way_out: WayOut | None = None) -> str:

@@ -1,7 +1,6 @@
 """A participant's row: finding it, and changing it so that the cell's counts stay true."""
 
 import re
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, false, select, update
@@ -10,9 +9,8 @@ from werkzeug.exceptions import NotFound
 from webapp import clock
 from webapp.database.tables import cells, participants
 from webapp.money import to_cents
-from webapp.participants.flags import exclusion_for, with_flags
+from webapp.participants.flags import exclusion_for
 from webapp.studies.store import study_by_id
-from webapp.studyfile.spec import Flag
 
 TOKEN_BYTES = 24
 PILOT = "pilot"  # the exclusion of everyone in a pilot that has ended
@@ -31,10 +29,11 @@ class Participant(NamedTuple):
     is_test: bool
     is_paid: bool
     status: str  # started, finished, withdrawn or screened_out
-    step: str  # instructions, trials, survey, debrief, or left for those who withdrew or were screened out
+    step_index: int
     exclusion: str | None
     seated: bool
-    plan: str
+    timeline: str
+    notes: str | None
     answered: int
     scored: int
     correct: int
@@ -97,7 +96,8 @@ def change(connection: Connection, before: Participant, **changes: Any) -> Parti
         changed["network"] = None
     if changed:
         connection.execute(_UPDATE, {"participant": before.id, **changed})
-    if gained := after.is_valid - before.is_valid:
+    gained = after.is_valid - before.is_valid
+    if gained:
         cell = (cells.c.study_id == after.study_id, cells.c.condition == after.condition, cells.c.block == after.block)
         connection.execute(update(cells).where(*cell).values(valid=cells.c.valid + gained))
     return after
@@ -108,19 +108,14 @@ def advance(connection: Connection, before: Participant, **changes: Any) -> Part
     return change(connection, before, last_seen_at=clock.now(), seated=True, **changes)
 
 
-def finish(
-    connection: Connection, before: Participant, *, bonus_cents: int = 0, flags: Iterable[Flag] = ()
-) -> Participant:
-    """Store the earnings with the last trial, so that leaving the survey costs neither pay nor data."""
+def finish(connection: Connection, before: Participant, *, bonus_cents: int) -> Participant:
+    """Base pay is the newest launch's, since it may rise while a study runs."""
     spec = study_by_id(connection, before.study_id).frozen.spec
-    raised = with_flags(before.flags, flags)
     return change(
         connection,
         before,
-        flags=raised,
-        exclusion=before.exclusion or exclusion_for(raised, spec.review),
+        exclusion=before.exclusion or exclusion_for(before.flags, spec.review),
         status="finished",
-        step="survey" if spec.survey else "debrief",
         finished_at=clock.now(),
         base_cents=to_cents(spec.pay.base) if before.is_paid else 0,
         bonus_cents=bonus_cents if before.is_paid else 0,

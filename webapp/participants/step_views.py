@@ -1,63 +1,58 @@
 """A participant's own address, which always shows the step that is due. A repeated POST changes nothing."""
 
-from flask import Blueprint, redirect, request, url_for
-from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection
+from collections.abc import Collection, Sequence
 
+from flask import Blueprint, abort, jsonify, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from webapp.battery.step import Reports
 from webapp.database import read, write
-from webapp.database.batches import write_with_others
-from webapp.participants import records
-from webapp.participants.comprehension import take_check
+from webapp.judgments.answers.base import Answer
+from webapp.participants import engine, records
+from webapp.participants.bodies import json_body
 from webapp.participants.entry import way_out_for
-from webapp.participants.pages import page
-from webapp.participants.survey import read_survey, store_survey
+from webapp.participants.pages import page, step_page
+from webapp.participants.sittings import respond, sitting_of
 from webapp.participants.withdrawal import withdraw
+from webapp.questions.instructions import Start
+from webapp.questions.survey import Replies
+from webapp.studies.images import image_reply
 from webapp.studies.store import frozen_study
-from webapp.studyfile.frozen import FrozenStudy
+from webapp.timeline.responses import FormResponse, TrialResponse, Unfit
 
 bp = Blueprint("steps", __name__, url_prefix="/p/<token>")
 
 
 @bp.get("")
 def due(token: str) -> ResponseReturnValue:
-    with read() as connection:
-        participant = records.by_token(connection, token)
-        frozen = frozen_study(connection, participant.launch_id)
-        if participant.step == "debrief":
-            return page("debrief.html", frozen, participant, way_out=way_out_for(connection, participant))
-        if participant.step == "left":
-            way_out = way_out_for(connection, participant)
-            return page("notice.html", frozen, participant, topic=participant.status, way_out=way_out)
-    if participant.step == "trials":
-        return frozen.trials_page(participant)
-    return page(f"{participant.step}.html", frozen, participant)
+    return _due_page(token)
 
 
 @bp.post("/start")
 def start(token: str) -> ResponseReturnValue:
-    form = request.form  # read before the transaction, so that a slow upload holds up nobody
-
-    def begin(connection: Connection) -> tuple[records.Participant, FrozenStudy, set[str]]:
-        participant = records.by_token(connection, token, lock=True)
-        frozen = frozen_study(connection, participant.launch_id)
-        return participant, frozen, take_check(connection, participant, frozen.spec.checks(participant.condition), form)
-
-    participant, frozen, unfit = write_with_others(begin)
-    return (page("instructions.html", frozen, participant, unfit=unfit), 400) if unfit else onward(token)
+    return _take_form(token, Start)
 
 
 @bp.post("/survey")
 def survey(token: str) -> ResponseReturnValue:
-    form = request.form
-    with write() as connection:
-        participant = records.by_token(connection, token, lock=True)
-        if participant.step == "survey":
-            frozen = frozen_study(connection, participant.launch_id)
-            given, unfit = read_survey(frozen.spec.survey, form)
-            if unfit:
-                return page("survey.html", frozen, participant, unfit=unfit), 400
-            store_survey(connection, participant, given)
-    return onward(token)
+    return _take_form(token, Replies)
+
+
+@bp.post("/answers")
+def answer(token: str) -> ResponseReturnValue:
+    return _take_trials(token, [json_body(Answer)])
+
+
+@bp.post("/battery/trials")
+def report(token: str) -> ResponseReturnValue:
+    return _take_trials(token, json_body(Reports).each())
+
+
+@bp.get("/image/<name>")
+def image(token: str, name: str) -> ResponseReturnValue:
+    with read() as connection:
+        sitting = sitting_of(connection, records.by_token(connection, token))
+        return image_reply(connection, engine.image(sitting, name) or abort(404))
 
 
 @bp.get("/withdraw")
@@ -85,3 +80,40 @@ def revisited(token: str) -> ResponseReturnValue:
 
 def onward(token: str) -> ResponseReturnValue:
     return redirect(url_for("steps.due", token=token), 303)
+
+
+def _due_page(token: str, unfit: Collection[str] = ()) -> str:
+    with read() as connection:
+        participant = records.by_token(connection, token)
+        sitting = sitting_of(connection, participant, _address(token))
+        way_out = way_out_for(connection, participant) if sitting.is_over else None
+        if sitting.has_left:
+            return page("notice.html", sitting.study, participant, topic=participant.status, way_out=way_out)
+        return step_page(sitting, participant, way_out=way_out, unfit=unfit)
+
+
+def _take_form(token: str, response_type: type[FormResponse]) -> ResponseReturnValue:
+    """The form is read before the transaction, so that a slow upload holds up nobody."""
+    response = response_type(values=request.form.to_dict(flat=False), step_index=request.form.get("_step", type=int))
+    try:
+        respond(token, [response])
+    except Unfit as error:
+        return _due_page(token, error.fields), 400
+    return onward(token)
+
+
+def _take_trials(token: str, responses: Sequence[TrialResponse]) -> ResponseReturnValue:
+    try:
+        reply = respond(token, responses, _address(token))
+    except Unfit as error:
+        return jsonify(error=str(error)), 400
+    except engine.NoSuchTrials:
+        abort(404, "This study has no such trials.")
+    following = reply.next.for_script() if reply.next else None
+    if not reply.is_taken:
+        return jsonify(error="That trial is not due.", next=following), 409
+    return jsonify(feedback=reply.feedback, next=following)
+
+
+def _address(token: str) -> str:
+    return f"{request.script_root}/p/{token}"

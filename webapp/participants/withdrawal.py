@@ -11,8 +11,8 @@ def withdraw(connection: Connection, participant: Participant) -> Participant:
     for table in metadata.tables.values():
         if table.info.get("responses"):
             connection.execute(delete(table).where(table.c.participant_id == participant.id))
-    cleared = {"answered": 0, "scored": 0, "correct": 0, "points": 0, "flags": ""}
-    return change(connection, participant, status="withdrawn", step="left", exclusion=_kept(participant), **cleared)
+    cleared = {"answered": 0, "scored": 0, "correct": 0, "points": 0, "flags": "", "notes": None}
+    return change(connection, participant, status="withdrawn", exclusion=_kept(participant), **cleared)
 
 
 def _kept(participant: Participant) -> str | None:

@@ -9,13 +9,12 @@ from random import Random
 from flask import Flask
 
 from analysis.scratch import scratch_folder
-from webapp import create_app
-from webapp.database import db, read
+from webapp.database import db, engine, read
 from webapp.database.migrate import migrate
 from webapp.export import export_study
+from webapp.launch import launch
 from webapp.participants.seats import cell_counts
-from webapp.simulation.bot import Bot
-from webapp.studies.launch import launch
+from webapp.simulation.bot import take_part
 from webapp.studies.store import Study
 from webapp.studyfile.frozen import FrozenStudy
 
@@ -24,11 +23,25 @@ MEAN_GAP_MS = 5000
 
 
 class SimulatedClock:
+    """Runs actors, each of which yields the milliseconds until it next does something."""
+
     def __init__(self) -> None:
-        self.now = START
+        self._now = START
+        self._queue: list[tuple[int, int, Iterator[int]]] = []
+        self._order = count()
 
     def __call__(self) -> int:
-        return self.now
+        return self._now
+
+    def start(self, actor: Iterator[int], after_ms: int = 0) -> None:
+        heapq.heappush(self._queue, (self._now + after_ms, next(self._order), actor))
+
+    def run(self) -> None:
+        while self._queue:
+            self._now, _, actor = heapq.heappop(self._queue)
+            pause_ms = next(actor, None)
+            if pause_ms is not None:
+                self.start(actor, pause_ms)
 
 
 def simulate(
@@ -37,34 +50,27 @@ def simulate(
     """Send `participants` bots, or as many as fill the study, and export into an empty folder."""
     time = SimulatedClock()
     with scratch_folder() as scratch:
-        config = {"CLOCK": time, "RANDOM": Random(seed), "DURABLE": False, "PROPAGATE_EXCEPTIONS": True}
-        app = create_app({"SQLALCHEMY_DATABASE_URI": f"sqlite:///{scratch}/simulation.sqlite", **config})
+        app = Flask(__name__)
+        app.config.update(CLOCK=time, RANDOM=Random(seed), DURABLE=False)
+        app.config["SQLALCHEMY_DATABASE_URI"] = f"sqlite:///{scratch}/simulation.sqlite"
+        engine.register(app)
         with app.app_context():
             try:
                 migrate()
                 study = launch(frozen)
-                queue: list[tuple[int, int, Iterator[int]]] = []
-                order = count()
-
-                def start(actor: Iterator[int]) -> None:
-                    heapq.heappush(queue, (time.now, next(order), actor))
-                    on_arrival()
-
-                queue.append((time.now, next(order), _arrivals(app, study, participants, seed, start)))
-                while queue:
-                    time.now, _, actor = heapq.heappop(queue)
-                    if (pause := next(actor, None)) is not None:
-                        heapq.heappush(queue, (time.now + pause, next(order), actor))
+                time.start(_arrivals(study, participants, seed, time, on_arrival))
+                time.run()
                 return export_study(study.name, folder, simulated=True)
             finally:
                 db.engine.dispose()
 
 
 def _arrivals(
-    app: Flask, study: Study, participants: int | None, seed: int, start: Callable[[Iterator[int]], None]
+    study: Study, participants: int | None, seed: int, time: SimulatedClock, on_arrival: Callable[[], object]
 ) -> Iterator[int]:
     """Act as a recruiter does: send someone only while the study has a place for them."""
-    random, sent = Random(f"{seed}:arrivals"), 0
+    random = Random(f"{seed}:arrivals")
+    sent = 0
     while sent != participants:
         with read() as connection:
             counts = cell_counts(connection, study.id)
@@ -72,5 +78,6 @@ def _arrivals(
             return
         if any(cell.free > 0 for cell in counts):
             sent += 1
-            start(Bot(app, study, sent, seed).take_part())
+            time.start(take_part(study, sent, seed))
+            on_arrival()
         yield 1 + round(random.expovariate(1 / MEAN_GAP_MS))

@@ -1,1 +1,1 @@
-"""Studies of any kind: checking a file, launching it, and loading what was launched."""
+"""Studies of any kind: checking a file, drawing timelines, and loading what was launched."""

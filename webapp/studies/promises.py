@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from webapp.money import to_cents
+from webapp.studies.kinds import kind_of
 from webapp.studyfile.frozen import FrozenStudy
 
 
@@ -16,8 +17,9 @@ def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy)
     gone = {condition for condition, _ in old_targets} - {condition for condition, _ in new_targets}
     for condition in sorted(gone):
         yield f"conditions.{condition}", "This condition was removed. Put it back."
-    promised = new.promised(joined)
-    for place, before in joined.promised(joined).items():
+    kind = kind_of(new)
+    promised = kind.promised(new, joined)
+    for place, before in kind.promised(joined, joined).items():
         if place in promised and promised[place] != before:
             yield place, describe_change(before, promised[place])
     for cell, target in old_targets.items():
@@ -54,10 +56,23 @@ def describe_change(before: object, after: object) -> str:
         return f"{changed[0]}{more}: {describe_change(before.get(changed[0]), after.get(changed[0]))}"
     if before is None or after is None:
         return "It was added." if before is None else "It was removed."
-    old, new = (
-        str(side).lower() if isinstance(side, bool) else " ".join(str(side).split()) for side in (before, after)
-    )
-    same = next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
-    start = max(same - 30, 0)
-    old, new = (f"{'…' * (start > 0)}{text[start : start + 70]}{'…' * (len(text) > start + 70)}" for text in (old, new))
-    return f'It was "{old}" and is now "{new}".'
+    old = _as_words(before)
+    new = _as_words(after)
+    start = max(_shared_length(old, new) - 30, 0)
+    return f'It was "{_excerpt(old, start)}" and is now "{_excerpt(new, start)}".'
+
+
+def _shared_length(old: str, new: str) -> int:
+    """How many characters two texts have in common at their start."""
+    differences = (place for place, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(old), len(new)))
+
+
+def _as_words(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else " ".join(str(value).split())
+
+
+def _excerpt(text: str, start: int) -> str:
+    opening = "…" if start > 0 else ""
+    ending = "…" if len(text) > start + 70 else ""
+    return opening + text[start : start + 70] + ending

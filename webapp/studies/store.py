@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 
 from analysis.errors import InputError, suggest
 from webapp.database.tables import launches, studies
+from webapp.studies.kinds import KINDS
 from webapp.studyfile.frozen import FrozenStudy
 
 CACHED_LAUNCHES = 16
@@ -42,12 +43,10 @@ def frozen_study(connection: Connection, launch_id: int) -> FrozenStudy:
         return frozen
     with _parsing:  # when a study opens, every thread misses at once
         if (frozen := cache.get(launch_id)) is None:
-            from webapp.kinds import KINDS
-
             row = connection.execute(select(launches).where(launches.c.id == launch_id)).one()
             if len(cache) >= CACHED_LAUNCHES:
                 del cache[next(iter(cache))]
-            frozen = cache[launch_id] = KINDS[row.kind].model_validate_json(row.document)
+            frozen = cache[launch_id] = KINDS[row.kind].study_type.model_validate_json(row.document)
     return frozen
 
 

@@ -1,45 +1,22 @@
-"""A frozen study: everything that participants are shown, and what each kind of study must be able to do."""
+"""A frozen study: everything that participants are shown or promised, as data."""
 
 from abc import abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from pathlib import Path
-from random import Random
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Connection
 
-from analysis.export.format import Settings
-from analysis.export.writer import DataTable
 from webapp.money import show_money, to_cents
 from webapp.studyfile.images import Image
-from webapp.studyfile.problems import Problems
 from webapp.studyfile.spec import StudySpec
 from webapp.words import Words
-
-if TYPE_CHECKING:
-    from webapp.participants.records import Participant
-    from webapp.simulation.bot import Bot
-
-MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target"}
 
 
 class Cell(NamedTuple):
     condition: str
     block: str
     target: int
-
-
-@dataclass(frozen=True)
-class ExportParts:
-    """What a kind of study adds to the export. `materials` maps a file's name to its JSON content."""
-
-    settings: Settings
-    tables: list[DataTable]
-    materials: dict[str, object]
 
 
 class Frozen(BaseModel):
@@ -49,9 +26,7 @@ class Frozen(BaseModel):
 
 
 class FrozenStudy(Frozen):
-    """Subclass this for a new kind of study, and list the subclass in `webapp.kinds`."""
-
-    spec_type: ClassVar[type[StudySpec]]
+    """Each kind of study has a subclass, which its `Kind` names."""
 
     spec: StudySpec
     consent_html: str
@@ -70,24 +45,11 @@ class FrozenStudy(Frozen):
     def number(self, value: Decimal) -> str:
         return f"{value.normalize():f}".replace(".", self.say("decimal_mark"))
 
-    @classmethod
-    @abstractmethod
-    def freeze(cls, spec: Any, shared: dict[str, Any], folder: Path, problems: Problems) -> Self:
-        """Render what `spec` describes, from files in `folder`. `shared` holds the other fields of this class."""
-
     @abstractmethod
     def cells(self) -> list[Cell]: ...
 
     @abstractmethod
-    def plan(self, condition: str, block: str, random: Random) -> Any:
-        """Draw what one person will be shown, as JSON."""
-
-    @abstractmethod
     def instructions_html(self, condition: str) -> str: ...
-
-    @abstractmethod
-    def trials_page(self, participant: "Participant") -> str:
-        """Render the page of the `trials` step. The kind's own routes call `records.finish` when it is over."""
 
     def bonus_terms(self, condition: str) -> str | None:
         """The promise made in the consent form and the instructions."""
@@ -99,32 +61,15 @@ class FrozenStudy(Frozen):
 
     def payment_terms(self) -> list[str]:
         """The consent form's sentences on pay. It is read before a condition is drawn, so it gives every rule."""
-        base = to_cents(self.spec.pay.base)
-        rules = dict.fromkeys(map(self.bonus_terms, dict.fromkeys(cell.condition for cell in self.cells())))
+        conditions = dict.fromkeys(cell.condition for cell in self.cells())
+        rules = list(dict.fromkeys(map(self.bonus_terms, conditions)))
         if len(rules) > 1:
-            rules = dict.fromkeys([self.say("payment_one_of"), *(rule or self.say("no_bonus") for rule in rules)])
-        return [line for line in (base and self.say("payment_base", amount=self.money(base)), *rules) if line]
+            rules = [self.say("payment_one_of"), *(rule or self.say("no_bonus") for rule in rules)]
+        base = to_cents(self.spec.pay.base)
+        if base:
+            rules.insert(0, self.say("payment_base", amount=self.money(base)))
+        return [line for line in rules if line]
 
-    def result(self, participant: "Participant") -> str | None:
+    def result(self, *, correct: int, scored: int) -> str | None:
         """A sentence for the debrief on how the participant did."""
         return None
-
-    def preview(self) -> list[str]:
-        """Lines that `laybench check` prints, to show the researcher what participants will get."""
-        return []
-
-    def promised(self, joined: Self) -> dict[str, object]:
-        """What people who consented to `joined` have seen or been promised, by its place in the study file.
-
-        A later launch must give the same values. Targets and pay, which may rise, are checked apart.
-        """
-        return self.spec.model_dump(mode="json", exclude=MAY_CHANGE) | {
-            "images": sorted(self.images),
-        }
-
-    @abstractmethod
-    def export(self, connection: Connection, study_id: int) -> ExportParts: ...
-
-    @abstractmethod
-    def play(self, bot: "Bot") -> Iterator[int]:
-        """Take the trials as a simulated person would, yielding the milliseconds that pass before each request."""

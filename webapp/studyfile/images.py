@@ -3,12 +3,12 @@
 import warnings
 from hashlib import sha256
 from io import BytesIO
-from pathlib import Path
 from xml.etree import ElementTree
 
 from pydantic import BaseModel, Field
 
 from analysis.errors import InputError
+from webapp.studyfile.assets import Assets
 
 MAX_BYTES = 5_000_000
 MAX_TOTAL_BYTES = 500_000_000
@@ -36,26 +36,25 @@ class Image(BaseModel):
     content: bytes = Field(default=b"", exclude=True, repr=False)
 
 
-def gather_image(path: Path, gathered: dict[str, Image]) -> str:
+def gather_image(assets: Assets, name: str, gathered: dict[str, Image]) -> str:
     """Read a file into `gathered`, which becomes the frozen study's `images`, and return its digest."""
-    try:
-        if not path.is_file():
-            raise InputError(f"There is no image {path}. Paths are relative to the study file, and case matters.")
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for an image. Make it smaller.")
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+    path = assets.describe(name)
+    size = assets.size(name)
+    if size is None:
+        raise InputError(f"There is no image {path}. Paths are relative to the study file, and case matters.")
+    if size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for an image. Make it smaller.")
+    content = assets.read(name)
     digest = sha256(content).hexdigest()
     if digest not in gathered:
         if len(content) + sum(len(image.content) for image in gathered.values()) > MAX_TOTAL_BYTES:
             raise InputError(f"The images are over {MAX_TOTAL_BYTES // 10**6} MB in all. Make them smaller.")
-        is_svg = path.suffix.lower() == ".svg"
+        is_svg = name.lower().endswith(".svg")
         gathered[digest] = _drawing(path, content) if is_svg else _bitmap(path, content)
     return digest
 
 
-def _drawing(path: Path, content: bytes) -> Image:
+def _drawing(path: str, content: bytes) -> Image:
     """Drop comments, titles and editors' data, such as the file's own name."""
     try:
         root = ElementTree.fromstring(content)
@@ -66,7 +65,8 @@ def _drawing(path: Path, content: bytes) -> Image:
                 if not child.tag.startswith(_W3) or child.tag.removeprefix(SVG) in ("title", "desc", "metadata"):
                     tail = child.tail
                     child.clear()
-                    child.tag, child.tail = f"{SVG}desc", tail
+                    child.tag = f"{SVG}desc"
+                    child.tail = tail
             element.attrib = {k: v for k, v in element.attrib.items() if k.startswith(_W3) or not k.startswith("{")}
         ElementTree.register_namespace("", SVG.strip("{}"))
         return Image(media_type="image/svg+xml", content=ElementTree.tostring(root, encoding="utf-8"))
@@ -74,7 +74,7 @@ def _drawing(path: Path, content: bytes) -> Image:
         raise InputError(f"{path} is not an SVG that browsers show: {error}. Save it again, or as PNG.") from error
 
 
-def _bitmap(path: Path, content: bytes) -> Image:
+def _bitmap(path: str, content: bytes) -> Image:
     """Drop captions and camera data, which can name a person or give the answer away."""
     import PIL.Image
     import PIL.ImageOps
@@ -88,7 +88,8 @@ def _bitmap(path: Path, content: bytes) -> Image:
             moving = kind != "JPEG" and getattr(picture, "is_animated", False)
             captioned = moving and (picture.info.keys() & {"comment", "exif", "xmp"} or getattr(picture, "text", None))
             if set(picture.info) - _FOR_DISPLAY and not moving:
-                upright, cleaned = PIL.ImageOps.exif_transpose(picture), BytesIO()
+                upright = PIL.ImageOps.exif_transpose(picture)
+                cleaned = BytesIO()
                 upright.info = {key: value for key, value in picture.info.items() if key in _FOR_DISPLAY}
                 upright.save(cleaned, kind, quality=95, icc_profile=picture.info.get("icc_profile"))
                 content = cleaned.getvalue()

@@ -1,35 +1,36 @@
 """Collect everything that is wrong with a study file, so that it can be reported at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from analysis.errors import InputError
+
+NOT_LAUNCHED = "Nothing was launched."
+
+
+class Problem(NamedTuple):
+    """`place` is a key as the file sets it, such as `conditions.race.advice` or `survey[2]`, or else `line 7`."""
+
+    place: str
+    message: str
 
 
 class Problems:
     def __init__(self, subject: object, locate: Callable[[str], str] = str) -> None:
         """`locate` turns a key's place into the place where the file sets it."""
-        self._subject, self._locate = subject, locate
-        self._places: dict[str, list[str]] = {}
-        self._distrusted: set[str] = set()
+        self._subject = subject
+        self._locate = locate
+        self._found: dict[Problem, None] = {}  # in order, and each once
+
+    def __iter__(self) -> Iterator[Problem]:
+        return iter(self._found)
 
     def __len__(self) -> int:
-        return len(self._places)
-
-    def distrust(self, place: str) -> None:
-        """This key's value is now a stand-in, so whatever else seems wrong with it is not."""
-        self._distrusted.add(place)
-
-    def distrusts(self, *places: str) -> bool:
-        """Whether there is a stand-in at any of these places, or within one."""
-        return any(f"{doubt}.".startswith(f"{place}.") for place in places for doubt in self._distrusted)
+        return len(self._found)
 
     def add(self, place: str, message: str) -> None:
-        if place in self._distrusted:
-            return
-        places = self._places.setdefault(message, [])
-        if (place := self._locate(place)) not in places:
-            places.append(place)
+        self._found[Problem(self._locate(place), message)] = None
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
@@ -39,7 +40,18 @@ class Problems:
         except InputError as error:
             self.add(place, str(error))
 
-    def raise_any(self, consequence: str = "Nothing was launched.") -> None:
-        if self._places:
-            lines = [f"{', '.join(places)}: {message}" for message, places in self._places.items()]
-            raise InputError.listing(self._subject, lines, consequence)
+    def raise_any(self, consequence: str = NOT_LAUNCHED) -> None:
+        if self._found:
+            raise self.as_error(consequence)
+
+    def as_error(self, consequence: str = NOT_LAUNCHED) -> InputError:
+        return listed(self._subject, self, consequence)
+
+
+def listed(subject: object, problems: Iterable[Problem], consequence: str = NOT_LAUNCHED) -> InputError:
+    """One error for all of the problems. Those with the same message share a line."""
+    places: dict[str, list[str]] = {}
+    for problem in problems:
+        places.setdefault(problem.message, []).append(problem.place)
+    lines = [f"{', '.join(where)}: {message}" for message, where in places.items()]
+    return InputError.listing(subject, lines, consequence)

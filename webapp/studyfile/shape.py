@@ -1,7 +1,6 @@
 """Check a study file's keys and values against its schema, in words that need no Python."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -14,67 +13,43 @@ from webapp.studyfile.section import NAME_PATTERN
 from webapp.studyfile.spec import StudySpec
 
 MAX_ERRORS = 1000
-STAND_INS = ("no", 1, 0.5)  # one of these suits any required key that holds a single value
 Spec = TypeVar("Spec", bound=StudySpec)
 Place = tuple[int | str, ...]
 
 
-def respell_headings(schema: type[StudySpec], content: dict[str, Any], problems: Problems) -> None:
-    """Mend a misspelt heading before defaults are filled in, or every key under it would seem to be missing."""
-    known = [*schema.model_fields, *schema.defaults_under.values()]
-    for key in [key for key in content if key not in known and isinstance(content[key], dict)]:
-        for meant in set(get_close_matches(key.casefold(), known, n=1)) - set(content):
-            problems.add(key, f'There is no such key here. Did you mean "{meant}"?')
-            content[meant] = content.pop(key)
-
-
-def validate(schema: type[Spec], content: dict[str, Any], problems: Problems) -> Spec:
-    """Note each problem. If the rest makes a study without them, return that, so that it gets checked as well."""
+def check_shape(schema: type[Spec], content: dict[str, Any], problems: Problems) -> Spec:
+    """The spec, if every key is known and every value is of its type. Otherwise note each problem, and raise."""
+    _check_headings(schema, content, problems)
+    problems.raise_any()
+    content = schema.with_defaults(content, problems)
     try:
         return schema.model_validate(content)
     except ValidationError as failure:
-        errors = failure.errors()[:MAX_ERRORS]
-    mended, misspelt, dropped = deepcopy(content), set(), []
-    for error in sorted(errors, key=lambda error: error["type"] != "extra_forbidden"):
-        place = _place(content, error)
-        if error["type"] == "missing" and place in misspelt:
+        errors = [(_place(content, error), error) for error in failure.errors()[:MAX_ERRORS]]
+    unknown = [(place, error) for place, error in errors if error["type"] == "extra_forbidden"]
+    misspelt = {_meant(schema, place) for place, _ in unknown}
+    others = [(place, error) for place, error in errors if error["type"] != "extra_forbidden"]
+    for place, error in unknown + others:
+        if not (error["type"] == "missing" and place in misspelt):
+            problems.add(_show(place), _explain(schema, error, place))
+    raise problems.as_error()
+
+
+def _check_headings(schema: type[StudySpec], content: dict[str, Any], problems: Problems) -> None:
+    """A misspelt heading is reported alone, since every key under it would seem to be missing."""
+    known = [*schema.model_fields, *schema.defaults_under.values()]
+    for key, value in content.items():
+        if key in known or not isinstance(value, dict):
             continue
-        problems.add(_show(place), _explain(schema, error, place))
-        if place and isinstance(table := _at(mended, place[:-1]), dict) and error["type"] != "missing":
-            value = table.pop(place[-1], None)
-            if error["type"] != "extra_forbidden":
-                dropped.append(place)
-            else:
-                for meant in get_close_matches(str(place[-1]).casefold(), _keys_beside(schema, place), n=1):
-                    table.setdefault(meant, value)
-                    misspelt.add((*place[:-1], meant))
-    for place in dropped:
-        problems.distrust(_show(place))
-    return _with_stand_ins(schema, mended, problems)
+        close = get_close_matches(key.casefold(), known, n=1)
+        if close and close[0] not in content:
+            problems.add(key, f'There is no such key here. Did you mean "{close[0]}"?')
 
 
-def _with_stand_ins(schema: type[Spec], content: dict[str, Any], problems: Problems) -> Spec:
-    """Fill the required keys that are still empty, and drop the parts that still do not fit."""
-    tried: dict[Place, Iterator[object]] = {}
-    for _ in range(2 * len(STAND_INS)):
-        try:
-            return schema.model_validate(content)
-        except ValidationError as failure:
-            errors = failure.errors()[:MAX_ERRORS]
-        for place, kind in {_place(content, error): error["type"] for error in errors}.items():
-            if kind == "missing":
-                tried.setdefault(place, iter(STAND_INS))
-            value = next(tried.get(place, iter(())), None)
-            if value is None and place in tried:
-                place = place[:-1]
-            while place and isinstance(place[-1], int):
-                place = place[:-1]
-            if place and isinstance(table := _at(content, place[:-1]), dict):
-                problems.distrust(_show(place))
-                table.pop(place[-1], None)
-                table.update({} if value is None else {place[-1]: value})
-    problems.raise_any()
-    return schema.model_validate(content)
+def _meant(schema: type[StudySpec], place: Place) -> Place | None:
+    """The place of the key that an unknown one is a misspelling of."""
+    close = get_close_matches(str(place[-1]).casefold(), _keys_beside(schema, place), n=1)
+    return (*place[:-1], close[0]) if close else None
 
 
 def sections_in(annotation: object) -> Iterator[type[BaseModel]]:
@@ -117,7 +92,8 @@ def _homes(schema: type[StudySpec], key: int | str) -> list[str]:
     for name, field in schema.model_fields.items():
         if any(key in section.model_fields for section in sections_in(field.annotation)):
             form = {dict: "[{}.NAME]", list: "[[{}]]"}.get(get_origin(field.annotation), "[{}]")  # type: ignore[arg-type]
-            homes += [f"[{schema.defaults_under[name]}]"] if name in schema.defaults_under else []
+            if name in schema.defaults_under:
+                homes.append(f"[{schema.defaults_under[name]}]")
             homes.append(form.format(name))
     return homes
 
@@ -128,7 +104,8 @@ def _show(place: Place) -> str:
 
 
 def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
-    context, given = error.get("ctx", {}), f'"{str(error["input"])[:60]}"'
+    context = error.get("ctx", {})
+    given = f'"{str(error["input"])[:60]}"'
     match error["type"]:
         case "missing" if len(place) == 1 and any(sections_in(schema.model_fields[str(place[0])].annotation)):
             return f"This part is missing. Add a heading [{schema.defaults_under.get(str(place[0]), place[0])}]."
@@ -136,12 +113,8 @@ def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
             return f"This key is missing. Add {place[-1]} = ..."
         case "extra_forbidden" if len(place) > 1 and place[-1] in schema.model_fields:
             return "This key belongs at the top of the file. Move it above the first [heading]."
-        case "extra_forbidden" if (homes := _homes(schema, place[-1])) and not get_close_matches(
-            str(place[-1]), _keys_beside(schema, place), cutoff=0.8
-        ):
-            return f"This key is under the wrong heading. Move it under {' or '.join(homes)}."
         case "extra_forbidden":
-            return f"There is no such key here. {suggest(str(place[-1]), _keys_beside(schema, place))}"
+            return _explain_unknown_key(schema, place)
         case "literal_error":
             return f"{given} is not an option. Use {_quoted(context['expected'])}."
         case "union_tag_invalid":
@@ -174,6 +147,15 @@ def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
             return f"{given} should be a share below {float(context['lt']):g}. Write 5% as 0.05."
         case _:
             return f"{given} does not fit. {error['msg'].replace('Input should', 'It should')}."
+
+
+def _explain_unknown_key(schema: type[StudySpec], place: Place) -> str:
+    key = str(place[-1])
+    beside = _keys_beside(schema, place)
+    homes = _homes(schema, key)
+    if homes and not get_close_matches(key, beside, cutoff=0.8):
+        return f"This key is under the wrong heading. Move it under {' or '.join(homes)}."
+    return f"There is no such key here. {suggest(key, beside)}"
 
 
 def _quoted(text: str) -> str:

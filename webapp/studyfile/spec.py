@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field
 
 from webapp.money import Amount
+from webapp.studyfile.problems import Problems
 from webapp.studyfile.questions import Check, Question
 from webapp.studyfile.recruiting import Recruiting
 from webapp.studyfile.section import Line, Name, Prose, Section
@@ -45,7 +46,7 @@ class StudySpec(Section):
     words: dict[str, Annotated[str, Field(max_length=2000)]] = {}
 
     @classmethod
-    def with_defaults(cls, content: dict[str, Any]) -> dict[str, Any]:
+    def with_defaults(cls, content: dict[str, Any], problems: Problems) -> dict[str, Any]:
         """Fill in the keys that one part of a file inherits from another."""
         return content
 

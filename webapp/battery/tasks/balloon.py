@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from webapp.battery.player import Play, Player
-from webapp.battery.task import Count, Example, Impossible, Pause, PracticeCount, Result, Task, Trial
+from webapp.battery.task import Count, Example, Pause, PracticeCount, Result, Task, Trial
+from webapp.timeline.responses import Unfit
 from webapp.words import Words
 
 
@@ -34,8 +35,9 @@ class Balloon(Task):
     def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
         pumps = presses.count("pump")
         burst = pumps == trial["burst_at"]
-        if pumps > trial["burst_at"] or presses != ["pump"] * pumps + ["bank"] * (not burst):
-            raise Impossible("A balloon takes pumps until it bursts or is banked, and nothing after that.")
+        ending = [] if burst else ["bank"]
+        if pumps > trial["burst_at"] or presses != ["pump"] * pumps + ending:
+            raise Unfit("A balloon takes pumps until it bursts or is banked, and nothing after that.")
         return {
             "response": presses[-1],
             "burst_at": trial["burst_at"],
@@ -48,7 +50,8 @@ class Balloon(Task):
         return say("balloon_practice_burst" if result["burst"] else "balloon_practice_banked")
 
     def demonstration(self) -> list[Example]:
-        banked, burst = {"burst_at": 9, "max_pumps": 12, "points": 0}, {"burst_at": 6, "max_pumps": 12, "points": 4}
+        banked = {"burst_at": 9, "max_pumps": 12, "points": 0}
+        burst = {"burst_at": 6, "max_pumps": 12, "points": 4}
         return [Example(banked, ["pump"] * 4 + ["bank"]), Example(burst, ["pump"] * 6)]
 
     def simulate(self, trial: Trial, previous: Result, player: Player) -> Play:

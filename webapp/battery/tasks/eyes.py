@@ -1,15 +1,17 @@
 """Reading the eyes: pick the word, out of four, that fits a pair of eyes."""
 
-from pathlib import Path
+import posixpath
 from random import Random
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from webapp.battery.player import Play, Player
-from webapp.battery.task import Count, Example, Impossible, PracticeCount, Result, Task, Trial, only_press, verdict
-from webapp.paths import STIMULI
+from webapp.battery.task import Count, Example, PracticeCount, Result, Task, Trial, only_press, verdict
+from webapp.studyfile.assets import Assets
+from webapp.studyfile.images import Image, gather_image
 from webapp.studyfile.section import Line, Section
+from webapp.timeline.responses import Unfit
 from webapp.words import Words
 
 PLACES = ["1", "2", "3", "4"]
@@ -45,9 +47,10 @@ class Eyes(Task):
             raise ValueError(f"The demonstration and the practice need {needed} examples. Add some, or lower practice.")
         return self
 
-    def image_files(self, folder: Path) -> dict[str, Path]:
-        source = folder / self.folder if self.folder else STIMULI / "eyes"
-        return {face.image: source / face.image for face in self.examples + self.faces}
+    def gather_images(self, assets: Assets, gathered: dict[str, Image]) -> dict[str, str]:
+        source = assets if self.folder else assets.bundled("eyes")
+        names = [face.image for face in self.examples + self.faces]
+        return {name: gather_image(source, posixpath.join(self.folder or "", name), gathered) for name in names}
 
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
         faces = random.sample((self.examples[1:] if practice else self.faces)[:count], count)
@@ -57,9 +60,11 @@ class Eyes(Task):
         return {"image": trial["face"].image, "words": trial["words"]}
 
     def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
-        if not (place := only_press(presses, PLACES)):
-            raise Impossible("This trial needs an answer.")
-        face, word = trial["face"], trial["words"][PLACES.index(place)]
+        place = only_press(presses, PLACES)
+        if not place:
+            raise Unfit("This trial needs an answer.")
+        face = trial["face"]
+        word = trial["words"][PLACES.index(place)]
         return {"stimulus": face.image, "response": word, "correct": word == face.answer, "expected": face.answer}
 
     def feedback(self, say: Words, result: Result) -> str:

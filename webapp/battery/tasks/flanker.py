@@ -38,9 +38,12 @@ class Flanker(SpeededTask):
         return [Example(self.shown({"middle": way, "others": "left"}, {}), [way]) for way in OTHER_WAY]
 
     def simulate(self, trial: Trial, previous: Result, player: Player) -> Play:
-        conflict, distraction = trial["middle"] != trial["others"], player.trait("distraction")
+        conflict = trial["middle"] != trial["others"]
+        distraction = player.trait("distraction")
         errs = player.does(-1.4 + 0.3 * distraction if conflict else -2.1)
-        rt_ms = player.time(520) + conflict * (60 + 25 * distraction)
+        rt_ms = player.time(520)
+        if conflict:
+            rt_ms += 60 + 25 * distraction
         return self.respond(OTHER_WAY[trial["middle"]] if errs else trial["middle"], rt_ms)
 
 

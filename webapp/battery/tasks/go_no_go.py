@@ -35,7 +35,8 @@ class GoNoGo(SpeededTask):
         return {"plant": trial["plant"], **self.timing(trial)}
 
     def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
-        response, go = only_press(presses, ["tap"]), trial["plant"] == "carrot"
+        response = only_press(presses, ["tap"])
+        go = trial["plant"] == "carrot"
         return {
             "trial_type": "go" if go else "no_go",
             "stimulus": trial["plant"],
@@ -47,7 +48,8 @@ class GoNoGo(SpeededTask):
         return verdict(say, result, say("go_no_go_wrong"))
 
     def demonstration(self) -> list[Example]:
-        carrot, eggplant = (self.shown({"plant": plant}, {}) for plant in ("carrot", "eggplant"))
+        carrot = self.shown({"plant": "carrot"}, {})
+        eggplant = self.shown({"plant": "eggplant"}, {})
         return [Example(carrot, ["tap"]), Example(eggplant, [])]
 
     def simulate(self, trial: Trial, previous: Result, player: Player) -> Play:

@@ -7,7 +7,8 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Field
 
 from webapp.battery.player import Play, Player
-from webapp.battery.task import Count, Example, Impossible, Pause, PracticeCount, Result, Task, Trial
+from webapp.battery.task import Count, Example, Pause, PracticeCount, Result, Task, Trial
+from webapp.timeline.responses import Unfit
 from webapp.words import Words
 
 Taps = Annotated[int, Field(ge=1, le=100)]
@@ -47,19 +48,33 @@ class PointSubtraction(Task):
         return {**state, "taps": self.taps, "notice_ms": self.notice_ms}
 
     def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
-        choice, before = next(iter(presses), ""), previous or START
+        choice = presses[0] if presses else ""
         if choice not in self.taps or presses != [choice] * self.taps[choice]:
-            raise Impossible("A round takes one choice, pressed as many times as that choice needs.")
-        coins = before["coins"] + (choice == "grow")
-        rival_coins = max(0, before["rival_coins"] - (choice == "punish")) + trial["rival_grows"]
-        shield = self.shield_rounds if choice == "protect" else before["shield"]
-        raid = None if not (trial["raid"] and coins) else "blocked" if shield else "theft"
+            raise Unfit("A round takes one choice, pressed as many times as that choice needs.")
+        before = previous or START
+        coins = before["coins"]
+        rival_coins = before["rival_coins"]
+        shield = before["shield"]
+        if choice == "grow":
+            coins += 1
+        elif choice == "punish":
+            rival_coins = max(0, rival_coins - 1)
+        else:
+            shield = self.shield_rounds
+        if trial["rival_grows"]:
+            rival_coins += 1
+        raid = None
+        if trial["raid"] and coins:
+            raid = "blocked" if shield else "theft"
+        if raid == "theft":
+            coins -= 1
+            rival_coins += 1
         return {
             "trial_type": f"after_{before['raid']}" if before["raid"] else "calm",
             "response": choice,
             "raid": raid,
-            "coins": coins - (raid == "theft"),
-            "rival_coins": rival_coins + (raid == "theft"),
+            "coins": coins,
+            "rival_coins": rival_coins,
             "shield": max(0, shield - 1),
         }
 

@@ -50,7 +50,9 @@ class Stroop(SpeededTask):
 
     @model_validator(mode="after")
     def _colours_differ(self) -> Self:
-        if min(len({c.name.casefold() for c in self.colours}), len({c.ink for c in self.colours})) < len(self.colours):
+        names = {colour.name.casefold() for colour in self.colours}
+        inks = {colour.ink for colour in self.colours}
+        if min(len(names), len(inks)) < len(self.colours):
             raise ValueError("Two colours have the same name or ink. Give each its own.")
         return self
 
@@ -60,7 +62,8 @@ class Stroop(SpeededTask):
 
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
         """The types are mixed, and each has the inks in equal numbers. Practice has no emotional word."""
-        types, trials = TYPES[:3] if practice else TYPES, []
+        types = TYPES[:3] if practice else TYPES
+        trials = []
         for index, kind in enumerate(types):
             size = len(range(index, count, len(types)))
             inks = balanced(self.names, size, random)

@@ -8,7 +8,8 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, model_validator
 
 from webapp.battery.player import Play, Player
-from webapp.battery.task import Count, Example, Impossible, Pause, PracticeCount, Result, Task, Trial
+from webapp.battery.task import Count, Example, Pause, PracticeCount, Result, Task, Trial
+from webapp.timeline.responses import Unfit
 from webapp.words import Words
 
 Board = tuple[str, ...]  # each peg's discs, from the bottom up
@@ -32,7 +33,8 @@ def moves_from(board: Board) -> dict[tuple[str, str], Board]:
 @cache
 def distances(origin: Board) -> dict[Board, int]:
     """The fewest moves to each of the 36 boards, by breadth-first search."""
-    found, queue = {origin: 0}, [origin]
+    found = {origin: 0}
+    queue = [origin]
     for board in queue:
         for following in moves_from(board).values():
             if following not in found:
@@ -74,7 +76,8 @@ class Tower(Task):
         trials = []
         for index in range(count):
             optimum = low + round(index * (high - low) / max(1, count - 1))
-            pair = problems(optimum)[(~index if practice else index) % len(problems(optimum))]
+            place = -1 - index if practice else index  # practice takes its problems from the other end
+            pair = problems(optimum)[place % len(problems(optimum))]
             colours = str.maketrans(DISCS, "".join(random.sample(DISCS, len(DISCS))))
             start, goal = (tuple(peg.translate(colours) for peg in board) for board in pair)
             trials.append({"start": start, "goal": goal})
@@ -84,18 +87,20 @@ class Tower(Task):
         return {**trial, "room": list(ROOM.values()), "max_moves": self.max_moves}
 
     def score(self, trial: Trial, presses: list[str], previous: Result) -> Result:
-        start, goal = trial["start"], trial["goal"]
-        board, made = start, list[str]()
+        start = trial["start"]
+        goal = trial["goal"]
+        board = start
+        made: list[str] = []
         for source, target in _pairs(presses):
             if board == goal or len(made) == self.max_moves:
-                raise Impossible("The problem was over before the last press.")
+                raise Unfit("The problem was over before the last press.")
             if (source, target) in moves_from(board):
                 board = moves_from(board)[source, target]
                 made.append(f"{source}>{target}")
             elif source != target or not dict(zip(ROOM, board, strict=True)).get(source):
-                raise Impossible("A move is against the rules.")
+                raise Unfit("A move is against the rules.")
         if board != goal and len(made) < self.max_moves:
-            raise Impossible("The moves neither reach the goal nor use up the limit.")
+            raise Unfit("The moves neither reach the goal nor use up the limit.")
         return {
             "trial_type": f"length_{distances(goal)[start]}",
             "stimulus": f"{'|'.join(start)} to {'|'.join(goal)}",
@@ -114,7 +119,9 @@ class Tower(Task):
         return [Example(self.shown({"start": ("ab", "c", ""), "goal": ("", "ca", "b")}, {}), ["1", "3", "1", "2"])]
 
     def simulate(self, trial: Trial, previous: Result, player: Player) -> Play:
-        board, far, presses = trial["start"], distances(trial["goal"]), list[str]()
+        board = trial["start"]
+        far = distances(trial["goal"])
+        presses: list[str] = []
         planning = player.trait("planning")
         while far[board] and len(presses) < 2 * self.max_moves:
             options = list(moves_from(board).items())
@@ -126,7 +133,7 @@ class Tower(Task):
 
 def _pairs(presses: list[str]) -> Iterator[tuple[str, str]]:
     if len(presses) % 2:
-        raise Impossible("A disc was picked up and not put down.")
+        raise Unfit("A disc was picked up and not put down.")
     return zip(presses[::2], presses[1::2], strict=True)
 
 

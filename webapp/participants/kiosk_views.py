@@ -11,6 +11,7 @@ from webapp.database.tables import workers
 from webapp.participants import records
 from webapp.participants.entry import worker_key
 from webapp.participants.pages import Refusal, page
+from webapp.participants.sittings import sitting_of
 from webapp.recruiters.kiosk import COOKIE, Kiosk, is_signed, signature
 from webapp.studies.store import Study, find_study
 from webapp.studyfile.section import NAME_PATTERN
@@ -29,10 +30,11 @@ def next_person(name: str) -> Response:
     code = request.form.get("code", "").strip().upper()
     if not re.fullmatch(NAME_PATTERN, code):
         return _form(study, "code", 400)
-    sitting, resuming = secrets.token_hex(16), "resume" in request.form
+    sitting = secrets.token_hex(16)
+    resuming = "resume" in request.form
     with write() as connection:
         person = _holder(connection, code, workers.c.study_id == study.id)
-        if person and person.step in ("debrief", "left"):
+        if person and sitting_of(connection, person).is_over:
             return _form(study, "over", 409)
         if bool(person) != resuming:  # a mistyped code must not put a newcomer in someone else's place
             return _form(study, "taken" if person else "unknown", 409)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection, select
 
@@ -13,14 +13,12 @@ from analysis.battery import UNVALIDATED
 from analysis.export.format import ANSWER_COLUMNS, Condition, Settings, as_text
 from analysis.export.writer import DataTable
 from webapp import clock
+from webapp.battery.study import BatteryStudy
 from webapp.battery.tables import trials
 from webapp.database import stream
 from webapp.database.tables import participants
+from webapp.export.parts import ExportParts
 from webapp.participants.records import code, real_participants
-from webapp.studyfile.frozen import ExportParts
-
-if TYPE_CHECKING:
-    from webapp.battery.study import BatteryStudy
 
 Row = tuple[Any, ...]
 ROWS_AT_ONCE = 100_000
@@ -47,7 +45,7 @@ SCORED = {
 RECEIVED = {"answered_at": "When the server stored the trial."}
 
 
-def export_parts(study: "BatteryStudy", connection: Connection, study_id: int) -> ExportParts:
+def export_parts(study: BatteryStudy, connection: Connection, study_id: int) -> ExportParts:
     from analysis.battery.features import feature_meanings  # needs pandas, which no web worker loads
 
     spec = study.spec
@@ -74,18 +72,25 @@ def _trial_rows(connection: Connection, study_id: int, scored: list[str]) -> Ite
 
     @lru_cache(maxsize=10_000)
     def cells(result: str) -> Row:
-        values = map(json.loads(result).get, scored)
-        return tuple(as_text(v) if isinstance(v, str) else int(v) if isinstance(v, bool) else v for v in values)
+        values = json.loads(result)
+        return tuple(_cell(values.get(name)) for name in scored)
 
     for row in stream(connection, query):
         yield (code(row[0]), *row[3:], *cells(row[1]), clock.iso(row[2]))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return as_text(value)
+    return int(value) if isinstance(value, bool) else value
 
 
 class _Scorer:
     """Works out the features as the trials go by to their file, so that a large study is never in memory whole."""
 
     def __init__(self, columns: list[str], tasks: list[str]) -> None:
-        self._columns, self._tasks = columns, tasks
+        self._columns = columns
+        self._tasks = tasks
         self._features: list[Row] = []
 
     def passing(self, rows: Iterator[Row]) -> Iterator[Row]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, select
 
@@ -11,13 +10,11 @@ from analysis.export.writer import DataTable
 from webapp import clock
 from webapp.database import stream
 from webapp.database.tables import participants
+from webapp.export.parts import ExportParts
+from webapp.judgments.content import Drawn, catch_id
+from webapp.judgments.study import JudgmentStudy
 from webapp.judgments.tables import answers
-from webapp.judgments.trials import catch_id
 from webapp.participants.records import code, real_participants
-from webapp.studyfile.frozen import ExportParts
-
-if TYPE_CHECKING:
-    from webapp.judgments.study import JudgmentStudy
 
 COLUMNS = {
     **ANSWER_COLUMNS,
@@ -27,8 +24,9 @@ COLUMNS = {
 MAX_UNLISTED_GROUPS = 10
 
 
-def export_parts(study: "JudgmentStudy", connection: Connection, study_id: int) -> ExportParts:
-    spec, outcomes = study.spec, _outcome_columns(study)
+def export_parts(study: JudgmentStudy, connection: Connection, study_id: int) -> ExportParts:
+    spec = study.spec
+    outcomes = _outcome_columns(study)
     groups = sorted({case.group for case in study.cases if case.group})
     conditions = {
         name: Condition(
@@ -60,7 +58,7 @@ def _own_column(name: str) -> str:
     return f"case_{name}" if name.casefold() in CASE_COLUMNS else name
 
 
-def _outcome_columns(study: "JudgmentStudy") -> dict[str, str]:
+def _outcome_columns(study: JudgmentStudy) -> dict[str, str]:
     """The first condition's outcome is `outcome`, and any other is named after its column in the user's table."""
     main = next(iter(study.content.values())).outcomes
     return {
@@ -79,11 +77,13 @@ def _answer_rows(connection: Connection, study_id: int) -> Iterator[tuple[object
         .order_by(p.id, a.position, a.stage)
     )
     people = stream(connection, select(p.id, p.condition, p.block).where(real_participants(study_id)).order_by(p.id))
-    current, text, iso = None, cache(as_text), clock.iso
+    current = None
+    text = cache(as_text)
     for who, position, stage, case, is_catch, answer, chance, outcome, rt, hidden, at in stream(connection, query):
         while who != current:  # fetching each person's columns once, and not with every answer, is faster
             current, condition, block = next(people)
-            name, block = code(current), as_text(block)
+            name = code(current)
+            block = as_text(block)
         correct = 1 if answer == outcome else 0
         yield (
             name,
@@ -99,11 +99,11 @@ def _answer_rows(connection: Connection, study_id: int) -> Iterator[tuple[object
             correct,
             rt,
             hidden,
-            iso(at),
+            clock.iso(at),
         )
 
 
-def _cases_table(study: "JudgmentStudy") -> DataTable:
+def _cases_table(study: JudgmentStudy) -> DataTable:
     cases = study.cases
     values: dict[str, list[object]] = {
         "case": [case.id for case in cases],
@@ -124,11 +124,11 @@ def _cases_table(study: "JudgmentStudy") -> DataTable:
     return DataTable("cases", meanings, zip(*values.values(), strict=True))
 
 
-def _shown(study: "JudgmentStudy", condition: str) -> dict[str, object]:
+def _shown(study: JudgmentStudy, condition: str) -> dict[str, object]:
     trials = {}
     for index, case in enumerate(study.cases):
-        shown = study.shown(condition, index)._asdict()
+        shown = study.shown(condition, Drawn(index))._asdict()
         if study.spec.conditions[condition].advice != "none":
-            shown["advice"] = study.advice_html(condition, index)
+            shown["advice"] = study.advice_html(condition, Drawn(index))
         trials[case.id] = {key: text for key, text in shown.items() if text}
     return {"instructions": study.instructions_html(condition), "bonus": study.bonus_terms(condition), "trials": trials}

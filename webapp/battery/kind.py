@@ -1,0 +1,96 @@
+"""A battery as a whole: how it is frozen, what each person gets, and how their play is reviewed."""
+
+from random import Random
+from statistics import median
+from typing import Any
+
+from analysis.battery import UNVALIDATED
+from webapp.battery.player import Player
+from webapp.battery.spec import BatterySpec
+from webapp.battery.step import TaskTrials
+from webapp.battery.study import BatteryStudy
+from webapp.battery.tables import trials
+from webapp.battery.task import Task
+from webapp.questions import around
+from webapp.studyfile.assets import Assets
+from webapp.studyfile.images import Image
+from webapp.studyfile.problems import Problems
+from webapp.timeline.kind import Kind, Settlement
+from webapp.timeline.steps import Sitting, Step
+
+FASTEST_MS = 150
+MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target"}
+
+
+def freeze(spec: BatterySpec, shared: dict[str, Any], assets: Assets, problems: Problems) -> BatteryStudy:
+    from webapp.studyfile.texts import markdown  # which no web worker needs
+
+    images: dict[str, Image] = {}
+    digests: dict[str, dict[str, str]] = {}
+    for name, task in spec.played.items():
+        with problems.at(f"tasks.{name}"):
+            digests[name] = task.gather_images(assets, images)
+    return BatteryStudy(spec=spec, **shared, opening_html=markdown(spec.instructions), digests=digests, images=images)
+
+
+def preview(study: BatteryStudy) -> list[str]:
+    lines = [
+        f"{name}: {task.practice} practice and {task.trials} scored trials, "
+        f"about {minutes_of_play(task):.1f} minutes of play"
+        for name, task in study.spec.played.items()
+    ]
+    return [*lines, UNVALIDATED]
+
+
+def minutes_of_play(task: Task, players: int = 20) -> float:
+    """How long simulated players take over a task's scored trials."""
+    total_ms = 0.0
+    for number in range(players):
+        player = Player(0, str(number))
+        schedule = task.draw(task.trials, player.random, practice=False)
+        total_ms += sum(map(task.milliseconds, schedule, task.simulate_all(schedule, player)))
+    return total_ms / players / 60_000
+
+
+def promised(study: BatteryStudy, joined: BatteryStudy) -> dict[str, object]:
+    spec = study.spec
+    found: dict[str, object] = spec.model_dump(mode="json", exclude={*MAY_CHANGE, "tasks"})
+    found["images"] = sorted(study.images)
+    for name, task in spec.played.items():
+        found[f"tasks.{name}"] = task.model_dump(mode="json")
+    return found
+
+
+def draw(study: BatteryStudy, condition: str, block: str, random: Random) -> list[Step]:
+    seed = f"{random.getrandbits(128):032x}"
+    steps = []
+    for name, task in study.spec.played.items():
+        if task.practice:
+            steps.append(TaskTrials(task=name, practice=True, count=task.practice, seed=seed))
+        steps.append(TaskTrials(task=name, practice=False, count=task.trials, seed=seed))
+    return around(steps, study.spec)
+
+
+def settle(sitting: Sitting[BatteryStudy]) -> Settlement:
+    return Settlement(bonus_cents=0, flags=["fast"] if _is_too_fast(sitting) else [])
+
+
+def _is_too_fast(sitting: Sitting[BatteryStudy]) -> bool:
+    """Presses that come before anyone could react, or trials that claim far more time than has passed."""
+    rows = sitting.log.all(trials)
+    times = [row["rt_ms"] for row in rows if row["rt_ms"] is not None]
+    if times and median(times) < FASTEST_MS:
+        return True
+    claimed_ms = sum(row["duration_ms"] or 0 for row in rows)
+    return claimed_ms > 2 * (sitting.now - sitting.started_at)
+
+
+BATTERY = Kind(
+    spec_type=BatterySpec,
+    study_type=BatteryStudy,
+    freeze=freeze,
+    preview=preview,
+    promised=promised,
+    draw=draw,
+    settle=settle,
+)

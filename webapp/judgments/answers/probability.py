@@ -1,0 +1,50 @@
+"""A probability, on the condition's scale. From `yes_from` up, it counts as a yes."""
+
+from math import tanh
+from typing import Any
+
+from webapp.judgments.answers.base import Answer, AnswerType, yes_or_no
+from webapp.judgments.bonus import Given
+from webapp.timeline.responses import Unfit
+from webapp.timeline.screens import Field, Option, Values
+
+TOLERANCE = 1e-9
+
+
+class Probability(AnswerType):
+    description = "a probability"
+
+    def fields(self, question: str) -> list[Field]:
+        points = self.rules.scale.fractions
+        options = [Option(str(point), self._label(index)) for index, point in enumerate(points)]
+        return [Field("probability", "scale", question, options, required=True)]
+
+    def filled_in(self, values: Values) -> dict[str, Any]:
+        return {"probability": next(map(float, values.get("probability", [])), None)}
+
+    def parse(self, answer: Answer) -> Given:
+        scale = self.rules.scale
+        if answer.probability is not None:
+            point = scale.nearest(answer.probability)
+            if abs(point - answer.probability) <= TOLERANCE:
+                return Given(scale.says_yes(point), point)
+        raise Unfit("probability: Give one of the scale's points, as a fraction from 0 to 1.", ["probability"])
+
+    def worded(self, given: Given) -> str:
+        return self._label(self.rules.scale.fractions.index(given.probability or 0))
+
+    def simulate(self, belief: float) -> dict[str, Any]:
+        return {"probability": self.rules.scale.nearest((1 + tanh(belief / 2)) / 2)}
+
+    def verdict(self, given: Given, outcome: bool) -> str:
+        """A probability is not right or wrong, so say what happened."""
+        return self.study.say("scale_outcome", answer=self.study.say(yes_or_no(outcome)))
+
+    def reminders(self, given: Given) -> list[str]:
+        return [self.study.say("scale_you_said", answer=self.worded(given))]
+
+    def _label(self, index: int) -> str:
+        scale = self.rules.scale
+        if scale.labels:
+            return scale.labels[index]
+        return self.study.say("scale_percent", percent=self.study.number(scale.percents[index]))

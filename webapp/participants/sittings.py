@@ -1,0 +1,146 @@
+"""Run the engine for a stored participant: lock their row, take their responses, and store what they came to."""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, Insert, Select, Table, bindparam, insert, select
+
+from webapp import clock
+from webapp.database.batches import write_with_others
+from webapp.participants import engine, records
+from webapp.participants.records import Participant
+from webapp.studies.store import frozen_study
+from webapp.studies.timelines import read_timeline, timeline_json
+from webapp.timeline.log import Log, Row
+from webapp.timeline.responses import Response
+from webapp.timeline.screens import Screen
+from webapp.timeline.steps import Feedback, Progress, Sitting, Tally
+
+
+class Reply(NamedTuple):
+    is_taken: bool  # False if the responses were not due
+    feedback: Feedback | None
+    next: Screen | None  # if the step that is now due takes the same kind of response
+
+
+class StoredLog(Log):
+    """Reads a participant's rows when a step asks for them, and each trial's only once."""
+
+    def __init__(self, connection: Connection, participant: Participant) -> None:
+        super().__init__()
+        self._connection = connection
+        self._participant = participant
+        self._stored: dict[tuple[Table, int], list[Row]] = {}
+
+    def at(self, table: Table, position: int) -> list[Row]:
+        added = super().at(table, position)
+        if (table, position) in self._stored:
+            return self._stored[table, position] + added
+        if added or position > self._participant.answered + 1:  # a step looks before it adds to a trial
+            return added
+        self._stored[table, position] = self._read(_select_trial(table), position=position)
+        return self._stored[table, position]
+
+    def all(self, table: Table) -> list[Row]:
+        return self._read(_select_all(table)) + super().all(table)
+
+    def _read(self, query: Select[Any], **values: int) -> list[Row]:
+        result = self._connection.execute(query, {"participant": self._participant.id, **values})
+        columns = list(result.keys())
+        return [dict(zip(columns, row, strict=True)) for row in result]
+
+
+def sitting_of(connection: Connection, participant: Participant, address: str = "") -> Sitting[Any]:
+    """Use it while the connection is open, since its log reads on demand."""
+    progress = Progress(
+        status=participant.status,
+        step_index=participant.step_index,
+        answered=participant.answered,
+        tally=Tally(participant.scored, participant.correct, participant.points),
+        failed_checks=participant.failed_checks,
+        flags=participant.flags,
+        exclusion=participant.exclusion,
+        notes=json.loads(participant.notes) if participant.notes else {},
+        base_cents=participant.base_cents,
+        bonus_cents=participant.bonus_cents,
+    )
+    return Sitting(
+        study=frozen_study(connection, participant.launch_id),
+        condition=participant.condition,
+        block=participant.block,
+        timeline=read_timeline(participant.timeline),
+        progress=progress,
+        log=StoredLog(connection, participant),
+        token=participant.token,
+        address=address,
+        is_test=participant.is_test,
+        is_paid=participant.is_paid,
+        started_at=participant.started_at,
+        now=clock.now(),
+    )
+
+
+def respond(token: str, responses: Sequence[Response], address: str = "") -> Reply:
+    """Store all of the responses or none, and return only once they are on disk."""
+
+    def work(connection: Connection) -> Reply:
+        participant = records.by_token(connection, token, lock=True)
+        sitting = sitting_of(connection, participant, address)
+        timeline = sitting.timeline
+        try:
+            feedback = engine.take(sitting, responses)
+        except engine.NotDue:
+            return Reply(False, None, _next(sitting_of(connection, participant, address), responses[-1]))
+        reply = Reply(True, feedback, _next(sitting, responses[-1]))
+        _store(connection, participant, sitting, is_redrawn=sitting.timeline is not timeline)
+        return reply
+
+    return write_with_others(work)
+
+
+def _next(sitting: Sitting[Any], response: Response) -> Screen | None:
+    return engine.screen(sitting) if engine.takes(sitting.step, response) else None
+
+
+def _store(connection: Connection, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> None:
+    for table, rows in sitting.log.added.items():
+        connection.execute(_insert(table), [{"participant_id": before.id, **row} for row in rows])
+    progress = sitting.progress
+    finishes = progress.status == "finished" and before.status == "started"
+    changes: dict[str, Any] = {
+        "status": before.status if finishes else progress.status,
+        "step_index": progress.step_index,
+        "answered": progress.answered,
+        **progress.tally._asdict(),
+        "failed_checks": progress.failed_checks,
+        "flags": progress.flags,
+        "exclusion": progress.exclusion,
+        "notes": json.dumps(progress.notes) if progress.notes else None,
+    }
+    if is_redrawn:
+        changes["timeline"] = timeline_json(sitting.timeline)
+    if not sitting.log.added and all(getattr(before, name) == value for name, value in changes.items()):
+        return  # a repeat is no sign of work, so it keeps no seat
+    if before.status != "started":
+        records.change(connection, before, **changes)
+        return
+    after = records.advance(connection, before, **changes)
+    if finishes:
+        records.finish(connection, after, bonus_cents=progress.bonus_cents or 0)
+
+
+@cache
+def _insert(table: Table) -> Insert:
+    return insert(table)
+
+
+@cache
+def _select_all(table: Table) -> Select[Any]:
+    return select(table).where(table.c.participant_id == bindparam("participant")).order_by(*table.primary_key)
+
+
+@cache
+def _select_trial(table: Table) -> Select[Any]:
+    return _select_all(table).where(table.c.position == bindparam("position"))

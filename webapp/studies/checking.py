@@ -1,0 +1,64 @@
+"""Check a study's content against its assets: its shape first, and its references second."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from analysis.errors import InputError, suggest
+from webapp.studies.kinds import KINDS
+from webapp.studyfile import toml
+from webapp.studyfile.assets import Assets
+from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.problems import Problem, Problems
+from webapp.studyfile.shape import check_shape
+from webapp.studyfile.spec import StudySpec
+from webapp.studyfile.texts import markdown
+from webapp.words import default_words, word_problems
+
+
+class Checked(NamedTuple):
+    """Either a study that is ready to launch, or its problems."""
+
+    study: FrozenStudy | None
+    problems: list[Problem]
+
+
+def check_study(content: str | Mapping[str, Any], assets: Assets, *, name: str = "study") -> Checked:
+    """`content` is a study file's text, or its keys. `name` is used unless it gives its own."""
+    try:
+        keys = toml.parse(content) if isinstance(content, str) else dict(content)
+        toml.check_limits(keys)
+    except toml.Unreadable as error:
+        return Checked(None, [Problem(f"line {error.line}" if error.line else "the file", str(error))])
+    keys = {"name": name, **keys}
+    kind_name = str(keys.get("kind", "judgments"))
+    if kind_name not in KINDS:
+        return Checked(None, [Problem("kind", f'"{kind_name}" is not a kind of study. {suggest(kind_name, KINDS)}')])
+    kind = KINDS[kind_name]
+    problems = Problems(name, locate=partial(kind.spec_type.written_at, keys))
+    try:
+        spec = check_shape(kind.spec_type, keys, problems)
+        _check_shared_references(spec, problems)
+        study = kind.freeze(spec, _shared_fields(spec), assets, problems)
+        problems.raise_any()
+    except InputError as error:  # a check could go no further
+        return Checked(None, list(problems) or [Problem("the file", str(error))])
+    return Checked(study, [])
+
+
+def _check_shared_references(spec: StudySpec, problems: Problems) -> None:
+    for key, message in word_problems(spec.words):
+        problems.add(f"words.{key}", message)
+    names = Counter(question.name.casefold() for question in spec.survey)
+    for name, count in sorted(names.items()):
+        if count > 1:
+            problems.add("survey", f'Two questions are named "{name}". Rename one.')
+
+
+def _shared_fields(spec: StudySpec) -> dict[str, Any]:
+    return {
+        "consent_html": markdown(spec.consent),
+        "debrief_html": markdown(spec.debrief),
+        "words": default_words() | spec.words,
+    }
