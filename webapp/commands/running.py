@@ -69,8 +69,7 @@ def _conditions(study: Study, before: Study) -> str:
 
 
 def _show_links(study: Study, address: str) -> None:
-    with read() as connection:
-        links = entry_links(connection, study, address)
+    links = entry_links(study, address)
     click.echo(f"Try {study.name} yourself, which counts for nothing: {links.pop('try')}")
     click.echo("Real links. Whoever consents by one takes a seat, and fixes the study's texts:")
     for name, link in links.items():

@@ -93,7 +93,7 @@ def overview(connection: Connection, study: Study, base_url: str) -> Overview:
             for name, own in cells.items()
         ],
         money=_money(connection, study),
-        links=entry_links(connection, study, base_url),
+        links=entry_links(study, base_url),
         link_labels={name: recruiter.label(study) for name, recruiter in RECRUITERS.items()},
     )
 

@@ -49,7 +49,7 @@ def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: st
     return worker_key(connection, recruiter, RECRUITERS[recruiter].usual_spelling(arrival.worker_id))
 
 
-def entry_links(connection: Connection, study: Study, base_url: str) -> dict[str, str]:
+def entry_links(study: Study, base_url: str) -> dict[str, str]:
     """The links that let newcomers in, by recruiter."""
     return {name: recruiter.link(study, base_url) for name, recruiter in RECRUITERS.items() if recruiter.admits(study)}
 
