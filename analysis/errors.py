@@ -1,5 +1,6 @@
 """The one error that users are meant to see, and the words of its remedies."""
 
+import errno
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -28,6 +29,10 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return f'Did you mean "{options[close[0]]}"?'
     shown = ", ".join(list(options.values())[:30])
     return f"Choose from: {shown}{', ...' if len(options) > 30 else '.'}" if options else "There are none."
+
+
+def is_full_disk(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
 def _as_keyword(name: str, value: object) -> str:

@@ -27,13 +27,14 @@ class MissingCodes:
     """The codes that the user declared for one table, each as VALUE or COLUMN=VALUE, and the guard against others."""
 
     def __init__(self, missing: Missing, *, trusted: bool, spelling: Spelling) -> None:
+        self.entries = _as_texts(missing)
         self.trusted = trusted
         self.spelling = spelling
         self.notes: dict[str, str] = {}  # by column
         self._everywhere: list[str] = []
         self._by_column: list[tuple[str, str]] = []
         self._suspected_anywhere: set[float] | None = None
-        for entry in _as_texts(missing):
+        for entry in self.entries:
             column, _, value = entry.rpartition("=")
             if column.strip():
                 self._by_column.append((header_key(column), value.strip()))

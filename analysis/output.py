@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from analysis.errors import InputError, option
+from analysis.errors import InputError, is_full_disk, option
 from analysis.export.format import SETTINGS_FILE, Settings
 from analysis.scratch import scratch_folder
 
@@ -35,6 +35,8 @@ def output_folder(out: Path) -> Iterator[Path]:
             _refuse_foreign(out)
             _replace(out, draft)
     except OSError as error:
+        if is_full_disk(error):
+            raise InputError(f"Could not write {out}, because the disk is full. Free some space.") from error
         remedy = f"Check the disk, close any of its files, or choose another {option('out')}."
         raise InputError(f"Could not write {out}: {error}. {remedy}") from error
 

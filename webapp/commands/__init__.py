@@ -13,7 +13,7 @@ from flask import Flask
 from flask.cli import with_appcontext
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
-from analysis.errors import InputError, options_spelt
+from analysis.errors import InputError, is_full_disk, options_spelt
 from analysis.processes import exit_when_stopped
 from webapp.commands.options import as_flag
 from webapp.database import UNAVAILABLE
@@ -85,7 +85,12 @@ def _plain_errors() -> Iterator[None]:
         cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
         remedy = "Check DATABASE_URL, the database server and the disk, then try again."
         raise click.ClickException(f"The database cannot be used: {cause}. {remedy}") from error
+    except MemoryError as error:
+        remedy = "Close other programs, leave out rows or columns that are not used, or use a larger computer."
+        raise click.ClickException(f"The computer ran out of memory. {remedy}") from error
     except OSError as error:
+        if is_full_disk(error):
+            raise click.ClickException("The disk is full. Free some space, then try again.") from error
         if not error.filename:
             raise
         raise click.ClickException(f"{error.filename} cannot be used: {error.strerror}.") from error

@@ -109,6 +109,7 @@ def _groups(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, str
         return {}
     with problems.at("cases.group"):
         groups = pool.column(spec.cases.group, Table.categories).dropna()
+        pool.refuse_codes(spec.cases.group, pd.to_numeric(groups, errors="coerce"))
         spellings = {name.casefold(): name for name in wanted}
         groups = groups.map(lambda name: spellings.get(name.casefold(), name))
         for name in set(wanted) - set(groups):

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from itertools import islice
 
 from markupsafe import Markup
 
@@ -10,6 +11,7 @@ from webapp.judgments.content import Drawn
 from webapp.judgments.study import JudgmentStudy
 
 WIDTH = 100
+FIRST_VALUES = 5
 FEW_BLOCKS = 10  # with fewer, a second run has more than one chance in ten of meeting the same cases
 ADVICE = {"none": "no advice", "before": "advice with the case", "after": "advice after a first answer"}
 
@@ -19,6 +21,7 @@ def lines(study: JudgmentStudy) -> list[str]:
     found = [f"Cases: {len(study.cases):,}. Blocks: {len(study.blocks)}, of {sizes}. Catch trials: {len(study.catch)}."]
     for name in study.spec.conditions:
         found += ["", *_sample_trial(study, name)]
+    found += _first_values(study)
     for outcome, condition in {trial.outcome: name for name, trial in study.spec.conditions.items()}.items():
         outcomes = study.content[condition].outcomes
         found += ["", f'The outcome "{outcome}" is yes for {sum(outcomes) / len(outcomes):.1%} of the sample.']
@@ -27,6 +30,16 @@ def lines(study: JudgmentStudy) -> list[str]:
             accuracy = sum(yes == happened for yes, happened in zip(said, outcomes, strict=True)) / len(outcomes)
             found.append(f"{name}, saying yes from {score.cutoff:g} up, has an accuracy of {accuracy:.1%}.")
     return found + _answers_worth_learning(study)
+
+
+def _first_values(study: JudgmentStudy) -> list[str]:
+    """A workbook's formats are not read, and this is where a researcher sees that 26% has become 0.26."""
+    found = []
+    for name in study.cases[0].facts:
+        values = dict.fromkeys(case.facts[name] for case in study.cases)
+        shown = ["(empty)" if value is None else str(value) for value in islice(values, FIRST_VALUES)]
+        found.append("    " + textwrap.shorten(f"{name}: {', '.join(shown)}", WIDTH - 4, placeholder=" ..."))
+    return ["", "The first values of each column that is shown:", *found] if found else []
 
 
 def _answers_worth_learning(study: JudgmentStudy) -> list[str]:

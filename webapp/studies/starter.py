@@ -36,9 +36,19 @@ def from_bundled(name: str, bundled: str, folder: Path) -> str:
         start = f'"{source.name}/' if source.is_dir() else f'"{source.name}"'
         if start in text:
             files.mkdir(exist_ok=True)
-            (shutil.copytree if source.is_dir() else shutil.copyfile)(source, files / source.name)
+            _copy(source, files / source.name)
             text = text.replace(start, f'"{name}/{start[1:]}')
     return text
+
+
+def _copy(source: Path, target: Path) -> None:
+    """Unlike `shutil.copytree`, this stops at the first fault and keeps its cause, such as a full disk."""
+    if not source.is_dir():
+        shutil.copyfile(source, target)
+        return
+    target.mkdir()
+    for member in source.iterdir():
+        _copy(member, target / member.name)
 
 
 def with_authors_cases() -> str:
@@ -75,6 +85,7 @@ def around_table(
         name=name,
         table=Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix(),
         encoding=encoding,
+        missing=table.codes.entries,
         id=case_id,
         outcome=outcome,
         group=named.get("group"),
@@ -96,13 +107,13 @@ def all_words(text: str) -> str:
     return text[: own.start(1)] + lines + text[own.start(1) :] if own else f"{text}\n[words]\n{lines}"
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str | list[str]) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
 def _named_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
     problems, named = Problems(table.name), {}
-    readings = {"outcome": table.binary, "score": table.numbers}
+    readings = {"outcome": table.binary, "score": table.numbers, "group": table.groups}
     for role, column in chosen.items():
         with problems.at(f"--{role}"):
             if column:

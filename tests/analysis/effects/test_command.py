@@ -1,7 +1,9 @@
+import errno
 import re
 import shlex
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -88,3 +90,14 @@ def test_a_coded_dataframe_gives_the_effect_of_the_clean_file(tmp_path):
     assert "Read as missing: -1 in &#34;y&#34;, in 40 of 400 rows" in (
         found.write(tmp_path / "out") / "report.html"
     ).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [(MemoryError(), "ran out of memory"), (OSError(errno.ENOSPC, "No space left on device"), "the disk is full")],
+)
+def test_a_machine_that_runs_short_is_named_as_the_cause(laybench, monkeypatch, fault, message):
+    world(300).to_csv("t.csv", index=False)
+    monkeypatch.setattr("analysis.effects.api.estimate_effects", Mock(side_effect=fault))
+    assert message in laybench("effect", "t.csv", *QUICK, "--outcome", "y", "--out", "out", ok=False)
+    assert not Path("out").exists()
