@@ -1,7 +1,9 @@
 """`laybench.analyze`: the report that suits an export."""
 
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -12,6 +14,8 @@ from analysis.errors import InputError, option, suggest
 from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
 from analysis.export.reader import read_export, read_settings
+from analysis.hypotheses.r_script import write_script
+from analysis.hypotheses.schema import parse_hypotheses, read_hypotheses
 from analysis.progress import progress
 from analysis.resampling import RESAMPLES
 from analysis.result import Result
@@ -23,14 +27,17 @@ KINDS = ("judgments", "battery")
 def analyze(
     export: Location,
     *,
+    hypotheses: Location | Mapping[str, Any] | None = None,
     margin: float | None = None,
     resamples: Annotated[int, Field(ge=100, le=100_000)] = RESAMPLES,
     seed: Seed = 2018,
 ) -> Result:
-    """Compare each condition's crowd with each risk score. A battery's export gets the battery's own report.
+    """Compare people with each risk score, and test hypotheses. A battery's export gets the battery's own report.
 
     Args:
         export: An export folder or its zip file, or the result of `simulate` or of an import.
+        hypotheses: A TOML file of `[hypotheses.NAME]` tables, or a dict of them by name. They are tested as
+            exploratory, after any that the study declared.
         margin: The difference in accuracy that would not matter, as a fraction, for the tests of equivalence. By
             default it is the study's, if it has one.
         resamples: How many resamples of the cases lie behind each interval.
@@ -38,22 +45,25 @@ def analyze(
         out: A folder to write the results to.
 
     Returns:
-        A result with the tables `estimates`, `tests` and `participants`, and the others that apply.
+        A result with the tables `estimates`, `tests`, `participants` and `measures`, and any others that apply, such
+        as `hypotheses`.
         `result.details.estimate(judge=, metric=)` looks up one estimate.
     """
+    if isinstance(hypotheses, Path):
+        further = read_hypotheses(hypotheses)
+    else:
+        further = parse_hypotheses(hypotheses or {}, source=option("hypotheses"))
     with export_folder(export) as folder:
         kind = read_settings(folder).kind
         if kind not in KINDS:
             raise InputError(f'{folder / SETTINGS_FILE}: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
         if kind == "battery":
-            return _battery(folder, margin)
+            for name, given in {"margin": margin, "hypotheses": hypotheses}.items():
+                if given is not None:
+                    raise InputError(f"{option(name)} is for judgments, and a battery has no crowd. Leave it out.")
+            return Result.of_report(battery.report_for(folder))
         with progress("Reading the answers"):
             answers = read_export(folder)
-    results = crowds.analyze(answers, margin=margin, resamples=resamples, seed=seed)
-    return Result.of_report(build_report(results), details=results)
-
-
-def _battery(export: Path, margin: float | None) -> Result:
-    if margin is not None:
-        raise InputError(f"{option('margin')} compares a crowd with a score, and a battery has no crowd. Leave it out.")
-    return Result.of_report(battery.report_for(export))
+    results = crowds.analyze(answers, hypotheses=further, margin=margin, resamples=resamples, seed=seed)
+    script = partial(write_script, tested=results.hypotheses, settings=results.settings)
+    return Result.of_report(build_report(results), details=results, more_files=script)

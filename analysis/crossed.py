@@ -1,119 +1,175 @@
-"""Means of answers, where both the people and the cases are samples.
+"""Means of answers and their differences, where both the people and the cases are samples.
 
-From five blocks up, the error is that of a t-test over blocks. With fewer, it is the case variance plus the participant
-variance less the residual, which both of them contain, with Satterthwaite's degrees of freedom.
+There is one method, whether the sides of a difference share their people, their cases, both or neither. Two answers are
+taken to be related if they share a person or a case (Cameron, Gelbach and Miller, 2011), so the covariance of two means
+is the sum of the products of related answers' weighted residuals. Residuals from an estimated mean make that sum too
+small by the share of all pairs that are related, so it is divided by one less that share. With everyone judging every
+case, this is the variance of a crossed analysis of variance. The degrees of freedom are Satterthwaite's.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from analysis.inference import ROUNDING, Alternative, Estimate, Test, Untestable, mean_interval, t_test, wilson
 
-ENOUGH_BLOCKS = 5
-UNITS = ["block", "case", "participant"]
+Codes = NDArray[np.intp]
+Floats = NDArray[np.float64]
 
-Variance = tuple[float, float]  # and its degrees of freedom
+FEWEST_DF = 4  # Satterthwaite's fall towards 0 as the total does, which would make a precise study look useless
+
+
+class Variance(NamedTuple):
+    value: float
+    df: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    """The answers behind one mean, which is added or subtracted as `sign` says. Their `weights` sum to 1."""
+
+    person: pd.Series
+    case: pd.Series
+    weights: Floats
+    residuals: Floats
+    sign: int = 1
 
 
 @dataclass(frozen=True, kw_only=True)
 class Mean:
-    """A mean, with how far each block and case pulls it. Subtract the mean of other people to compare the two."""
+    """A mean, or a difference of means. Subtract one from another to compare them."""
 
     value: float
-    by_block: pd.Series
-    by_case: pd.Series
-    people: Sequence[Variance]
-    residuals: Sequence[Variance]
-    over_blocks: bool
+    sides: Sequence[Side]
+
+    def __sub__(self, other: "Mean") -> "Mean":
+        subtracted = [replace(side, sign=-side.sign) for side in other.sides]
+        return Mean(value=self.value - other.value, sides=[*self.sides, *subtracted])
+
+    @property
+    def answers(self) -> int:
+        return sum(len(side.weights) for side in self.sides)
+
+    @property
+    def people(self) -> int:
+        return int(self._person.max(initial=-1)) + 1
 
     @property
     def cases(self) -> int:
-        return len(self.by_case)
-
-    def __sub__(self, other: "Mean") -> "Mean":
-        return Mean(
-            value=self.value - other.value,
-            by_block=self.by_block.sub(other.by_block, fill_value=0),
-            by_case=self.by_case.sub(other.by_case, fill_value=0),
-            people=[*self.people, *other.people],
-            residuals=[*self.residuals, *other.residuals],
-            over_blocks=self.over_blocks and other.over_blocks,
-        )
+        return int(self._case.max(initial=-1)) + 1
 
     def variance(self) -> Variance:
-        if self.over_blocks:
-            return _between(self.by_block)
-        cases = _between(self.by_case)
-        people, residual = (sum(variance for variance, _ in parts) for parts in (self.people, self.residuals))
-        if math.isnan(cases[0] + people):
-            return math.nan, math.nan
-        total, parts = max(  # neither component can be negative
-            (cases[0] + people - residual, [cases, *self.people, *self.residuals]),
-            (cases[0], [cases]),
-            (people, list(self.people)),
+        """It is NaN if a side has one person. If a side has one case, only the people are a sample."""
+        by_person = self._one_way(self._person)
+        by_case = self._one_way(self._case)
+        if math.isnan(by_person.value) or math.isnan(by_case.value):
+            return by_person
+        trial = pd.factorize(self._person * self.cases + self._case)[0]
+        products, related = self._sums(self._person) + self._sums(self._case) - self._sums(trial)
+        total = self._combined(products, related)
+        floor = min(by_person.value, by_case.value)  # chance can take the total below either, or even below 0
+        if not total > floor:
+            total = floor
+        twice_counted = by_person.value + by_case.value - total
+        spread = (
+            by_person.value**2 / by_person.df
+            + by_case.value**2 / by_case.df
+            + twice_counted**2 / (by_person.df * by_case.df)
         )
-        spread = sum(variance**2 / df for variance, df in parts)
-        return total, max(1.0, total**2 / spread) if spread else 1.0
+        df = total**2 / spread if spread else 0
+        return Variance(total, max(df, min(by_person.df, by_case.df, FEWEST_DF), 1))
+
+    def added_by_people(self) -> float:
+        """The part of the variance that would be missed if only the cases were a sample."""
+        added = self.variance().value - self._one_way(self._case).value
+        return added if added > 0 else 0.0
 
     def estimate(self, *, share: bool = True) -> Estimate:
         """If it is a `share`, the interval stays between 0 and 1, and is Wilson's where nothing varies."""
         variance, df = self.variance()
-        if not variance >= ROUNDING**2:
-            if math.isnan(variance) or not share:
-                return Estimate(self.value)
-            units = 1 + min(len(self.by_case) - 1, *(df for _, df in self.people))
-            low, high = wilson(count=np.clip(self.value, 0, 1) * units, total=units)
-            return Estimate(self.value, min(float(low), self.value), max(float(high), self.value))
-        interval = mean_interval(self.value, error=math.sqrt(variance), df=df)
-        return Estimate(self.value, max(interval.low, 0), min(interval.high, 1)) if share else interval
+        if variance >= ROUNDING**2:
+            interval = mean_interval(self.value, error=math.sqrt(variance), df=df)
+            return Estimate(self.value, max(interval.low, 0), min(interval.high, 1)) if share else interval
+        if math.isnan(variance) or not share:
+            return Estimate(self.value)
+        units = min(self.people, self.cases)
+        low, high = wilson(count=np.clip(self.value, 0, 1) * units, total=units)
+        return Estimate(self.value, min(float(low), self.value), max(float(high), self.value))
 
     def test(self, alternative: Alternative = "two-sided") -> Test:
         variance, df = self.variance()
         if math.isnan(variance):
-            raise Untestable("there are fewer than two participants or cases on one side")
+            raise Untestable("there are fewer than two participants on one side")
         return t_test(self.value, error=math.sqrt(variance), df=df, alternative=alternative)
+
+    @cached_property
+    def _person(self) -> Codes:
+        return pd.factorize(pd.concat([side.person for side in self.sides]))[0]
+
+    @cached_property
+    def _case(self) -> Codes:
+        return pd.factorize(pd.concat([side.case for side in self.sides]))[0]
+
+    def _one_way(self, unit: Codes) -> Variance:
+        """The variance if answers were related only within these units."""
+        products, related = self._sums(unit)
+        variance = self._combined(products, related)
+        if math.isnan(variance):
+            return Variance(math.nan, math.nan)
+        squares = self._totals(unit, [side.weights for side in self.sides]) ** 2
+        inflated = (squares / np.sqrt(1 - related.diagonal())[:, None]).sum(axis=0)
+        return Variance(max(variance, 0), float(squares.sum() ** 2 / (inflated @ inflated)))
+
+    def _sums(self, unit: Codes) -> Floats:
+        """For each two sides, over their pairs of answers in one unit: the residuals' products, and the weights'."""
+        residuals = self._totals(unit, [side.weights * side.residuals for side in self.sides])
+        weights = self._totals(unit, [side.weights for side in self.sides])
+        return np.stack([residuals @ residuals.T, weights @ weights.T])
+
+    def _totals(self, unit: Codes, values: Sequence[Floats]) -> Floats:
+        """Each side's sum of its `values` in each unit, shaped (sides, units)."""
+        starts = np.cumsum([len(each) for each in values])[:-1]
+        size = int(unit.max(initial=-1)) + 1
+        pairs = zip(np.split(unit, starts), values, strict=True)
+        return np.array([np.bincount(codes, each, size) for codes, each in pairs], dtype=float)
+
+    def _combined(self, products: Floats, related: Floats) -> float:
+        if math.isnan(self.value) or related.max() > 1 - 1e-9:
+            return math.nan
+        signs = np.array([side.sign for side in self.sides])
+        return float(signs @ (products / (1 - related)) @ signs)
 
 
 def crossed_mean(values: ArrayLike, answers: pd.DataFrame, *, equal: str = "participant") -> Mean:
-    """The mean of one value for each row of `answers`, which has the columns `block`, `case` and `participant`.
+    """The mean of one value for each row of `answers`, which has the columns `case` and `participant`.
 
-    `equal` says what counts equally: each "answer", each "participant", or each "block" and its participants.
+    `equal` says what counts equally: each "answer", "participant" or "case", or each "block" and its participants.
 
-    >>> answers = pd.DataFrame({"block": 1, "case": [1, 2, 3, 1], "participant": ["a", "a", "a", "b"]})
+    >>> answers = pd.DataFrame({"case": [1, 2, 3, 1], "participant": ["a", "a", "a", "b"]})
     >>> [crossed_mean([0, 0, 0, 1], answers, equal=equal).value for equal in ("participant", "answer")]
     [0.5, 0.25]
     """
     scores = np.asarray(values, dtype=float)
-    (block, blocks), (case, cases), (person, people) = (pd.factorize(answers[unit]) for unit in UNITS)
-    sitting = pd.factorize(person * len(blocks) + block)[0]
-    sittings = np.bincount(sitting)
-    weights = np.ones(scores.size) if equal == "answer" else 1 / np.bincount(person)[person]
-    if equal == "block":
-        weights = 1 / sittings[sitting] / np.bincount(block, 1 / sittings[sitting])[block]
-    value = float((weights * scores).sum() / weights.sum()) if scores.size else math.nan
-    pulls = weights / weights.sum() * (scores - value)
-
-    def level(unit: np.ndarray) -> np.ndarray:
-        return (np.bincount(unit, pulls) / np.bincount(unit))[unit]
-
-    df = scores.size - len(cases) - sittings.size + len(blocks)
-    residuals = pulls - level(case) - level(sitting) + level(block)
-    return Mean(
-        value=value,
-        by_block=pd.Series(np.bincount(block, pulls), np.asarray(blocks)),
-        by_case=pd.Series(np.bincount(case, pulls), np.asarray(cases)),
-        people=[_between(np.bincount(person, pulls))],
-        residuals=[(float(residuals @ residuals) * scores.size / df, df)] if df > 0 else [],
-        over_blocks=len(blocks) >= ENOUGH_BLOCKS and sittings.size == len(people),  # or blocks are not independent
+    weights = _weights(answers, equal)
+    value = float(np.average(scores, weights=weights)) if scores.size else math.nan
+    side = Side(
+        person=answers["participant"], case=answers["case"], weights=weights / weights.sum(), residuals=scores - value
     )
+    return Mean(value=value, sides=[side])
 
 
-def _between(totals: ArrayLike) -> Variance:
-    pulls = np.asarray(totals)
-    df = pulls.size - 1
-    return (float(pulls @ pulls) * pulls.size / df if df > 0 else math.nan), df
+def _weights(answers: pd.DataFrame, equal: str) -> Floats:
+    if equal == "answer":
+        return np.ones(len(answers))
+    unit = pd.factorize(answers[equal])[0]
+    if equal != "block":
+        return 1 / np.bincount(unit)[unit]
+    sitting = answers.groupby(["block", "participant"]).ngroup().to_numpy()
+    within = 1 / np.bincount(sitting)[sitting]
+    return within / np.bincount(unit, within)[unit]

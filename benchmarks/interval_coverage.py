@@ -17,6 +17,8 @@ from analysis.crossed import crossed_mean
 from analysis.crowds.crowd_size import chance_majority_is_right
 from analysis.crowds.estimates import median_accuracy
 from analysis.crowds.probability import mean_auc, mean_brier
+from analysis.crowds.voters import RATES, influences, with_voters
+from analysis.evaluation import Judge
 from analysis.inference import Estimate, Test, Untestable, auc_interval, delong, mcnemar
 from analysis.metrics import METRICS
 from analysis.progress import track
@@ -80,15 +82,16 @@ def intervals(design: Design, random: np.random.Generator, resampler: Resampler)
     }
     crowd, other = (_crowd(cases, each) for each in (answers, others))
     cases = cases.loc[crowd.index]
-    for name, draws in resampler.pooled(MEASURED, crowd).items():
-        found[f"Crowd: {name}"] = draws.estimate()
-    found["Crowd: false_positive_rate, block mean"] = resampler.over_blocks([FPR], crowd)[FPR.name].estimate()
+    votes = influences(answers.astype({"answer": float}))
+    for name, estimate in resampler.estimates(MEASURED, crowd).items():
+        found[f"Crowd: {name}"] = with_voters(estimate, name, Judge("", crowd), votes) if name in RATES else estimate
+    block_mean = resampler.over_blocks([FPR], crowd)[FPR.name].estimate()
+    found["Crowd: false_positive_rate, block mean"] = with_voters(block_mean, FPR.name, Judge("", crowd), votes)
     if design.cases == TRIALS:
         right = answers.groupby("case")["correct"].sum()
         chances = chance_majority_is_right(right=right, votes=np.full(len(right), design.people), size=4)
         found["Crowd of four: accuracy"] = resampler.mean(pd.Series(chances)).estimate()
-    found["Score: auc"] = resampler.pooled([METRICS["auc"]], cases)["auc"].estimate()
-    found["Score: auc (DeLong)"] = auc_interval(score=cases["score"], outcome=cases["outcome"])
+    found["Score: auc"] = auc_interval(score=cases["score"], outcome=cases["outcome"])
     right = [judge["predicted"] == judge["outcome"] for judge in (crowd, cases)]
     found["Crowd less the score: accuracy"] = mcnemar(first=right[0], second=right[1])
     found["Crowd less the score: auc"] = delong(first=crowd["score"], second=cases["score"], outcome=cases["outcome"])
@@ -98,7 +101,9 @@ def intervals(design: Design, random: np.random.Generator, resampler: Resampler)
     )
     with suppress(Untestable):  # the report would leave it out, and say why
         found["Gap between groups"] = (ours[0] - ours[1]).test()
-        found["Group: false_positive_rate"] = ours[1].estimate()
+        found["Group: false_positive_rate"] = with_voters(
+            ours[1].estimate(), FPR.name, Judge("", crowd[~crowd["first"]]), votes
+        )
         found["Change in the gap between conditions"] = ((ours[0] - ours[1]) - (theirs[0] - theirs[1])).test()
     return found
 

@@ -22,7 +22,7 @@ def imported_by(path):
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        ("analysis", {"webapp", "flask", "flask_sqlalchemy", "werkzeug", "sqlalchemy", "tomllib", "tests"}),
+        ("analysis", {"webapp", "flask", "flask_sqlalchemy", "werkzeug", "sqlalchemy", "tests"}),
         ("webapp", {"scipy", "sklearn", "matplotlib", "statsmodels", "tests"}),
     ],
 )

@@ -3,92 +3,84 @@
 from collections.abc import Iterator
 from itertools import permutations
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from analysis.crossed import Mean, crossed_mean
-from analysis.crowds.evidence import Evidence, beside
-from analysis.crowds.judges import score_name
+from analysis.crowds.evidence import Evidence
+from analysis.crowds.judges import crowd_trials, score_name
 from analysis.crowds.rows import Row, mean_row, tested
 from analysis.evaluation import Judge
+from analysis.export.format import Settings, Trial
+from analysis.hypotheses.measures import MEASURES
+
+
+def advice_trial(settings: Settings, crowd: str) -> Trial:
+    """The first kind of trial in which a crowd had advice. If it never had any, its `advice` is "none"."""
+    trials = crowd_trials(settings).get(crowd, {}).values()
+    return next((trial for trial in trials if trial.advice != "none"), Trial())
 
 
 def advised(evidence: Evidence) -> Iterator[tuple[Judge, Judge | None]]:
     """Each crowd that had advice, with the score that gave it if that is known."""
     scores = {score.name: score for score in evidence.scores}
     for crowd in evidence.answered:
-        condition = evidence.settings.conditions[crowd.name]
-        if condition.advice != "none":
-            yield crowd, scores.get(score_name(evidence.settings, condition.advice_score or "", crowd.outcome))
+        trial = advice_trial(evidence.settings, crowd.name)
+        if trial.advice != "none":
+            yield crowd, scores.get(score_name(evidence.settings, trial.advice_score or "", crowd.outcome))
 
 
 def estimates(evidence: Evidence) -> Iterator[Row]:
-    for crowd, score in advised(evidence):
-        revisable = _revisable(evidence, crowd)
-        found = _movement(revisable) if len(revisable) else {}
-        if score:
-            answers = evidence.answers_of(crowd, shared_with=score)
-            found |= _reliance(answers, beside(answers, score, "predicted"), revised=len(revisable) > 0)
-        for metric, mean in found.items():
-            yield mean_row(mean, crowd.name, metric, share=metric != "probability_moved_to_advice")
+    for crowd, _ in advised(evidence):
+        answers = evidence.answers_of(crowd)
+        revised = _revised(answers)
+        if len(revised):
+            yield mean_row(_first_accuracy(revised), crowd.name, "first_answer_accuracy")
+        for metric, values in _reactions(answers).items():
+            known = values.notna()
+            if known.any():
+                mean = crossed_mean(values[known], answers[known], equal="answer")
+                yield mean_row(mean, crowd.name, metric, share=metric != "probability_moved_to_advice")
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
     """Advised answers against first ones. The tests against the score and other conditions are every crowd's."""
     for crowd, _ in advised(evidence):
-        answers = _revisable(evidence, crowd)
+        answers = _revised(evidence.answers_of(crowd))
         if len(answers):
-            gains = answers["correct"].astype(float) - (answers["first_answer"] == answers["outcome"])
-            yield tested(crossed_mean(gains, answers).test, "after_advice", crowd.name, family="advice")
-    conditions = evidence.settings.conditions
+            gain = crossed_mean(answers["correct"], answers) - _first_accuracy(answers)
+            yield tested(gain.test, "after_advice", crowd.name, family="advice")
     for pair in evidence.between_conditions():
         for crowd, other in permutations(pair):
-            if conditions[crowd.name].advice == "before" and conditions[other.name].advice == "after":
+            times = [advice_trial(evidence.settings, each.name).advice for each in (crowd, other)]
+            if times == ["before", "after"]:
                 ours, theirs = evidence.side_by_side(crowd, other)
-                lead = crossed_mean(ours["correct"], ours) - _first_accuracy(theirs.dropna(subset="first_answer"))
+                ours = ours[ours["advice_answer"].notna()] if ours["advice_answer"].notna().any() else ours
+                lead = crossed_mean(ours["correct"], ours) - _first_accuracy(_revised(theirs))
                 yield tested(lead.test, "advice_versus_first_answers", crowd.name, other.name, family="advice")
+
+
+def _revised(answers: pd.DataFrame) -> pd.DataFrame:
+    return answers.dropna(subset="first_answer")
 
 
 def _first_accuracy(answers: pd.DataFrame) -> Mean:
     return crossed_mean(answers["first_answer"] == answers["outcome"], answers)
 
 
-def _revisable(evidence: Evidence, crowd: Judge) -> pd.DataFrame:
-    answers = evidence.answers_of(crowd).dropna(subset="first_answer")
-    return answers if evidence.settings.conditions[crowd.name].advice == "after" else answers[:0]
-
-
-def _movement(answers: pd.DataFrame) -> dict[str, Mean]:
+def _reactions(answers: pd.DataFrame) -> dict[str, pd.Series]:
+    """Each metric's value for each answer, which is NaN where the answer does not count."""
+    agreed = MEASURES["agrees_with_advice"](answers)
+    switched = MEASURES["switched_to_advice"](answers)
+    sound = answers["advice_answer"] == answers["outcome"]
+    moved = answers["probability"] - answers["first_probability"]
     return {
-        "first_answer_accuracy": _first_accuracy(answers),
-        "answers_changed": _mean(answers["answer"] != answers["first_answer"], answers),
-        "probability_moved": _mean((answers["probability"] - answers["first_probability"]).abs(), answers),
+        "answers_changed": (answers["answer"] - answers["first_answer"]).abs(),
+        "probability_moved": moved.abs(),
+        "agreed_with_advice": agreed,
+        "agreed_with_wrong_advice": agreed.where(~sound),
+        "went_against_right_advice": 1 - agreed.where(sound),
+        "switched_to_advice": switched,
+        "over_reliance": MEASURES["over_reliance"](answers),
+        "under_reliance": MEASURES["under_reliance"](answers),
+        "probability_moved_to_advice": (moved * (2 * answers["advice_answer"] - 1)).where(switched.notna()),
     }
-
-
-def _reliance(answers: pd.DataFrame, advice: np.ndarray, *, revised: bool) -> dict[str, Mean]:
-    followed = answers["answer"] == advice
-    sound = answers["outcome"] == advice
-    found = {
-        "agreed_with_advice": _mean(followed, answers),
-        "agreed_with_wrong_advice": _mean(followed.where(~sound), answers),
-        "went_against_right_advice": _mean((~followed).where(sound), answers),
-    }
-    if revised:
-        opposed = answers["first_answer"] == 1 - advice
-        towards = (answers["probability"] - answers["first_probability"]) * (2 * advice - 1)
-        found |= {
-            "switched_to_advice": _mean(followed.where(opposed), answers),
-            "over_reliance": _mean(followed.where(opposed & ~sound), answers),
-            "under_reliance": _mean((~followed).where(opposed & sound), answers),
-            "probability_moved_to_advice": _mean(towards.where(opposed), answers),
-        }
-    return found
-
-
-def _mean(values: ArrayLike, answers: pd.DataFrame) -> Mean:
-    """The mean over the answers that have a value."""
-    numbers = np.asarray(values, dtype=float)
-    known = ~np.isnan(numbers)
-    return crossed_mean(numbers[known], answers[known], equal="answer")

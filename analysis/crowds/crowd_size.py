@@ -21,12 +21,12 @@ def chance_majority_is_right(*, right: ArrayLike, votes: ArrayLike, size: int) -
     drawn = np.arange(size + 1)
     good = np.asarray(right)[:, None]
     total = np.asarray(votes)[:, None]
-    chances = np.exp(_log_ways(good, drawn) + _log_ways(total - good, size - drawn) - _log_ways(total, size))
+    chances = np.exp(log_ways(good, drawn) + log_ways(total - good, size - drawn) - log_ways(total, size))
     credit = (1 + np.sign(2 * drawn - size)) / 2
     return chances @ credit
 
 
-def _log_ways(among: np.ndarray, chosen: np.ndarray | int) -> Values:
+def log_ways(among: np.ndarray, chosen: np.ndarray | int) -> Values:
     """The log of a binomial coefficient. Over arrays, scipy.stats.hypergeom is far slower."""
     return gammaln(among + 1) - gammaln(chosen + 1) - gammaln(among - chosen + 1.0)
 

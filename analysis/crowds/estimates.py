@@ -7,8 +7,9 @@ import pandas as pd
 
 from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.judges import individual_accuracy, individual_accuracy_per_block
+from analysis.crowds.judges import ENOUGH_BLOCKS, individual_accuracy, individual_accuracy_per_block
 from analysis.crowds.rows import Row, estimate_row, mean_row
+from analysis.crowds.voters import RATES, influences, with_voters
 from analysis.inference import Estimate, mean_interval
 from analysis.metrics import METRICS
 
@@ -18,9 +19,14 @@ def reported() -> list[str]:
 
 
 def estimates(evidence: Evidence) -> Iterator[Row]:
+    votes = {crowd.name: influences(evidence.answers_of(crowd)) for crowd in evidence.answered}
     for method in ("pooled", "blocks"):
-        table = evidence.evaluation.estimates(reported(), method=method)
-        yield from table.assign(versus="").to_dict("records")
+        for row in evidence.evaluation.estimates(reported(), method=method).assign(versus="").to_dict("records"):
+            if row["judge"] in votes and row["metric"] in RATES:
+                over_cases = Estimate(row["value"], row["low"], row["high"])
+                crowd = evidence.evaluation.judge(row["judge"], row["group"])
+                row |= vars(with_voters(over_cases, row["metric"], crowd, votes[crowd.name]))
+            yield row
     for crowd in evidence.answered:
         answers = evidence.answers_of(crowd)
         for averaging, equal in [("pooled", "participant"), ("blocks", "block")]:
@@ -35,7 +41,7 @@ def median_accuracy(answers: pd.DataFrame, mean: Mean, method: str) -> Estimate:
     each = individual_accuracy(answers)
     medians = individual_accuracy_per_block(answers, "median")
     value = float(each.median() if method == "pooled" else medians.mean())
-    if method == "blocks" and mean.over_blocks and medians.nunique() > 1:
+    if method == "blocks" and len(medians) >= ENOUGH_BLOCKS and medians.nunique() > 1:
         variance = medians.sem() ** 2
         df = len(medians) - 1.0
     else:

@@ -9,21 +9,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.crossed import UNITS
-from analysis.crowds.judges import crowd_judges, score_judges
-from analysis.crowds.sample import final_answers
+from analysis.crowds.judges import crowd_judges, crowd_votes, score_judges
 from analysis.evaluation import Evaluation, Judge
 from analysis.export.format import Settings
 from analysis.export.reader import Export
+from analysis.hypotheses.trials import Trials
 from analysis.resampling import Resampler
+
+LABELS = ["block", "case", "participant", "condition", "answer_type"]
+VOTE_COLUMNS = [
+    *LABELS, "position", "answer", "probability", "first_answer", "first_probability", "advice_answer",
+    "outcome", "correct",
+]  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """The answers of the analysed `people`, and the judges made from them."""
+    """All the `trials` of the analysed `people`, the `answers` among them that are votes, and the judges."""
 
     export: Export
     people: pd.DataFrame
+    trials: Trials
     answers: pd.DataFrame
     crowds: list[Judge]
     scores: list[Judge]
@@ -31,13 +37,15 @@ class Evidence:
 
     @classmethod
     def gather(cls, export: Export, people: pd.DataFrame, *, resamples: int, seed: int) -> "Evidence":
-        answers = final_answers(export, people)
+        trials = Trials(export, people)
+        answers = crowd_votes(trials.final, export.settings)[VOTE_COLUMNS]
         crowds = crowd_judges(export, answers)
         scores = score_judges(export, answers)
         return cls(
             export=export,
             people=people,
-            answers=answers.astype(dict.fromkeys([*UNITS, "condition"], "category")),
+            trials=trials,
+            answers=answers.astype(dict.fromkeys(LABELS, "category")),
             crowds=crowds,
             scores=scores,
             evaluation=Evaluation([*crowds, *scores], groups=export.settings.groups, resamples=resamples, seed=seed),

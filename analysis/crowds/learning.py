@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from analysis.crossed import crossed_mean
@@ -28,10 +27,11 @@ def curves(evidence: Evidence) -> pd.DataFrame:
 def tests(evidence: Evidence) -> Iterator[Row]:
     """Each person's accuracy in the second half of their trials less that in the first. A middle trial is neither."""
     for name, answers in _in_order(evidence):
-        half = np.sign(2 * answers["trial"] - 1 - answers.groupby("participant")["trial"].transform("size"))
-        answers, half = answers[half != 0], half[half != 0]
-        changes = 2 * half * (answers["correct"] - answers.groupby("participant")["correct"].transform("mean"))
-        yield tested(crossed_mean(changes, answers).test, "learning", name, family="learning")
+        middle = (answers.groupby("participant")["trial"].transform("size") + 1) / 2
+        early = answers[answers["trial"] < middle]
+        late = answers[answers["trial"] > middle]
+        change = crossed_mean(late["correct"], late) - crossed_mean(early["correct"], early)
+        yield tested(change.test, "learning", name, family="learning")
 
 
 def _in_order(evidence: Evidence) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -14,7 +14,10 @@ from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, too_few
 
 
 def notes(evidence: Evidence) -> list[str]:
-    return [*missing_people(evidence), *_missing_cases(evidence), *_small_groups(evidence)]
+    found = [*missing_people(evidence), *_phases(evidence)]
+    if evidence.judges:
+        found += [*_missing_cases(evidence), *_small_groups(evidence)]
+    return found
 
 
 def missing_people(evidence: Evidence) -> Iterator[str]:
@@ -28,7 +31,7 @@ def missing_people(evidence: Evidence) -> Iterator[str]:
         elif condition.target:
             yield from _shortfall(name, condition.target, sizes.reindex(blocks, fill_value=0))
     answers = export.answers
-    blank = answers.loc[answers["answer"].isna() & ~answers["is_catch"], "participant"]
+    blank = answers.loc[answers["answer"].isna() & ~answers["is_catch"] & answers["analysed"], "participant"]
     number = blank.isin(analysed["participant"]).sum()
     if number:
         yield f"Left out: {count(number, 'empty answer')} from valid finishers."
@@ -44,6 +47,19 @@ def _shortfall(condition: str, target: int, sizes: pd.Series) -> Iterator[str]:
         yield (
             f"{condition} is short of its target of {count(target, 'valid finisher')} in {where}. Its crowds are "
             "smaller than planned, so its results are provisional."
+        )
+
+
+def _phases(evidence: Evidence) -> Iterator[str]:
+    arms = evidence.settings.conditions.values()
+    practice = dict.fromkeys(name for arm in arms for name, trial in arm.phases.items() if not trial.analysed)
+    if practice:
+        yield f"Left out of all results, as the study says: the trials of {series(practice)}."
+    beyond = len(evidence.trials.final) - len(evidence.answers)
+    if beyond and len(evidence.answers):
+        yield (
+            f"The crowds leave out {count(beyond, 'answer')}, which are described by arm and phase. A crowd has each "
+            "person's last yes or no on a case, in the phases that predict its outcome."
         )
 
 

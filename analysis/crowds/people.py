@@ -10,8 +10,8 @@ import pandas as pd
 from analysis.crossed import crossed_mean
 from analysis.crowds.evidence import Evidence
 from analysis.crowds.rows import Row, estimate_row, tested
-from analysis.crowds.sample import SURPLUS
 from analysis.inference import Estimate, fisher, wilson
+from analysis.sample import SURPLUS
 
 TRAITS = ["age", "gender", "education"]
 TRAIT_COLUMNS = ["trait", "level", "participants", "value", "low", "high"]
@@ -23,6 +23,7 @@ UNSTATED = "Not stated"
 def losses(evidence: Evidence) -> dict[str, dict[str, tuple[int, int]]]:
     """For each rate and condition, how many were lost out of how many. Without any loss, a rate is left out."""
     people = evidence.people.assign(status=evidence.export.participants["status"])
+    people = people[people["reason"] != "pilot"]
     started = people[people["status"] != "screened_out"]
     finished = people[people["status"] == "finished"]
     found = {}

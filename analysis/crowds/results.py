@@ -1,6 +1,6 @@
 """From an export to its estimates and tests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain
@@ -10,21 +10,25 @@ import pandas as pd
 
 from analysis.crowds import advice, comparisons, contrasts, disagreement, fairness, learning, people, probability
 from analysis.crowds.crowd_size import by_crowd_size
+from analysis.crowds.descriptives import descriptives
 from analysis.crowds.estimates import estimates
 from analysis.crowds.evidence import Evidence
 from analysis.crowds.judges import individual_accuracy
 from analysis.crowds.notes import notes
 from analysis.crowds.robustness import by_cutoff, robustness
 from analysis.crowds.rows import STUDY_METRICS, estimates_table, tests_table
-from analysis.crowds.sample import select_participants
 from analysis.errors import InputError, suggest
 from analysis.evaluation import Judge
 from analysis.export.format import ALL, Settings
 from analysis.export.reader import Export, margin_problem
+from analysis.hypotheses import mixed
+from analysis.hypotheses.schema import Hypothesis
+from analysis.hypotheses.testing import Tested, hypothesis_table, mean_table, run_hypotheses
 from analysis.inference import Estimate
 from analysis.metrics import METRICS
 from analysis.progress import track
 from analysis.resampling import RESAMPLES
+from analysis.sample import select_participants
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +43,7 @@ class Results:
     untested: pd.DataFrame
     tables: dict[str, pd.DataFrame]
     notes: list[str]
+    hypotheses: list[Tested]
 
     @property
     def settings(self) -> Settings:
@@ -60,13 +65,16 @@ class Results:
         self, *, judge: str, metric: str, method: str = "pooled", group: str = ALL, versus: str = ""
     ) -> Estimate:
         """One estimate with its interval, which is NaN if it could not be computed. An unknown name is an error."""
-        self.evidence.evaluation.judge(judge, group)
-        if versus:
-            self.evidence.evaluation.judge(versus)
-        if metric not in METRICS and metric not in STUDY_METRICS:
-            raise InputError(f'"{metric}" is not a metric. {suggest(metric, [*METRICS, *STUDY_METRICS])}')
-        if method not in ("pooled", "blocks"):
-            raise InputError(f'"{method}" is not a method. Use "pooled" or "blocks".')
+        judges = [*self.settings.conditions, *(score.name for score in self.scores)]
+        for kind, name, known in [
+            ("judge", judge, judges),
+            ("judge", versus or judge, judges),
+            ("metric", metric, [*METRICS, *STUDY_METRICS]),
+            ("method", method, ["pooled", "blocks"]),
+            ("group", group, [ALL, *self.settings.groups]),
+        ]:
+            if name not in known:
+                raise InputError(f'"{name}" is not a {kind}. {suggest(name, known)}')
         return self._estimates.get((judge, metric, method, group, versus), Estimate())
 
     def value(self, **which: str) -> float:
@@ -87,16 +95,25 @@ class Results:
         return list(self.tests.itertuples())
 
 
-def analyze(export: Export, *, seed: int = 2018, resamples: int = RESAMPLES, margin: float | None = None) -> Results:
+def analyze(
+    export: Export,
+    *,
+    seed: int = 2018,
+    resamples: int = RESAMPLES,
+    margin: float | None = None,
+    hypotheses: Mapping[str, Hypothesis] | None = None,
+) -> Results:
     """Apply the exclusions, trim each cell to its target, and compare every crowd with every score.
 
     `margin` is the difference in accuracy, as a fraction, that would not matter. It overrides the study's own.
+    `hypotheses` are tested as exploratory, after any that the export declares.
     """
     margin = export.settings.margin if margin is None else margin
     problem = margin_problem(margin)
     if problem:
         raise InputError(f"The margin {problem}")
     evidence = Evidence.gather(export, select_participants(export, seed=seed), resamples=resamples, seed=seed)
+    tested = run_hypotheses(evidence.trials, hypotheses or {})
     steps: dict[str, Callable[[Evidence], pd.DataFrame]] = {
         "estimates": _estimates,
         "tests": partial(_tests, margin=margin),
@@ -111,6 +128,10 @@ def analyze(export: Export, *, seed: int = 2018, resamples: int = RESAMPLES, mar
         "traits": people.by_trait,
     }
     tables = {name: step(evidence) for name, step in track(steps.items(), "Analysing")}
+    tables["measures"] = descriptives(evidence.trials)
+    tables["hypotheses"] = hypothesis_table(tested)
+    tables["hypothesis-means"] = mean_table(tested)
+    tables["mixed-models"] = mixed.mixed_table(tested if mixed.is_installed() else [])
     tests = tables.pop("tests")
     done = tests["problem"] == ""
     each = probability.per_person(evidence).dropna(axis="columns", how="all")
@@ -123,7 +144,11 @@ def analyze(export: Export, *, seed: int = 2018, resamples: int = RESAMPLES, mar
         tests=tests[done].drop(columns="problem").reset_index(drop=True),
         untested=tests[~done].dropna(axis="columns", how="all").reset_index(drop=True),
         tables=tables,
-        notes=notes(evidence),
+        notes=[
+            *notes(evidence),
+            *(f"{each.name} was not tested, because {each.problem}." for each in tested if each.problem),
+        ],
+        hypotheses=tested,
     )
 
 

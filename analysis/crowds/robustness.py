@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from analysis.crossed import ENOUGH_BLOCKS
 from analysis.crowds import comparisons, contrasts
 from analysis.crowds.evidence import Evidence
 from analysis.crowds.fairness import ERROR_RATES
+from analysis.crowds.judges import ENOUGH_BLOCKS
 from analysis.crowds.rows import Row, attempt
-from analysis.crowds.sample import put_back
 from analysis.evaluation import Judge
 from analysis.export.format import ALL
 from analysis.inference import ALPHA, Test
+from analysis.sample import put_back
 
 KEYS = ["question", "judge", "versus", "metric", "group", "versus_group"]
 COLUMNS = [*KEYS, "variant", "cutoff", "difference", "low", "high", "p", "verdict", "changed"]

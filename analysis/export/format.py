@@ -1,6 +1,7 @@
 """Names, columns and settings of the export folder."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 FORMAT_VERSION = 2
 SETTINGS_FILE = "materials/analysis.json"
@@ -82,6 +83,7 @@ class Settings:
     groups: list[str] = field(default_factory=list)
     kind: str = "judgments"
     margin: float | None = None  # of equivalence in accuracy, as a fraction
+    hypotheses: dict[str, dict[str, Any]] = field(default_factory=dict)  # declared in the study file, with its keys
     currency: str | None = None  # of the participants' base_cents and bonus_cents
     simulated: bool = False
     ordered: bool = True  # False where positions are not the order shown

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from analysis.crowds.sample import final_answers, select_participants
+from analysis.crowds.judges import crowd_outcomes, crowd_votes
 from analysis.errors import InputError, option, suggest
 from analysis.export.format import Settings
 from analysis.export.reader import Export
@@ -15,6 +15,7 @@ from analysis.power.cost import price
 from analysis.power.population import Population, fit_population
 from analysis.power.studies import draw_blocks, draw_studies
 from analysis.progress import progress
+from analysis.sample import SURPLUS, final_answers, select_participants
 
 BLOCKS = (5, 10, 20, 30, 40, 60)
 PER_BLOCK = (5, 10, 20, 30)
@@ -64,7 +65,10 @@ def plan(
             f"{option('blocks', min(blocks))} is too few for a test over blocks. Use {MIN_BLOCKS} or more."
         )
     people = select_participants(export, seed=seed)
-    answers = final_answers(export, people.assign(analysed=people["reason"].isin(["", "surplus"])))
+    if not crowd_outcomes(export.settings):
+        raise InputError("The pilot has no yes or no with an outcome, so it has no crowd whose accuracy to plan for.")
+    valid = people.assign(analysed=people["reason"].isin(["", SURPLUS]))
+    answers = crowd_votes(final_answers(export, valid), export.settings)
     if answers.empty:
         raise InputError("The pilot has no valid participant yet. Wait for some to finish, or run simulate.")
     size = int(answers.groupby(["participant", "block"]).size().quantile(0.5, interpolation="higher"))
@@ -163,8 +167,8 @@ def _usual(export: Export, answers: pd.DataFrame) -> list[tuple[str, str]]:
 def _population(export: Export, answers: pd.DataFrame, judge: str, versus: str) -> tuple[Population, int, int]:
     """Fit the cases that both sides cover, and count them and their participants."""
     score = export.settings.scores.get(versus)
-    conditions = export.settings.conditions
-    if not score and conditions[judge].outcome != conditions[versus].outcome:
+    outcomes = crowd_outcomes(export.settings)
+    if not score and outcomes.get(judge) != outcomes.get(versus):
         raise InputError(f"{judge} and {versus} predict different outcomes, so the report does not compare them.")
     sides = [answers[answers["condition"] == name] for name in ([judge] if score else [judge, versus])]
     votes = pd.concat([side["case"].value_counts() for side in sides], axis=1).dropna().min(axis=1)

@@ -51,7 +51,8 @@ def as_export(outcome, score, votes):
             "outcome": outcome[block, case].astype(float),
             "correct": (votes.ravel() == outcome[block, case]).astype(float),
         }
-    ).assign(stage=1.0, is_catch=False, probability=np.nan, rt_ms=np.nan)
+    ).assign(stage=1.0, is_catch=False, probability=np.nan, rt_ms=np.nan, phase="", analysed=True)
+    answers = answers.assign(answer_type="yes_no", **dict.fromkeys(["advice", "advice_answer"], np.nan))
     cases = answers.drop_duplicates("case")[["case", "block", "outcome"]].assign(group="", score=score.ravel())
     participants = answers.groupby(["participant", "condition", "block"])["correct"].mean().reset_index(name="accuracy")
     return Export(

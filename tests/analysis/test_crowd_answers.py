@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 from sklearn.metrics import brier_score_loss, roc_auc_score
+from statsmodels.formula.api import ols
 
 from analysis.crowds.crowd_size import chance_majority_is_right
 from analysis.export.format import Condition
@@ -21,7 +22,9 @@ def study():
     answers["probability"] = (answers["answer"] / 2 + random.integers(1, 10, len(answers)) / 20).round(2)
     advice = (answers["decile"] >= 5) * 1
     follows = (answers["condition"] == "told") & (answers["participant"].str[-1].astype(int) % 2 == 0)
-    study.answers = pd.concat([answers, answers.assign(stage=2, answer=advice, probability=advice)[follows]])
+    revisions = answers.assign(stage=2)
+    revisions.loc[follows, ["answer", "probability"]] = np.column_stack([advice, advice])[follows]
+    study.answers = pd.concat([answers, revisions[answers["condition"] == "told"]])
     number = study.participants["participant"].str[-1].astype(int)
     study.participants["survey_age"] = np.where(number < 2, 19 + number, 40)
     study.participants["survey_gender"] = np.where(study.participants.index < 2, "other", "")
@@ -35,6 +38,12 @@ def results(study):
     return analysed(study)
 
 
+def clustered_t(answers, formula):
+    """statsmodels' t of the last term, with errors clustered on people and on cases."""
+    groups = np.column_stack([pd.factorize(answers[unit])[0] for unit in ("participant", "case")])
+    return ols(formula, answers).fit(cov_type="cluster", cov_kwds={"groups": groups}).tvalues.iloc[-1]
+
+
 def test_each_persons_brier_score_and_auc_match_scikit_learn(study, results):
     people = study.answers.query("condition == 'plain'").groupby("participant")
     for metric, oracle in [("brier", brier_score_loss), ("auc", roc_auc_score)]:
@@ -43,8 +52,8 @@ def test_each_persons_brier_score_and_auc_match_scikit_learn(study, results):
             each.tolist()
         )
         found = results.estimate(judge="plain", metric=f"individual_mean_{metric}")
-        ends = stats.ttest_1samp(each.groupby(each.index.str[:-2]).mean(), 0).confidence_interval()
-        assert (found.value, found.low, found.high) == pytest.approx((each.mean(), *ends))
+        assert found.value == pytest.approx(each.mean())
+        assert found.low < found.value < found.high
 
 
 def test_stated_probabilities_are_calibrated_by_tenths(study, results):
@@ -65,17 +74,17 @@ def test_reliance_on_advice_matches_a_plain_count(study, results):
         "probability_moved": ((advice - first["probability"]).abs() * follows).mean(),
     }
     assert {metric: results.value(judge="told", metric=metric) for metric in expected} == pytest.approx(expected)
-    gains = (sound.where(follows, first["correct"] == 1) * 1 - first["correct"]).groupby(first["block"]).mean()
+    gains = sound.where(follows, first["correct"] == 1) * 1 - first["correct"]
     (test,) = results.found("after_advice")
-    assert (test.difference, test.p) == pytest.approx((gains.mean(), stats.ttest_1samp(gains, 0).pvalue))
+    assert test.difference == pytest.approx(gains.mean())
+    assert test.statistic == pytest.approx(clustered_t(first.assign(y=gains), "y ~ 1"), rel=0.03)
     assert "are not shown to beat both" in said(results)
 
 
 def test_learning_compares_each_persons_halves(study, results):
     answers = study.answers.query("condition == 'plain'")
-    halves = answers.pivot_table("correct", "block", answers["position"] > 7)
     (test,) = results.found("learning", judge="plain")
-    assert (test.statistic, test.p) == pytest.approx(tuple(stats.ttest_rel(halves[True], halves[False])))
+    assert test.statistic == pytest.approx(clustered_t(answers, "correct ~ I(position > 7)"), rel=0.03)
     curve = results.tables["learning"].query("judge == 'plain'")
     assert curve["value"].iloc[0] == pytest.approx(answers.query("position <= 4")["correct"].mean())
 

@@ -8,9 +8,9 @@ from scipy import stats
 from sklearn.metrics import accuracy_score, roc_auc_score
 from statsmodels.stats import contingency_tables, multitest, weightstats
 
-from analysis.crowds.sample import select_participants
 from analysis.errors import InputError
 from analysis.export.format import Condition, Score
+from analysis.sample import select_participants
 from tests.analysis.exports import analysed, exported, invent, said
 
 RATES = {

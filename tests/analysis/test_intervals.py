@@ -68,18 +68,40 @@ def test_more_resamples_than_memory_holds_are_refused():
         Resampler(pd.RangeIndex(10**6))
 
 
-def test_from_five_blocks_means_and_differences_are_t_over_blocks():
-    ours, theirs = answers_in(5), answers_in(5, seed=10, people=3)
-    first, second = (crossed_mean(each["y"], each) for each in (ours, theirs))
-    means = [each.groupby("block")["y"].mean() for each in (ours, theirs)]
-    for test, expected in [
-        (first.test(), stats.ttest_1samp(means[0], 0)),
-        ((first - second).test(), stats.ttest_rel(*means)),
-    ]:
-        assert (test.low, test.high, test.p) == pytest.approx((*expected.confidence_interval(), expected.pvalue))
+@pytest.mark.parametrize("unit", ["participant", "case"])
+def test_where_only_one_unit_repeats_a_difference_is_welchs_t_over_its_means(unit):
+    other = "case" if unit == "participant" else "participant"
+    answers = answers_in(1, people=12, size=12)
+    answers[other] = 0 if unit == "participant" else answers.index
+    sides = [answers[answers[unit] < 4], answers[answers[unit] >= 4]]
+    expected = stats.ttest_ind(*(side.groupby(unit)["y"].mean() for side in sides), equal_var=False)
+    test = (crossed_mean(sides[0]["y"], sides[0]) - crossed_mean(sides[1]["y"], sides[1])).test()
+    assert test.statistic == pytest.approx(expected.statistic)
+    assert test.p == pytest.approx(expected.pvalue, abs=0.05)
 
 
-def test_under_five_blocks_the_variance_is_that_of_a_crossed_anova():
+def test_a_difference_on_the_same_trials_is_the_mean_of_each_trials_difference():
+    ours = answers_in(3)
+    theirs = answers_in(3, seed=10)
+    paired = crossed_mean(ours["y"] - theirs["y"], ours).test()
+    assert vars((crossed_mean(ours["y"], ours) - crossed_mean(theirs["y"], theirs)).test()) == pytest.approx(
+        vars(paired)
+    )
+
+
+def test_in_a_large_study_the_error_is_statsmodels_two_way_clustered_one():
+    answers = answers_in(12, people=20, size=20).sample(frac=0.8, random_state=1)
+    answers["arm"] = answers["participant"] % 2
+    fit = ols("y ~ arm", answers).fit(
+        cov_type="cluster", cov_kwds={"groups": answers[["participant", "case"]].to_numpy()}
+    )
+    first, second = (crossed_mean(arm["y"], arm, equal="answer") for _, arm in answers.groupby("arm"))
+    test = (second - first).test()
+    assert test.difference == pytest.approx(fit.params["arm"])
+    assert test.error == pytest.approx(fit.bse["arm"], rel=0.01)
+
+
+def test_where_everyone_judges_every_case_the_variance_is_that_of_a_crossed_anova():
     answers = answers_in(1)
     table = anova_lm(ols("y ~ C(case) + C(participant)", answers).fit())
     squares = table["mean_sq"].to_numpy() * [1, 1, -1]

@@ -11,7 +11,7 @@ import laybench
 from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
 from analysis.scratch import scratch_folder
-from webapp.commands.options import out_option, seed_option
+from webapp.commands.options import EXISTING_FILE, out_option, seed_option
 from webapp.commands.reporting import report_on_export
 from webapp.database import exists, read
 from webapp.database.copies import readable_database
@@ -20,6 +20,12 @@ from webapp.studies.store import study_names
 
 @click.command("analyze")
 @click.argument("source", metavar="[STUDY_OR_DIR]", required=False)
+@click.option(
+    "--hypotheses",
+    type=EXISTING_FILE,
+    metavar="FILE",
+    help="A TOML file of [hypotheses.NAME] tables, which are tested as exploratory.",
+)
 @click.option(
     "--margin",
     type=float,
@@ -32,7 +38,7 @@ from webapp.studies.store import study_names
 @out_option("results/STUDY, or results/STUDY-simulated")
 @seed_option
 def analyze_command(source: str | None, out: Path | None, **options: Any) -> None:
-    """Compare the crowds with the risk score, and write a report.
+    """Compare people with the risk score, test hypotheses, and write a report.
 
     Give an export folder, the dashboard's zip file, or the name of a study in the database.
     With one study, no argument is needed.

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from analysis.crowds.notes import missing_people
-from analysis.crowds.report import accuracy, answers, fairness, method, paper, participants, robustness
+from analysis.crowds.report import accuracy, answers, fairness, measures, method, paper, participants, robustness
 from analysis.crowds.report.findings import findings
 from analysis.crowds.report.paper import table_1
 from analysis.crowds.results import Results
@@ -16,6 +16,8 @@ __all__ = ["build_report", "table_1"]
 
 SECTIONS = {
     "Dressel and Farid's analysis": paper.section,
+    "Hypotheses": measures.hypotheses,
+    "Answers by arm and phase": measures.by_arm,
     "Accuracy": accuracy.section,
     "Fairness": fairness.section,
     "Probability answers": answers.probabilities,
@@ -29,11 +31,13 @@ SECTIONS = {
 
 
 def build_report(results: Results) -> Report:
-    settings, analysed = results.settings, results.participants["analysed"].sum()
+    settings = results.settings
+    analysed = results.participants["analysed"].sum()
+    cases = max(len(results.evidence.resampler.cases), results.evidence.trials.final["case"].nunique())
     report = Report(
         title=settings.title,
         subtitle=f"{count(analysed, 'participant')} analysed, {count(len(settings.conditions), 'condition')}, "
-        f"{count(len(results.evidence.resampler.cases), 'case')}",
+        f"{count(cases, 'case')}",
         simulated=settings.simulated,
     )
     report.data("estimates", results.estimates)

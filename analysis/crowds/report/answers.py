@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from analysis.crowds.advice import advised
+from analysis.crowds.advice import advice_trial, advised
 from analysis.crowds.report.cells import comparison, measure, measures_table, tests_table
 from analysis.crowds.report.figures import accuracy_curves
 from analysis.crowds.results import Results
@@ -69,7 +69,7 @@ def probabilities(results: Results) -> Iterator[Part]:
 
 def advice_tests(results: Results, name: str) -> list[tuple[str, Any, int]]:
     """What the people in a condition with advice are compared with, the test, and -1 if they are its second side."""
-    alone = [other for other, condition in results.settings.conditions.items() if condition.advice == "none"]
+    alone = [other for other in results.settings.conditions if advice_trial(results.settings, other).advice == "none"]
     tests = [("their own first answers", test, 1) for test in results.found("after_advice", judge=name)]
     tests += [(f"first answers in {t.versus}", t, 1) for t in results.found("advice_versus_first_answers", judge=name)]
     for test in results.found("individuals_between_conditions", metric="accuracy"):

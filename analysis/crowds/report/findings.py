@@ -19,7 +19,7 @@ MOST_PAIRS = 3  # of conditions, beyond which only firm differences are spelt ou
 
 
 def findings(results: Results) -> Iterator[Part]:
-    if not results.evidence.answered:
+    if results.evidence.trials.final.empty:
         yield Paragraph("No participant can be analysed yet, so there are no findings about people.")
     topics = {
         "Crowds": _crowds(results),

@@ -4,7 +4,6 @@ import platform
 from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 
-from analysis.crossed import ENOUGH_BLOCKS
 from analysis.crowds.report.cells import amount
 from analysis.crowds.results import Results
 from analysis.export.format import Condition
@@ -30,7 +29,8 @@ def left_out(results: Results) -> Iterator[Part]:
 
 def section(results: Results) -> Iterator[Part]:
     evidence, settings, people = results.evidence, results.settings, results.participants
-    answers, resampler = evidence.answers, evidence.resampler
+    answers = evidence.trials.final
+    resampler = evidence.resampler
     sizes = people.loc[people["analysed"], "condition"].value_counts()
     conditions = (f"{sizes.get(name, 0):,} in {name} ({_design(each)})" for name, each in settings.conditions.items())
     yield Paragraph(
@@ -54,10 +54,10 @@ def section(results: Results) -> Iterator[Part]:
     yield Paragraph(
         f"Intervals for crowds and scores are percentiles of {resampler.resamples:,} resamples of the cases, paired "
         f"across judges and keeping each case's votes. A rate with fewer than {SPARSE} cases on one side has Jeffreys' "
-        f"interval, and a group needs {SMALLEST_GROUP} cases, with {FEWEST_CASES} behind each figure. Individuals' "
-        "means and their "
-        f"differences use t over blocks. Under {ENOUGH_BLOCKS} blocks they add the case and participant variance "
-        "components, counting the residual once, with Satterthwaite's degrees of freedom. Judges are compared on the "
+        f"interval, and a group needs {SMALLEST_GROUP} cases, with {FEWEST_CASES} behind each figure. A crowd's "
+        "accuracy and error rates also allow for the sampling of its voters, and a pooled AUC has DeLong's interval. "
+        "Individuals' means and their differences have standard errors clustered on both people and cases, with "
+        "Satterthwaite's degrees of freedom. Judges are compared on the "
         "cases that they share, by McNemar's exact test, with Agresti and Min's interval, and by DeLong's test. "
         f"Equivalence is two one-sided t-tests over cases{margin}. Holm's adjustment is within the families named "
         "under each table."

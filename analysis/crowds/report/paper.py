@@ -44,6 +44,8 @@ def section(results: Results) -> Iterator[Part]:
             return f"{named(results, test.judge)}: {two_groups(test)}"
         return comparison(results, test) + " (one-sided)" * (test.alternative == "less")
 
+    if not results.judges:
+        return
     yield table_1(results)
     if any(len(judge.cases) for judge in results.judges):
         yield Picture(

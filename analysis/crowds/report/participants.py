@@ -8,10 +8,10 @@ from analysis.crowds.people import FEWEST_PEOPLE, TRAITS
 from analysis.crowds.report.cells import brackets, cell, cells, label, measure, signed, tests_table
 from analysis.crowds.report.flow import flow_diagram
 from analysis.crowds.results import Results
-from analysis.crowds.sample import SURPLUS
 from analysis.report import Table
 from analysis.report.parts import Part, Picture
 from analysis.report.words import MISSING, p_value
+from analysis.sample import SURPLUS
 
 REASONS = {
     "screened_out": "Screened out",
@@ -19,6 +19,7 @@ REASONS = {
     "unfinished": "Did not finish",
     "withdrawn": "Withdrew",
     "failed_catch": "Failed a catch trial",
+    "pilot": "Took part in a pilot",
     "no_answers": "Gave no answers",
     SURPLUS: "Surplus to the target",
 }

@@ -2,11 +2,13 @@
 
 from hashlib import sha256
 
+import numpy as np
 import pandas as pd
 
 from analysis.export.reader import Export, outcomes_predicted
 
 SURPLUS = "surplus"
+TRIAL = ["participant", "phase", "case"]
 
 
 def select_participants(export: Export, *, seed: int) -> pd.DataFrame:
@@ -19,7 +21,7 @@ def select_participants(export: Export, *, seed: int) -> pd.DataFrame:
     status = export.participants["status"]
     exclusion = export.participants["exclusion"]
     reason = exclusion.where((exclusion != "") | (status == "finished"), status.replace("started", "unfinished"))
-    answered = people["participant"].isin(_usable(export.answers)["participant"].unique())
+    answered = _have_answered(people, export.answers)
     reason = reason.mask((reason == "") & ~answered, "no_answers")
 
     valid = people[reason == ""]
@@ -33,31 +35,38 @@ def select_participants(export: Export, *, seed: int) -> pd.DataFrame:
 
 def put_back(people: pd.DataFrame, export: Export) -> pd.DataFrame:
     """Analyse everyone in a condition who answered anything, except those who withdrew or were screened out."""
-    answered = people["participant"].isin(_usable(export.answers)["participant"].unique())
+    answered = _have_answered(people, export.answers)
     willing = export.participants["status"].isin(["started", "finished"])
     return people.assign(analysed=answered & willing & people["condition"].isin(list(export.settings.conditions)))
 
 
-def final_answers(export: Export, people: pd.DataFrame) -> pd.DataFrame:
-    """The last stage of each answer by an analysed participant, with its case's block and whether it was `correct`.
+def analysed_answers(export: Export, people: pd.DataFrame) -> pd.DataFrame:
+    """Every stage of each answer that counts, with its case's `block` and whether it was `correct`.
 
-    `outcome` is the one that the condition predicts. `first_answer` and `first_probability` are those of stage 1.
+    `outcome` is the one that the trial predicts. A revision has the `first_answer` and `first_probability` before it.
     """
-    answers = _usable(export.answers)
     analysed = people[people["analysed"]].set_index("participant")
-    answers = answers[answers["participant"].isin(analysed.index)]
-    first = answers[["answer", "probability"]].where(answers["stage"] == 1).add_prefix("first_")
-    answers = answers.join(first)
+    answers = export.answers[_usable(export.answers) & export.answers["participant"].isin(analysed.index)]
+    answers = answers.drop(columns=["condition", "block"]).assign(first_answer=np.nan, first_probability=np.nan)
     if answers["stage"].nunique() > 1:
         answers = answers.sort_values("stage", kind="stable")
-        answers[first.columns] = answers.groupby(["participant", "case"])[first.columns].transform("first")
-        answers = answers.drop_duplicates(["participant", "case"], keep="last")
+        earlier = answers.groupby(TRIAL)[["answer", "probability"]].shift()
+        answers = answers.assign(first_answer=earlier["answer"], first_probability=earlier["probability"])
     answers = answers.join(analysed["condition"], on="participant")
     answers = answers.join(export.cases.set_index("case")["block"], on="case")
     outcome = outcomes_predicted(answers, export.cases, export.settings)
     return answers.assign(outcome=outcome, correct=answers["answer"] == outcome)
 
 
-def _usable(answers: pd.DataFrame) -> pd.DataFrame:
-    columns = ["participant", "case", "position", "stage", "answer", "probability"]
-    return answers.loc[~answers["is_catch"] & answers["answer"].notna(), columns]
+def final_answers(export: Export, people: pd.DataFrame) -> pd.DataFrame:
+    """The last stage of each of the `analysed_answers`."""
+    answers = analysed_answers(export, people)
+    return answers.drop_duplicates(TRIAL, keep="last") if answers["stage"].nunique() > 1 else answers
+
+
+def _usable(answers: pd.DataFrame) -> pd.Series:
+    return ~answers["is_catch"] & answers["answer"].notna() & answers["analysed"]
+
+
+def _have_answered(people: pd.DataFrame, answers: pd.DataFrame) -> pd.Series:
+    return people["participant"].isin(answers.loc[_usable(answers), "participant"].unique())
