@@ -1,7 +1,6 @@
 """`import table`."""
 
 import re
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import click
 
 import laybench
 from analysis.export.format import table_file
-from webapp.commands.options import EXISTING_FILE, as_flag, encoding_option, given, missing_option, out_option
+from webapp.commands.options import EXISTING_FILE, as_flag, encoding_option, given, missing_option, out_option, quoted
 
 
 @click.command("table")
@@ -72,7 +71,7 @@ def import_table(file: Path, out: Path | None, **options: Any) -> None:
         if likely["encoding"] == "utf-8":
             del likely["encoding"]
         flags = [as_flag(name, list(value) if isinstance(value, tuple) else value) for name, value in likely.items()]
-        command = " ".join(["laybench import table", shlex.quote(str(file)), *flags])
+        command = " ".join(["laybench import table", quoted(file), *flags])
         raise click.ClickException(f"{error.shown}\nA likely command, to check and complete:\n  {command}") from error
     for reading in imported.readings:
         click.echo(reading)
@@ -83,4 +82,4 @@ def import_table(file: Path, out: Path | None, **options: Any) -> None:
         click.echo(f"Every row that was set aside is listed in {out / table_file(SET_ASIDE)}.")
     else:
         click.echo("No row was set aside.")
-    click.echo(f"Next: laybench analyze {shlex.quote(str(out))}")
+    click.echo(f"Next: laybench analyze {quoted(out)}")

@@ -1,13 +1,12 @@
 """Commands that turn other people's data into export folders."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 import laybench
 from webapp.commands.import_table import import_table
-from webapp.commands.options import EXISTING_PATH, encoding_option, out_option
+from webapp.commands.options import EXISTING_PATH, encoding_option, out_option, quoted
 
 DRESSEL_FARID_OUT = Path("exports/dressel-farid")
 
@@ -36,8 +35,8 @@ def dressel_farid(path: Path, out: Path | None, encoding: str) -> None:
         click.echo(f"Note: {note}")
     summary = "Imported {answers:,} answers from {participants:,} participants on {cases:,} defendants"
     click.echo(f"{summary.format_map(imported.counts)} into {out}.")
-    click.echo(f"Next: laybench analyze {shlex.quote(str(out))}")
-    click.echo(f"To rerun the study on their defendants: laybench launch {shlex.quote(str(out / STUDY_FILE))}")
+    click.echo(f"Next: laybench analyze {quoted(out)}")
+    click.echo(f"To rerun the study on their defendants: laybench launch {quoted(out / STUDY_FILE)}")
 
 
 import_group.add_command(import_table)

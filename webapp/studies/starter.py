@@ -83,7 +83,7 @@ def around_table(
     environment.filters["quoted"] = _quoted
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
         name=name,
-        table=Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix(),
+        table=_path_from(folder.resolve(), path.resolve()),
         encoding=encoding,
         missing=table.codes.entries,
         id=case_id,
@@ -105,6 +105,12 @@ def all_words(text: str) -> str:
     missing = (key for key in default_words() if not (own and re.search(rf"(?m)^{key} =", own[1])))
     lines = "".join(f"{key} = {_quoted(default_words()[key])}\n" for key in missing)
     return text[: own.start(1)] + lines + text[own.start(1) :] if own else f"{text}\n[words]\n{lines}"
+
+
+def _path_from(folder: Path, file: Path) -> str:
+    if file.drive != folder.drive:  # on Windows, no relative path leads to another drive
+        return file.as_posix()
+    return Path(os.path.relpath(file, folder)).as_posix()
 
 
 def _quoted(text: str | list[str]) -> str:

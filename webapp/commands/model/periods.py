@@ -1,6 +1,5 @@
 """`model periods`."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 import laybench
 from webapp.commands.model.options import date_order_option
-from webapp.commands.options import EXISTING_FILE, Decorator, encoding_option, given, missing_option, out_option
+from webapp.commands.options import EXISTING_FILE, Decorator, encoding_option, given, missing_option, out_option, quoted
 
 OUT = Path("results/periods")
 
@@ -61,4 +60,4 @@ def command(events: Path, out: Path | None, **options: Any) -> None:
     table = out / "periods.csv"
     by = "gender,period" if "gender" in result.periods else "period"
     click.echo(f"Wrote {table}. To build and test a model for each period:")
-    click.echo(f"  laybench model validate {shlex.quote(str(table))} --outcome sfm --id id --by {by}")
+    click.echo(f"  laybench model validate {quoted(table)} --outcome sfm --id id --by {by}")
