@@ -27,11 +27,14 @@ def register(app: Flask) -> None:
 
 def _protect(response: Response) -> Response:
     headers = response.headers
-    policy = PARTICIPANT_POLICY if request.path.startswith(("/s/", "/p/")) else POLICY
-    headers.setdefault("Content-Security-Policy", policy)  # a study's image has its own
+    present = set(headers.keys())  # `setdefault` raises and catches an exception for each header that is absent
+    if "Content-Security-Policy" not in present:  # a study's image has its own
+        policy = PARTICIPANT_POLICY if request.path.startswith(("/s/", "/p/")) else POLICY
+        headers.add("Content-Security-Policy", policy)
     headers.add("Referrer-Policy", "no-referrer")  # the address holds the participant's token
     headers.add("X-Content-Type-Options", "nosniff")
     if request.is_secure:
         headers.add("Strict-Transport-Security", "max-age=31536000")
-    headers.setdefault("Cache-Control", "no-store")
+    if "Cache-Control" not in present:
+        headers.add("Cache-Control", "no-store")
     return response

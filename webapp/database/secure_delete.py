@@ -1,5 +1,6 @@
 """Clear SQLite's write-ahead log of what was erased. `PRAGMA secure_delete` misses the old pages kept there."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,13 @@ from webapp.database.tables import workers
 
 def marker(engine: Engine) -> Path:
     """A file that exists while the log may hold erased data, so that any process can finish the job."""
-    return Path(f"{engine.url.database}.erased")
+    return _marker_of(engine.url.database)
+
+
+@lru_cache(maxsize=8)
+def _marker_of(database: str | None) -> Path:
+    """Every commit looks for the marker, and making its path takes longer than looking."""
+    return Path(f"{database}.erased")
 
 
 def note_erasure(connection: Connection, statement: Any, *_: object) -> None:

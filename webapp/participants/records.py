@@ -90,7 +90,8 @@ def change(connection: Connection, before: Participant, **changes: Any) -> Parti
     after = before._replace(**changes)
     if before.exclusion == PILOT:
         after = after._replace(exclusion=PILOT)
-    after = after._replace(seated=after.seated and after.may_hold_seat)
+    if after.seated and not after.may_hold_seat:
+        after = after._replace(seated=False)
     changed = {name: new for name, old, new in zip(Participant._fields, before, after, strict=True) if old != new}
     if after.is_valid and not before.is_valid:
         changed["network"] = None
