@@ -11,8 +11,13 @@ PYTHON = [sys.executable, "-P"]  # without -P, a user's analysis.py would be imp
 
 def laybench_command(*arguments: str) -> list[str]:
     """The command line of a Laybench command that ends when this process does."""
-    program = f"import analysis.processes as p, webapp.commands as c; p.end_with_parent({os.getpid()}); c.main()"
-    return [*PYTHON, "-c", program, *arguments]
+    program = [
+        "from analysis.processes import end_with_parent",
+        "from webapp.__main__ import main",
+        f"end_with_parent({os.getpid()})",
+        "main()",
+    ]
+    return [*PYTHON, "-c", "; ".join(program), *arguments]
 
 
 def child_environment() -> dict[str, str]:

@@ -10,6 +10,9 @@ from analysis.processes import yield_the_processor
 from webapp.commands.options import out_option
 from webapp.database import read
 from webapp.database.copies import readable_database
+from webapp.export import export_study
+from webapp.export.identified import write_identified_features
+from webapp.export.people import write_identifiers
 from webapp.hosting import is_dyno, vanishing_disk
 from webapp.studies.store import choose_study
 
@@ -31,9 +34,6 @@ def export(study: str | None, out: Path | None, identifiers: bool) -> None:
 
 def _export(study: str | None, out: Path | None, identifiers: bool) -> None:
     from analysis.progress import progress
-    from webapp.export import export_study
-    from webapp.export.identified import write_identified_features
-    from webapp.export.people import write_identifiers
 
     with read() as connection:
         chosen = choose_study(connection, study)

@@ -15,6 +15,7 @@ from webapp.commands.options import EXISTING_FILE, out_option, seed_option
 from webapp.commands.reporting import report_on_export
 from webapp.database import exists, read
 from webapp.database.copies import readable_database
+from webapp.export import export_study
 from webapp.studies.store import study_names
 
 
@@ -78,7 +79,6 @@ def _is_launched(name: str) -> bool:
 def _exported(study: str | None) -> Iterator[Path]:
     """A temporary export of a study in the database."""
     from analysis.progress import progress
-    from webapp.export import export_study
 
     with scratch_folder() as folder:
         with readable_database(), progress("Exporting the study"):
