@@ -23,6 +23,7 @@ _HOMES = {
     "InputError": "analysis.errors",
     "Result": "analysis.result",
     "analyze": "analysis.analyze",
+    "check": "webapp.api",
     "effect": "analysis.effects.api",
     "import_dressel_farid": "webapp.api",
     "import_table": "analysis.imports.api",
@@ -33,6 +34,7 @@ _HOMES = {
     "model_validate": "analysis.models.validate.api",
     "power": "analysis.power.api",
     "replicate": "analysis.models.replicate.api",
+    "simulate": "webapp.api",
 }
 __all__ = list(_HOMES)
 

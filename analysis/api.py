@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationError, validate_call
 
 from analysis.errors import InputError, option, suggest
-from analysis.output import export_folder, results_folder
+from analysis.output import export_destination, results_folder
 from analysis.result import Destination, Result
 
 Function = Callable[..., Result]
@@ -82,7 +82,7 @@ def public(function: Function, destination: Destination = results_folder) -> Fun
 
 def public_export(function: Function) -> Function:
     """The same for a function whose result is an export, and so may replace an earlier export."""
-    return public(function, export_folder)
+    return public(function, export_destination)
 
 
 def _problem(error: Any, parameters: Sequence[str]) -> str:

@@ -42,7 +42,7 @@ def output_folder(out: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def export_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
+def export_destination(out: Path, *inputs: Path | None) -> Iterator[Path]:
     """An `output_folder` that does not replace the command's own inputs."""
     with output_folder(out) as folder:
         for path in inputs:
@@ -57,7 +57,7 @@ def results_folder(out: Path, *inputs: Path | None) -> Iterator[Path]:
     """An `output_folder` that replaces neither the command's own inputs nor an export."""
     if out.is_dir() and not Path.cwd().is_relative_to(out.resolve()) and any(out.rglob(SETTINGS_FILE)):
         raise InputError(f"{out} holds an export, which the results would replace. Choose another {option('out')}.")
-    with export_folder(out, *inputs) as folder:
+    with export_destination(out, *inputs) as folder:
         yield folder
 
 

@@ -1,10 +1,109 @@
 """The functions of `laybench` that need a study file."""
 
-from analysis.api import Location, public_export
-from analysis.imports.api import as_result
-from analysis.imports.dressel_farid import convert_release
-from analysis.result import Result
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import pandas as pd
+from flask import Flask, has_app_context
+from pydantic import Field, InstanceOf
+
+from analysis.api import Location, Seed, public, public_export
+from analysis.errors import InputError, option
+from analysis.export.format import SETTINGS_FILE, table_file
+from analysis.export.reader import read_settings
+from analysis.output import export_destination
+from analysis.progress import progress
+from analysis.result import Result, temporary_folder
+from webapp.database import db, engine, exists, read
+from webapp.launch import as_successor, check_earlier_studies
+from webapp.simulation.run import simulate as run_bots
+from webapp.studies.file import DEFAULT_STUDY, find_study_file, freeze_file
+from webapp.studies.kinds import kind_of
 from webapp.studies.starter import with_authors_cases
+from webapp.studies.store import find_study
+from webapp.studies.summary import cost, untranslated
+from webapp.studyfile.frozen import FrozenStudy
+
+IDS = dict.fromkeys(["participant", "case", "block", "condition"], "str")
+
+
+@public
+def check(study: Location) -> Result:
+    """Check a study file, and any change that it makes to a launched study. Nothing is stored.
+
+    Args:
+        study: A study file, or the name of a bundled study.
+        out: A folder to write the command's text to, as check.txt.
+
+    Returns:
+        The cost, and the table `cells` with each condition and block's target. `details` is the command's whole text,
+        which shows the trials.
+
+    Raises:
+        InputError: With every problem in the file, each with its place and remedy.
+    """
+    with _application():
+        frozen = freeze_file(find_study_file(str(study)))
+        if exists():
+            with read() as connection:
+                check_earlier_studies(connection, frozen)
+                launched = find_study(connection, frozen.spec.name)
+                if launched:
+                    as_successor(connection, launched, frozen)
+    title = f"{study} is ready to launch."
+    summary = [*cost(frozen), *untranslated(frozen)]
+    text = "\n".join([title, *kind_of(frozen).preview(frozen), "", *summary])
+    cells = [(cell.condition, cell.block, cell.target) for cell in frozen.cells()]
+    tables = {"cells": pd.DataFrame(cells, columns=["condition", "block", "target"])}
+
+    def fill(folder: Path) -> None:
+        (folder / "check.txt").write_text(f"{text}\n", encoding="utf-8")
+
+    return Result(title, fill=fill, summary=summary, tables=tables, details=text)
+
+
+@contextmanager
+def _simulated_destination(out: Path, *inputs: Path) -> Iterator[Path]:
+    if (out / SETTINGS_FILE).is_file() and not read_settings(out).simulated:
+        cause = f"{out} holds real people's answers, which bots must not replace"
+        raise InputError(f"{cause}. Choose another {option('out')}.")
+    with export_destination(out, *inputs) as folder:
+        yield folder
+
+
+@partial(public, destination=_simulated_destination)
+def simulate(
+    study: InstanceOf[FrozenStudy] | Location = Path(DEFAULT_STUDY),
+    *,
+    participants: Annotated[int, Field(ge=1, le=100_000)] | None = None,
+    seed: Seed = 2018,
+) -> Result:
+    """Send bots through a study, on a temporary database, and export their answers.
+
+    Args:
+        study: A study file, or the name of a launched or bundled study.
+        participants: How many bots come. By default they come until the study is full.
+        seed: The seed of the bots' answers and times.
+        out: A folder to write the export to.
+
+    Returns:
+        The export, which `analyze` and `power` take. Its tables are `participants`, `answers` and `cases`.
+    """
+    frozen = study if isinstance(study, FrozenStudy) else launched_or_in_file(str(study))
+    folder = temporary_folder()
+    with progress("Simulated participants", total=participants) as advance:
+        counts = run_bots(frozen, folder, participants=participants, seed=seed, on_arrival=advance)
+    tables = {
+        name: pd.read_csv(folder / table_file(name), dtype=IDS, keep_default_na=False, na_values="", low_memory=False)
+        for name in counts
+    }
+    summary = [f"SIMULATED: {counts['participants']:,} bots, not people."]
+    fill = partial(shutil.copytree, folder, dirs_exist_ok=True)
+    return Result(frozen.spec.title, fill=fill, summary=summary, tables=tables, details=counts)
 
 
 @public_export
@@ -14,8 +113,38 @@ def import_dressel_farid(path: Location, *, encoding: str = "utf-8") -> Result:
     Args:
         path: The authors' release as published: the zip file, or its folder.
         encoding: The encoding of its files, if they have been saved again.
+        out: A folder to write the export to.
 
     Returns:
-        The tables `answers`, `participants` and `cases`.
+        The export, which `analyze` and `power` take. Its tables are `answers`, `participants` and `cases`.
     """
+    from analysis.imports.api import as_result
+    from analysis.imports.dressel_farid import convert_release
+
     return as_result(convert_release(path, encoding=encoding, study_text=with_authors_cases()))
+
+
+def launched_or_in_file(name: str) -> FrozenStudy:
+    """A study file, a launched study or a bundled one, in that order. Nothing is created or migrated."""
+    with _application():
+        if not Path(name).is_file() and exists():
+            with read() as connection:
+                launched = find_study(connection, name)
+            if launched:
+                return launched.frozen
+        return freeze_file(find_study_file(name))
+
+
+@contextmanager
+def _application() -> Iterator[None]:
+    """A command already has the application. A script gets one on the database that a command would find."""
+    if has_app_context():
+        yield
+        return
+    app = Flask(__name__)
+    engine.register(app)
+    with app.app_context():
+        try:
+            yield
+        finally:
+            db.engine.dispose()

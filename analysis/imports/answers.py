@@ -23,14 +23,17 @@ def with_new_codes(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 
 
 def answer_rows(trials: pd.DataFrame, *, graded: bool) -> pd.DataFrame:
-    """A row for each first answer and each final one. A trial with only one of them has one row, at stage 1.
+    """A row for each first answer and each final one.
 
+    A final answer is stage 2 wherever people revised, in its condition and phase, even if its own first is missing.
     Advice goes with the final answer, so a trial with only a first answer had none.
     """
     trials = trials.reset_index(drop=True)
     has_first = trials["first_answer"].notna()
+    revised = has_first & trials["answer"].notna()
+    revising = revised.groupby([trials["condition"], trials["phase"]], observed=True).transform("any")
     final = trials.assign(
-        stage=np.where(has_first, 2, 1), advice=trials["advice_probability"].fillna(trials["advice_answer"])
+        stage=np.where(revising, 2, 1), advice=trials["advice_probability"].fillna(trials["advice_answer"])
     )
     answers = final[final["answer"].notna()]
     if has_first.any():

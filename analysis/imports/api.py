@@ -70,6 +70,7 @@ def import_table(
         higher_means: "no" for a score on which higher means no, or a mapping from columns to "yes" or "no".
         missing: Codes for a missing value, such as -99, or "COLUMN=9" for one column.
         encoding: The encoding of CSV and TSV files.
+        out: A folder to write the export to.
 
     Returns:
         The tables `answers`, `participants` and `cases`, and `setaside` if any row was set aside.

@@ -5,8 +5,6 @@ from itertools import islice
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from analysis.errors import InputError, option
 from analysis.export.format import ALL
@@ -78,6 +76,9 @@ def case_blocks(rows: pd.DataFrame, notes: list[str]) -> pd.Series:
     pairs = rows[["case", "block"]].dropna().drop_duplicates()
     shared = pairs.loc[pairs.duplicated("case"), "case"].nunique()
     if shared:
+        from scipy.sparse import coo_array  # slow to load, and seldom needed
+        from scipy.sparse.csgraph import connected_components
+
         codes, names = pd.factorize(pairs["block"])
         first = pd.Series(codes).groupby(pairs["case"].to_numpy()).transform("first")
         links = coo_array((np.ones(len(codes)), (codes, first)), shape=(len(names), len(names)))

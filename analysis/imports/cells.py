@@ -50,9 +50,14 @@ def decoded(table: Table, name: str, words: Mapping[int, str]) -> pd.Series:
 
 def data_table(name: str, columns: Mapping[str, str], frame: pd.DataFrame) -> DataTable:
     """Lay a frame out for the export. Columns that it lacks are empty, and whole numbers have no decimal point."""
-    cells = []
-    for _, column in frame.reindex(columns=list(columns)).items():
-        codes, values = pd.factorize(column)
-        written = [as_text(v) if isinstance(v, str) else repr(v).removesuffix(".0") for v in values.tolist()]
-        cells.append(np.array([*written, ""], dtype=object)[codes])
+    cells = [_cells(column) for _, column in frame.reindex(columns=list(columns)).items()]
     return DataTable(name, columns, zip(*cells, strict=True), guarded=True)
+
+
+def _cells(column: pd.Series) -> list[object]:
+    """Each distinct value is spelt once. A missing one has the code -1, and so takes the last spelling."""
+    if column.dtype == np.int64:
+        return column.tolist()
+    codes, values = pd.factorize(column)
+    spellings = [as_text(each) if isinstance(each, str) else repr(each).removesuffix(".0") for each in values.tolist()]
+    return np.array([*spellings, ""], dtype=object)[codes].tolist()

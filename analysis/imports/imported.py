@@ -41,7 +41,11 @@ class Imported:
 
     @property
     def size(self) -> str:
-        return "{answers:,} answers from {participants:,} participants on {cases:,} cases".format_map(self.counts)
+        return f"{self._counted('answers')} from {self._counted('participants')} on {self._counted('cases')}"
+
+    def _counted(self, table: str) -> str:
+        count = self.counts[table]
+        return f"1 {table.removesuffix('s')}" if count == 1 else f"{count:,} {table}"
 
     def fill(self, folder: Path) -> None:
         tables = [data_table(name, sheet.columns, sheet.frame) for name, sheet in self.sheets.items()]

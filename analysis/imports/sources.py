@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from analysis.errors import InputError, suggest
+from analysis.errors import InputError, option, suggest
 from analysis.imports.cells import ids, require
 from analysis.tables import Table, quoted
 
@@ -101,16 +101,15 @@ class Sources:
         """What was read as missing, in the columns that have been read."""
         return [note for table in self.tables for note in table.notes]
 
-    def join(self, role: str, table: Table, name: str | None) -> None:
-        """Join a table with a row for each "case" or "participant", by the column `name` or else by its first."""
-        header = id_column(table, name)
-        keys = ids(table, header)
-        require(
-            table, header, keys.isna() | ~keys.duplicated(), f"is also in an earlier row. Keep one for each {role}."
-        )
+    def join(self, role: str, table: Table, name: str) -> None:
+        """Join a table with a row for each "case" or "participant"."""
         own = getattr(self, role)
+        header = id_column(table, name, own.dropna().unique())
+        keys = plain_ids(ids(table, header))
+        repeats = keys.notna() & keys.duplicated()
+        require(table, header, ~repeats, f"is also in an earlier row. Keep one for each {role}.")
         known = keys.dropna()
-        rows = own.map(pd.Series(known.index, index=known)).fillna(-1).astype(int).to_numpy()
+        rows = plain_ids(own).map(pd.Series(known.index, index=known)).fillna(-1).astype(int).to_numpy()
         unmatched = list(own[rows < 0].dropna().unique())
         if (rows < 0).all():
             raise InputError(
@@ -124,8 +123,29 @@ class Sources:
             self.notes.append(f"Each {role} needs a row in {file_name(table)}. {len(unmatched):,} have none{example}.")
 
 
-def id_column(table: Table, name: str | None) -> str:
-    return table.find(name) if name and name in table else table.columns[0]
+def id_column(table: Table, name: str, wanted: Sequence[str]) -> str:
+    """The column `name` of a second table or, if it has none, the one that holds the most of the `wanted` ids."""
+    if name and name in table:
+        return table.find(name)
+    found = {header: listed_count(table, header, wanted) for header in table.columns}
+    most = max(found.values())
+    best = [header for header in found if found[header] == most]
+    if most and len(best) > 1:
+        raise InputError(
+            f"{table.name}: the ids could be in any of {some(best)}. Give the right column the heading that "
+            f"{option('case')} or {option('participant')} names."
+        )
+    return best[0]
+
+
+def listed_count(table: Table, header: str, wanted: Sequence[str]) -> int:
+    """How many of the `wanted` ids a column holds."""
+    return int(plain_ids(pd.Series(wanted, dtype="str")).isin(plain_ids(table.text(header))).sum())
+
+
+def plain_ids(values: pd.Series) -> pd.Series:
+    """Two programs may have saved the same id as 12 and as 12.0."""
+    return values.str.replace(r"^(\d+)[.,]0$", r"\1", regex=True)
 
 
 def long_sources(table: Table, *, participant: str, case: str) -> Sources:

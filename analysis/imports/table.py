@@ -17,7 +17,7 @@ from analysis.imports.kept import Kept, kept_columns
 from analysis.imports.rows import Columns, in_order, lookalikes, read_rows, refuse_shared_columns, set_aside
 from analysis.imports.sources import Field, Sources, file_name, long_sources
 from analysis.imports.wide import stack_name, wide_sources
-from analysis.output import export_folder
+from analysis.output import export_destination
 from analysis.tables import Table, quoted, read_table
 
 SET_ASIDE = "setaside"
@@ -41,7 +41,7 @@ def import_table(
     encoding: str = "utf-8",
 ) -> Imported:
     """Write a file with one row per answer as the export folder `out`. `laybench.import_table` has every option."""
-    with export_folder(Path(out), Path(path)) as folder:
+    with export_destination(Path(out), Path(path)) as folder:
         table = read_table(path, encoding=encoding)
         imported = convert(table, columns, Statements(scale=scale, yes_from=yes_from or ()))
         imported.fill(folder)

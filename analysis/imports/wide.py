@@ -7,7 +7,7 @@ import pandas as pd
 
 from analysis.errors import InputError, option
 from analysis.imports.cells import ids
-from analysis.imports.sources import Columns, Field, Sources, id_column, matching, some
+from analysis.imports.sources import Columns, Field, Sources, id_column, listed_count, matching, some
 from analysis.tables import Stacked, Table, quoted
 
 WILDCARD = re.compile(r"[*?\[\]]")
@@ -103,7 +103,9 @@ def _partners(table: Table, pattern: str, parts: dict[str, str]) -> list[str]:
 
 def _column_ids(parts: dict[str, str], other: Table | None, name: str) -> list[str]:
     """The whole headers, unless the table of cases or people lists more of their varying parts."""
-    listed = set() if other is None else set(other.text(id_column(other, name)))
-    if len(listed.intersection(parts.values())) > len(listed.intersection(parts)):
-        return list(parts.values())
-    return list(parts)
+    whole = list(parts)
+    varying = list(parts.values())
+    if other is None:
+        return whole
+    header = id_column(other, name, [*whole, *varying])
+    return varying if listed_count(other, header, varying) > listed_count(other, header, whole) else whole

@@ -63,6 +63,14 @@ def test_every_layout_gives_the_same_answers(text, options):
     assert answers(result) == EXPECTED
 
 
+@pytest.mark.parametrize("cases", ["truth,key\n1,1\n0,2\n0,3\n", "key,truth\n1.0,1\n2.0,0\n3.0,0\n"])
+@pytest.mark.parametrize(("text", "options"), [(LONG, NAMES), (BY_CASE, {"participant": "who", "wide": "Q*"})])
+def test_the_second_tables_ids_are_found_wherever_and_however_they_were_saved(cases, text, options):
+    assert (
+        answers(import_table(file(text), cases=file(cases, "cases.csv"), **{"outcome": "truth"} | options)) == EXPECTED
+    )
+
+
 def test_dataframes_stand_for_files():
     frames = {"table": pd.read_csv(file(LONG)), "cases": pd.read_csv(file(CASES))}
     result = import_table(**frames, **NAMES, score="risk", yes_from=5)
@@ -120,7 +128,8 @@ def test_a_case_that_the_second_table_lacks_is_reported():
     ("text", "cases", "options", "message"),
     [
         (LONG, CASES + "1,0,3\n", NAMES, r'cases.csv, line 6, column "item": "1" is also in an earlier row'),
-        (LONG, "key,truth\nx,1\n", NAMES, 'No case is in the column "key"'),
+        (LONG, "key,truth\nx,0\n", NAMES, 'No case is in the column "key"'),
+        (LONG, "order,key,truth\n1,2,0\n2,1,1\n", NAMES, 'could be in any of "order", "key"'),
         (LONG, CASES.replace("2,0,2", "2,maybe,2"), NAMES, 'cases.csv, line 3, column "truth"'),
         (LONG, CASES, NAMES | {"group": "rsk"}, 'Did you mean "risk"'),
         (BY_RATER.replace("no,yes", "no,eh"), CASES, {"case": "item", "wide": "r?"}, 'line 4, column "r2": "eh"'),

@@ -142,6 +142,15 @@ def test_advice_is_read_on_its_own_scale_or_the_answers(table, options, advice):
     assert found.settings.conditions["people"].advice_score == options.get("score")
 
 
+def test_a_revision_whose_first_answer_is_missing_is_not_taken_for_a_first_answer():
+    table = perfect(first=(None, "no"))[:2]
+    assert export(table, first_answer="first").answers[["case", "stage"]].to_numpy().tolist() == [
+        ["0", 2],
+        ["1", 1],
+        ["1", 2],
+    ]
+
+
 def trials(found):
     """One row for each trial, with the final answer beside any first one."""
     keys = ["participant", "phase", "case"]

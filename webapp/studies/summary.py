@@ -1,0 +1,33 @@
+"""What `check` says of a study that has no problems, besides showing its trials."""
+
+from webapp.money import show_money, to_cents
+from webapp.studyfile.frozen import FrozenStudy
+from webapp.words import default_words
+
+
+def cost(frozen: FrozenStudy) -> list[str]:
+    def money(cents: int) -> str:
+        return show_money(cents, frozen.spec.pay.currency)
+
+    cells = frozen.cells()
+    base = to_cents(frozen.spec.pay.base)
+    people = sum(cell.target for cell in cells)
+    bonuses = sum(cell.target * frozen.most_bonus_cents(cell.condition) for cell in cells)
+    total = f"Cost for {people:,} valid participants: {money(people * base)} in base pay"
+    if bonuses:
+        total += f", and {money(people * base + bonuses)} if all earn the full bonus"
+    return [
+        f"{total}.",
+        f"Base pay is {money(base * 60 // frozen.spec.minutes)} an hour. "
+        "Recruiters' fees, and people who are paid but excluded, come on top.",
+    ]
+
+
+def untranslated(frozen: FrozenStudy) -> list[str]:
+    left = [key for key, text in default_words().items() if " " in text and frozen.words[key] == text]
+    if frozen.spec.language.split("-")[0] == "en" or not left:
+        return []
+    return [
+        f"Built-in texts that are still in English: {len(left)}, such as {', '.join(left[:5])}. "
+        "`laybench new NAME --words` writes them all, to translate under [words]."
+    ]
