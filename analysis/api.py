@@ -54,7 +54,7 @@ def public(function: Function, destination: Destination = results_folder) -> Fun
     def collect(*arguments: Any, **options: Any) -> Any:
         return signature.bind(*arguments, **options)
 
-    check = validate_call(collect, config={"arbitrary_types_allowed": True})
+    check = validate_call(config={"arbitrary_types_allowed": True})(collect)
 
     @wraps(function)
     def run(*arguments: Any, out: str | Path | None = None, **options: Any) -> Result:

@@ -1,12 +1,15 @@
-"""Write an export folder as a Psych-DS data set, a row at a time."""
+"""Write an export folder as a Psych-DS data set, a few rows at a time."""
 
 import csv
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import islice
 from pathlib import Path
 
 from analysis.export.format import SETTINGS_FILE, Settings, as_text, table_file
+
+ROWS_AT_ONCE = 500
 
 
 @dataclass(frozen=True)
@@ -45,14 +48,19 @@ def write_export(folder: Path, *, settings: Settings, description: str, tables: 
 
 
 def write_csv(path: Path, table: DataTable) -> int:
+    rows = iter(table.rows) if table.guarded else map(_guarded, table.rows)
     count = 0
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(as_text, table.columns))
-        for row in table.rows:
-            writer.writerow(row if table.guarded else [as_text(c) if isinstance(c, str) else c for c in row])
-            count += 1
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            writer.writerows(batch)
+            count += len(batch)
     return count
+
+
+def _guarded(row: Sequence[object]) -> Sequence[object]:
+    return [as_text(cell) if isinstance(cell, str) else cell for cell in row]
 
 
 def write_json(path: Path, content: object) -> None:

@@ -57,7 +57,7 @@ def participant_rows(answers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return people.assign(
         block=people["block"].mask(roaming),
         status=np.where(unfinished, "started", "finished"),
-        exclusion=np.where(unfinished, "unfinished", None),
+        exclusion=np.where(unfinished, "unfinished", ""),
     )
 
 

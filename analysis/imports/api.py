@@ -91,16 +91,14 @@ def import_table(
     )
     statements = Statements(scale=scale and scale.lower(), yes=yes, no=no, yes_from=yes_from, higher_means=higher_means)
     with progress("Importing"):
-        answers = read_table(table, encoding=encoding, missing=missing)
-        case_table = _second_table(cases, "cases", encoding, missing)
-        people_table = _second_table(people, "people", encoding, missing)
+        answers = _read(table, "answers", encoding, missing)
+        case_table = None if cases is None else _read(cases, "cases", encoding, missing)
+        people_table = None if people is None else _read(people, "people", encoding, missing)
         imported = convert(answers, columns, statements, wide=wide, cases=case_table, people=people_table, keep=keep)
     return as_result(imported)
 
 
-def _second_table(source: Source | None, name: str, encoding: str, missing: Any) -> Table | None:
-    if source is None:
-        return None
+def _read(source: Source, name: str, encoding: str, missing: Any) -> Table:
     called = "" if isinstance(source, Path) else f"the DataFrame of {name}"
     return read_table(source, name=called, encoding=encoding, missing=missing)
 

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 import laybench
-from webapp.commands import restarting
 from webapp.commands.exporting import describe
 from webapp.commands.options import out_option, seed_option
 
