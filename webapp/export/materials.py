@@ -33,7 +33,8 @@ def shared_materials(connection: Connection, study: Study) -> dict[str, object]:
 def write_images(connection: Connection, study: Study, folder: Path) -> None:
     """Each file is named by the digest that the other materials give."""
     for digest in study.frozen.images:
-        if image := stored_image(connection, digest):
+        image = stored_image(connection, digest)
+        if image:
             folder.mkdir(exist_ok=True)
             (folder / f"{digest}.{image.media_type.removeprefix('image/').removesuffix('+xml')}").write_bytes(
                 image.content

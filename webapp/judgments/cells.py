@@ -25,7 +25,9 @@ class No(str):
 def as_shown(value: object) -> object:
     """Whole numbers are numbers even among words, since they are shown the same either way."""
     if not isinstance(value, str):
-        return None if pd.isna(value) else int(value) if isinstance(value, float) and value.is_integer() else value
+        if pd.isna(value):
+            return None
+        return int(value) if isinstance(value, float) and value.is_integer() else value
     if WHOLE.fullmatch(value):
         return int(value)
     return No(value) if truth(value) == 0 or value.casefold() == "none" else value
@@ -41,7 +43,10 @@ def plain_numbers(labels: pd.Series) -> pd.Series:
 def stray_words(template: Template, name: str, values: pd.Series) -> pd.Series:
     """The cells of a column of numbers that are not numbers, unless the template provides for them."""
     labels = values.dropna()
-    if labels.dtype == float or (numeric := plain_numbers(labels)).mean() < MOSTLY:
+    if labels.dtype == float:
+        return labels.iloc[:0]
+    numeric = plain_numbers(labels)
+    if numeric.mean() < MOSTLY:
         return labels.iloc[:0]
     strays = labels[~numeric & ~labels.isin(template.compared.get(name, []))]
     fine = BOUND.fullmatch if name in template.computed else re.compile(r"\d").search
@@ -68,7 +73,8 @@ def gives_away(values: pd.Series, outcomes: pd.Series) -> bool:
         return False
     numbers = pd.to_numeric(values, errors="coerce")
     if numbers.notna().all() and comb(len(values), min(int(outcomes.sum()), int((~outcomes).sum()), 30)) > 10**6:
-        yes, no = numbers[outcomes], numbers[~outcomes]
+        yes = numbers[outcomes]
+        no = numbers[~outcomes]
         if yes.min() > no.max() or no.min() > yes.max():
             return True
     return any(

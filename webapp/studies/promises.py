@@ -25,7 +25,8 @@ def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy)
     for cell, target in old_targets.items():
         if new_targets.get(cell, target) < target:
             yield f"conditions.{cell[0]}.target", f"It can only rise from {target}."
-    old_budget, new_budget = joined.spec.pay.budget, new.spec.pay.budget
+    old_budget = joined.spec.pay.budget
+    new_budget = new.spec.pay.budget
     if old_budget is not None and new_budget is not None and new_budget < old_budget:
         yield "pay.budget", f"It can only rise from {joined.money(to_cents(old_budget))}."
 

@@ -69,12 +69,14 @@ def around_table(
 ) -> str:
     """`chosen` gives the columns of the outcome, the id, the group and the score, where the user named them."""
     named = _named_columns(table, chosen)
-    outcome, case_id = named["outcome"], named.get("id") or _likely_id(table)
+    outcome = named["outcome"]
+    case_id = named.get("id") or _likely_id(table)
     reserved = {outcome, case_id, named.get("score")}
     others = [column for column in table.columns if column not in reserved and Pool.variable(column).isidentifier()]
     facts = list(islice((column for column in others if not _names_people(table, column)), MOST_FACTS))
     needed = pd.DataFrame({column: table.categories(column) for column in (outcome, named.get("score")) if column})
-    if not (size := min(len(needed.dropna()), MOST_CASES)):
+    size = min(len(needed.dropna()), MOST_CASES)
+    if not size:
         raise InputError(f"{table.name}: no row has a value in {' and '.join(needed)}. Name another column.")
     block_size = max(
         range(min(size, MOST_PER_BLOCK // 2), min(size, MOST_PER_BLOCK) + 1), key=lambda n: (-(size % n), n)
@@ -118,7 +120,8 @@ def _quoted(text: str | list[str]) -> str:
 
 
 def _named_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
-    problems, named = Problems(table.name), {}
+    problems = Problems(table.name)
+    named = {}
     readings = {"outcome": table.binary, "score": table.numbers, "group": table.groups}
     for role, column in chosen.items():
         with problems.at(f"--{role}"):
@@ -140,7 +143,8 @@ def _names_people(table: Table, column: str) -> bool:
 
 
 def _fact_line(table: Table, column: str) -> str:
-    variable, label = Pool.variable(column), " ".join(re.sub(r'[{}"\\*`<\[_]', " ", column).split())
+    variable = Pool.variable(column)
+    label = " ".join(re.sub(r'[{}"\\*`<\[_]', " ", column).split())
     gaps = ' | default("not known")' if table.categories(column).isna().any() else ""
     return f"- {label[:1].upper()}{label[1:]}: {{{{ {variable}{gaps} }}}}"
 

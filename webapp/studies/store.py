@@ -39,14 +39,17 @@ class Study:
 def frozen_study(connection: Connection, launch_id: int) -> FrozenStudy:
     """A launch never changes, so each process parses it once."""
     cache: dict[int, FrozenStudy] = current_app.extensions.setdefault("launches", {})
-    if (frozen := cache.get(launch_id)) is not None:
+    frozen = cache.get(launch_id)
+    if frozen is not None:
         return frozen
     with _parsing:  # when a study opens, every thread misses at once
-        if (frozen := cache.get(launch_id)) is None:
+        frozen = cache.get(launch_id)
+        if frozen is None:
             row = connection.execute(select(launches).where(launches.c.id == launch_id)).one()
             if len(cache) >= CACHED_LAUNCHES:
                 del cache[next(iter(cache))]
-            frozen = cache[launch_id] = KINDS[row.kind].study_type.model_validate_json(row.document)
+            frozen = KINDS[row.kind].study_type.model_validate_json(row.document)
+            cache[launch_id] = frozen
     return frozen
 
 
@@ -69,7 +72,8 @@ def study_names(connection: Connection) -> list[str]:
 
 def choose_study(connection: Connection, name: str | None) -> Study:
     """The study that a command names, or the only one."""
-    if name is not None and (study := find_study(connection, name)):
+    study = None if name is None else find_study(connection, name)
+    if study:
         return study
     names = study_names(connection)
     if not names:

@@ -14,7 +14,8 @@ Percent = Annotated[Decimal, Field(ge=0, le=200)]
 def _address(url: str) -> str:
     if not re.fullmatch(r"https?://[^\s/?#{}]+([/?#]\S*)?", url):
         raise ValueError("This is not a web address. Paste the whole of it, from https:// on, with no spaces.")
-    if left := re.search(r"\{[^}]*\}+|%SURVEY_CODE%|(?<==)XXXX+(?=&|$)", url.replace("{id}", "")):
+    left = re.search(r"\{[^}]*\}+|%SURVEY_CODE%|(?<==)XXXX+(?=&|$)", url.replace("{id}", ""))
+    if left:
         raise ValueError(f'"{left[0]}" would never be filled in. Write {{id}} where the participant\'s id belongs.')
     return url
 

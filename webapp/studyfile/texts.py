@@ -92,7 +92,9 @@ def _compared(tree: nodes.Node) -> dict[str, list[object]]:
     """The constants that each name is tested against, with ==, != or a list after `in`."""
     found: dict[str, list[object]] = {}
     for test in tree.find_all(nodes.Compare):
-        left, right, sign = test.expr, test.ops[0].expr, test.ops[0].op
+        left = test.expr
+        right = test.ops[0].expr
+        sign = test.ops[0].op
         pairs = [(left, right), (right, left)] if sign in ("eq", "ne") else []
         if sign in ("in", "notin") and isinstance(right, nodes.List | nodes.Tuple):
             pairs = [(left, item) for item in right.items]
