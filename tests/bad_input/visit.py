@@ -50,7 +50,9 @@ class Visit:
     def onward(self):
         """The request that the person's page would send next."""
         views = {"instructions": "start", "trials": "answer", "task": "report", "survey": "survey", "debrief": "due"}
-        endpoint = f"steps.{views[read_timeline(self.person.timeline).steps[self.person.step_index].kind]}"
+        step = read_timeline(self.person.timeline).steps[self.person.step_index]
+        has_left = self.person.status in ("withdrawn", "screened_out")
+        endpoint = "steps.due" if has_left else f"steps.{views[step.kind]}"
         return self.request(*next(route for route in routes(self.site.app) if route[0].endpoint == endpoint))
 
     def request(self, rule, method, shift=0):
