@@ -101,7 +101,8 @@ def _holds(purpose: str, token: str) -> bool:
 
 
 def _issue(connection: Connection, purpose: str) -> str:
-    token, now = new_token(), clock.now()
+    token = new_token()
+    now = clock.now()
     connection.execute(delete(passes).where(passes.c.expires_at <= now))
     connection.execute(insert(passes).values(digest=_digest(purpose, token), expires_at=now + _LIFETIMES[purpose]))
     return token

@@ -51,8 +51,10 @@ def _switched_off(error: access.WeakSecret) -> ResponseReturnValue:
 @bp.get("/login")
 def form() -> ResponseReturnValue:
     code = request.args.get("code")
-    if code and request.method == "GET" and (token := access.sign_in_by_link(code)):
-        return _welcome(token)
+    if code and request.method == "GET":
+        token = access.sign_in_by_link(code)
+        if token:
+            return _welcome(token)
     if access.is_signed_in(_cookie()):
         return redirect(url_for("dashboard.home"), 303)
     return _form("That link has been used, or has expired.", 403) if code else _form()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import ceil
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -46,7 +47,7 @@ def find_people(connection: Connection, study_id: int, search: Search) -> Found:
     if search.q.strip():
         matching = matching.outerjoin(workers)
     total = connection.execute(matching.with_only_columns(func.count(participants.c.id))).scalar_one()
-    pages = max(1, -(-total // PAGE_SIZE))
+    pages = max(1, ceil(total / PAGE_SIZE))
     page = min(search.page, pages)
     newest_first = participants.c.id.desc()
     ids = connection.scalars(matching.order_by(newest_first).limit(PAGE_SIZE).offset((page - 1) * PAGE_SIZE)).all()
@@ -61,10 +62,10 @@ def find_people(connection: Connection, study_id: int, search: Search) -> Found:
 
 
 def _filters(search: Search) -> list[ColumnElement[bool]]:
-    person, filters = participants.c, []
-    if text := search.q.strip():
-        ways = [column.icontains(text, autoescape=True) for column in workers.c["worker_id", "submission_id"]]
-        filters.append(or_(*ways, *([person.id == int(code[1])] if (code := _CODE.fullmatch(text)) else [])))
+    person = participants.c
+    filters = []
+    if search.q.strip():
+        filters.append(_is_named_by(search.q.strip()))
     if search.condition:
         filters.append(person.condition == search.condition)
     if search.standing:
@@ -76,3 +77,11 @@ def _filters(search: Search) -> list[ColumnElement[bool]]:
     elif search.flag:
         filters.append((" " + person.flags + " ").contains(f" {search.flag} ", autoescape=True))
     return filters
+
+
+def _is_named_by(text: str) -> ColumnElement[bool]:
+    ways = [column.icontains(text, autoescape=True) for column in workers.c["worker_id", "submission_id"]]
+    code = _CODE.fullmatch(text)
+    if code:
+        ways.append(participants.c.id == int(code[1]))
+    return or_(*ways)

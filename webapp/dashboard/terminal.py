@@ -1,6 +1,7 @@
 """An overview as plain text."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from webapp.dashboard import wording
 from webapp.dashboard.overview import Cell, Overview
@@ -20,24 +21,40 @@ def _lines(view: Overview) -> Iterator[str]:
     for warning in view.warnings:
         yield f"Warning: {warning} To try again: laybench {STATES[view.state]} {view.name}"
     for condition in view.conditions:
-        yield from ("", f"Cells of {condition.name}: {condition.seats.filled:,} of {condition.seats.target:,}")
+        yield ""
+        yield f"Cells of {condition.name}: {condition.seats.filled:,} of {condition.seats.target:,}"
         cells = [_cell(cell) for cell in condition.cells]
         width = max(map(len, cells))
         for start in range(0, len(cells), CELLS_A_LINE):
             yield "  " + "  ".join(cell.ljust(width) for cell in cells[start : start + CELLS_A_LINE]).rstrip()
-    rows: list[list[str]] = []
+    yield from _aligned(list(_rows(view)))
+    yield ""
+    yield "Entry links"
+    for name, link in view.links.items():
+        yield f"  {view.link_labels[name]}: {link}"
+
+
+def _rows(view: Overview) -> Iterator[list[str]]:
     for table in wording.tables(view):
-        rows += [[], [table.title, *table.columns], *([f"  {row.label}", *row.values] for row in table.rows)]
-    rows += [[], ["Money"], *([f"  {label}", value] for label, value in wording.money_rows(view.money))]
-    yield from _aligned(rows)
-    yield from ("", "Entry links", *(f"  {view.link_labels[name]}: {link}" for name, link in view.links.items()))
+        yield []
+        yield [table.title, *table.columns]
+        for row in table.rows:
+            yield [f"  {row.label}", *row.values]
+    yield []
+    yield ["Money"]
+    for label, value in wording.money_rows(view.money):
+        yield [f"  {label}", value]
 
 
 def _cell(cell: Cell) -> str:
-    return f"{cell.block}: {cell.valid}/{cell.target}" + (f" +{cell.seated}" if cell.seated else "")
+    text = f"{cell.block}: {cell.valid}/{cell.target}"
+    return f"{text} +{cell.seated}" if cell.seated else text
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(len(row[i]) for row in rows if i < len(row)) for i in range(max(map(len, rows)))]
+    """Labels to the left, and figures to the right. An empty row is an empty line."""
+    label_width, *widths = (max(map(len, column)) for column in zip_longest(*rows, fillvalue=""))
     for row in rows:
-        yield "  ".join(v.rjust(widths[i]) if i else v.ljust(widths[i]) for i, v in enumerate(row)).rstrip()
+        label, *values = row or [""]
+        figures = [value.rjust(width) for value, width in zip(values, widths, strict=False)]
+        yield "  ".join([label.ljust(label_width), *figures]).rstrip()

@@ -13,6 +13,7 @@ NOTHING = "–"
 PAYMENTS = {"paying": "Being paid", "unknown": "Outcome unknown", "issued": "Issued on a sheet"}
 EXCLUSIONS = {
     "failed_catch": "Failed a catch trial",
+    "replayed": "May have seen trials twice, after a restore",
     **{f"flagged_{flag}": text for flag, text in MEANINGS.items()},
 }
 
@@ -69,31 +70,38 @@ def money_rows(money: Money) -> list[tuple[str, str]]:
 def tables(view: Overview) -> list[Table]:
     """Each has a column for the whole study and, if there are several conditions, one for each."""
     apart = view.conditions if len(view.conditions) > 1 else []
-    columns, funnels = ["All", *(c.name for c in apart)], [view.funnel, *(c.funnel for c in apart)]
+    columns = ["All", *(condition.name for condition in apart)]
+    funnels = [view.funnel, *(condition.funnel for condition in apart)]
 
     def text(label: str, show: Callable[[Funnel], str], **filters: str) -> Row:
         return Row(label, [show(funnel) for funnel in funnels], filters or None)
 
-    def count(label: str, field: str, key: str | None = None, **filters: str) -> Row:
-        return text(label, lambda f: f"{getattr(f, field).get(key, 0) if key else getattr(f, field):,}", **filters)
+    def count(label: str, number: Callable[[Funnel], int], **filters: str) -> Row:
+        return text(label, lambda funnel: f"{number(funnel):,}", **filters)
+
+    def with_standing(key: str) -> Row:
+        return count(STANDINGS[key], lambda funnel: funnel.standings[key], standing=key)
+
+    def with_exclusion(key: str) -> Row:
+        return count(f"Excluded: {exclusion(key)}", lambda funnel: funnel.exclusions.get(key, 0), exclusion=key)
+
+    def with_flag(key: str, meaning: str) -> Row:
+        return count(meaning, lambda funnel: funnel.flags[key], flag=key)
 
     stages = [
-        count("Consented", "consented"),
-        count("Began the trials", "began"),
-        count("Finished", "finished"),
-        count("Valid", "valid", standing="valid"),
+        count("Consented", lambda funnel: funnel.consented),
+        count("Began the trials", lambda funnel: funnel.began),
+        count("Finished", lambda funnel: funnel.finished),
+        with_standing("valid"),
     ]
-    unfinished = (key for key in STANDINGS if key not in {"valid", "excluded"})
-    rest = [
-        *(count(STANDINGS[key], "standings", key, standing=key) for key in unfinished),
-        *(count(f"Excluded: {exclusion(key)}", "exclusions", key, exclusion=key) for key in view.funnel.exclusions),
-    ]
+    rest = [with_standing(key) for key in STANDINGS if key not in {"valid", "excluded"}]
+    rest += [with_exclusion(key) for key in view.funnel.exclusions]
     pay = [
         text("Median time", lambda f: duration(f.median_seconds)),
         text("Hourly, base pay", lambda f: amount(f.hourly_base_cents, view.money.currency)),
         text("Hourly, with bonus", lambda f: amount(f.hourly_total_cents, view.money.currency)),
     ]
-    flags = [count(meaning, "flags", flag, flag=flag) for flag, meaning in MEANINGS.items()]
+    flags = [with_flag(flag, meaning) for flag, meaning in MEANINGS.items()]
     return [
         Table("From consent to valid", columns, stages),
         Table("Everyone else", columns, rest),

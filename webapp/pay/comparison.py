@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Row, delete, insert, select
 
 from analysis.errors import InputError
 from analysis.progress import track
@@ -134,7 +134,7 @@ class Comparison:
 def compare(study: Study, recruiter: str, service: Service) -> Comparison:
     query = (
         records.SELECT_PARTICIPANTS.add_columns(
-            workers.c.worker_id, workers.c.submission_id, IS_STRANGER, workers.c.worker_key
+            workers.c.worker_id, workers.c.submission_id, IS_STRANGER.label("is_stranger"), workers.c.worker_key
         )
         .join(workers)
         .where(records.real_participants(study.id), participants.c.recruiter == recruiter)
@@ -143,8 +143,9 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
     with read() as connection:
         rows = connection.execute(query).all()
         known = known_listings(connection, study.id, recruiter)
-    people = [Person(Participant._make(row[:-4]), *row[-4:-1]) for row in rows if row.worker_id]
-    result = Comparison(study, recruiter, service, people, {row.worker_key for row in rows if not row.worker_id})
+    people = [_person(row) for row in rows if row.worker_id]
+    erased_keys = {row.worker_key for row in rows if not row.worker_id}
+    result = Comparison(study, recruiter, service, people, erased_keys)
     for listing_id in known:
         listing = service.listing(listing_id)
         if listing is None:
@@ -160,8 +161,14 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
             f"No study that this API token sees on {recruiter.title()} is known to lead here. Check that the token is "
             f"of the right account, or name the study: laybench recruit {study.name} --attach ID"
         )
-    result.quoted_fee = service.fee()
+    if result.listings:  # a study that does not use this recruiter must not depend on its API
+        result.quoted_fee = service.fee()
     return result
+
+
+def _person(row: Row) -> Person:
+    participant = Participant._make(row[: len(Participant._fields)])
+    return Person(participant, row.worker_id, row.submission_id, row.is_stranger)
 
 
 def _look_up(result: Comparison, person: Person) -> None:

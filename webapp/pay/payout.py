@@ -29,7 +29,7 @@ class Payout:
 
     def findings(self) -> dict[str, list[str]]:
         """Where the recruiters' records differ from ours: lines under their headings."""
-        found = {}
+        found: dict[str, list[str]] = {}
         for plan in self.by_api:
             found |= plan.comparison.differences()
             if plan.never_appeared:

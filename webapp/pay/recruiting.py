@@ -56,6 +56,8 @@ def catch_up(study: Study, recruiter: Recruiter, url: str | None = None) -> Comp
     service = _service(study, recruiter, url)
     drafts.recover_listing(study, recruiter.name, service)
     comparison = compare(study, recruiter.name, service)
+    if not comparison.listings:
+        comparison.quoted_fee = service.fee()
     comparison.apply()
     clear_met_warnings(study, comparison.listings.values())
     return comparison

@@ -23,11 +23,14 @@ def test_erasing_a_worker_deletes_their_answers_in_every_study_and_keeps_the_mon
     small.run("erase", worker, input="n\n")
     assert len(small.export()["answers"]) == 10
     assert "p00001 in small, p00002 in second" in small.run("erase", worker.upper(), input="y\n")
-    assert set(small.export()["answers"]["participant"]) == {"p00003"} and sums(small) == (1200, 0, 0, 0)
+    assert set(small.export()["answers"]["participant"]) == {"p00003"}
+    assert sums(small) == (1200, 0, 0, 0)
     small.name = "small"
     export = small.export()
-    assert export["answers"].empty and export["participants"]["survey_gender"].isna().all()
-    assert export["participants"]["status"].tolist() == ["withdrawn"] and sums(small) == (0, 0, 0, 600)
+    assert export["answers"].empty
+    assert export["participants"]["survey_gender"].isna().all()
+    assert export["participants"]["status"].tolist() == ["withdrawn"]
+    assert sums(small) == (0, 0, 0, 600)
     assert "Check the id" in small.run("erase", "nobody", ok=False)
 
 
@@ -51,7 +54,8 @@ def test_identifiers_go_only_when_money_is_settled_and_repeats_are_still_refused
     assert "Erased 3 worker ids" in live.run("erase", "--identifiers", "small", input="y\n")
     stored = everything_stored(live)
     assert not any(text.encode() in stored for text in (finisher["participant"], finisher["id"], "someone-by-link"))
-    assert sums(live) == (0, 0, 0, 1200) and len(live.export()["answers"]) == 11
+    assert sums(live) == (0, 0, 0, 1200)
+    assert len(live.export()["answers"]) == 11
     for again in (link, prolific.join(finisher["participant"])[1]):
         assert "already taken part" in live.consent(again).text
     assert quitter.answer(1).status_code == 404
@@ -71,5 +75,7 @@ def test_a_failed_request_is_logged_without_its_token(small, monkeypatch, caplog
     monkeypatch.setattr("webapp.participants.records.by_token", fail)
     assert small.client().get(person.address).status_code == 500
     logging.getLogger("gunicorn.error").error("Error handling request %s", person.address)
-    assert "Traceback" in caplog.text and caplog.text.count("/p/[hidden]") == 3
-    assert person.token not in caplog.text and prolific_id(7) not in caplog.text
+    assert "Traceback" in caplog.text
+    assert caplog.text.count("/p/[hidden]") == 3
+    assert person.token not in caplog.text
+    assert prolific_id(7) not in caplog.text

@@ -29,7 +29,8 @@ def test_pausing_and_closing_reach_prolific_or_say_that_they_did_not(live, proli
         live.run(command, "small")
         assert prolific.study["status"] == status
     researcher = Researcher(live).follow_link()
-    assert researcher.post("/state", state="open").status_code == 303 and prolific.study["status"] == "ACTIVE"
+    assert researcher.post("/state", state="open").status_code == 303
+    assert prolific.study["status"] == "ACTIVE"
     prolific.fail("transition/$", 503)
     researcher.post("/state", state="paused")
     assert live.study.state == "paused"
@@ -42,7 +43,8 @@ def test_pausing_and_closing_reach_prolific_or_say_that_they_did_not(live, proli
     prolific.fail("transition/$", "drop", after=True)
     assert "Started" in live.run("resume", "small")
     monkeypatch.delenv("PROLIFIC_API_TOKEN")
-    assert "PROLIFIC_API_TOKEN is not set" in live.run("close", "small", ok=False) and live.study.state == "closed"
+    assert "PROLIFIC_API_TOKEN is not set" in live.run("close", "small", ok=False)
+    assert live.study.state == "closed"
 
 
 def test_a_pilot_run_twice_is_one_pilot(small, prolific):
@@ -74,7 +76,8 @@ def test_a_restored_backup_issues_no_sheet_twice_and_replaces_none(small, outcom
     pay(small, "--yes")
     first = (small.folder / "payments/small-batch-1/link.csv").read_text()
     with restored(small) as new:
-        assert "--resolve restored" in pay(new, "--yes") and sums(new) == (600, 0, 0, 0)
+        assert "--resolve restored" in pay(new, "--yes")
+        assert sums(new) == (600, 0, 0, 0)
         pay(new, "--resolve", "restored", "--as", outcome, "--yes")
         new.enter(new.open_link() + "&id=late").finish()
         if outcome == "paid":  # that batch might have held them too
@@ -157,18 +160,21 @@ def test_a_restored_copy_opens_no_places_at_an_address_that_serves_the_original(
 
 def test_a_restored_backup_waits_for_bonuses_on_their_way(live, prolific):
     prolific.is_slow_to_pay = True
-    paid, late = take_part(live, prolific), take_part(live, prolific, hand_in=False)
+    paid = take_part(live, prolific)
+    late = take_part(live, prolific, hand_in=False)
     live.run("backup", "--out", "old.sqlite")
     pay(live, "--yes")
     prolific.hand_in(late)
     with restored(live) as new:
-        assert "2 must wait" in pay(new, "--yes") and prolific.count(PAY_CALL) == 1
+        assert "2 must wait" in pay(new, "--yes")
+        assert prolific.count(PAY_CALL) == 1
         prolific.land()
         new.wait(minutes=60)
         assert "hold 1" in pay(new, "--yes")
         pay(new, "--resolve", "held", "--as", "paid", "--yes")
         prolific.land()
-        assert paid["bonus_payments"] == late["bonus_payments"] == [500] and sums(new) == (0, 0, 0, 1200)
+        assert paid["bonus_payments"] == late["bonus_payments"] == [500]
+        assert sums(new) == (0, 0, 0, 1200)
 
 
 def test_a_restored_database_is_private_and_revives_no_login(small):
@@ -188,7 +194,8 @@ def test_withdrawn_answers_leave_the_disk_even_during_an_export(site):
     first, second = (site.enter().finish(note=note) for note in ("first secret", "second secret"))
     assert on_disk("first secret")
     first.post("/withdraw")
-    assert not on_disk("first secret") and on_disk("second secret")
+    assert not on_disk("first secret")
+    assert on_disk("second secret")
     with site.app.app_context(), snapshot() as connection:
         connection.execute(select(participants)).all()
         assert second.post("/withdraw").status_code == 303
@@ -196,9 +203,11 @@ def test_withdrawn_answers_leave_the_disk_even_during_an_export(site):
 
 
 def test_a_way_out_takes_one_connection(live, prolific):
-    person, held = live.enter(prolific.join()[1]), []
+    person = live.enter(prolific.join()[1])
+    held = []
     person.post("/withdraw")
     with live.app.app_context():
         pool = db.engine.pool
     event.listen(pool, "checkout", lambda *_: held.append(pool.checkedout()))
-    assert "complete?cc=" in person.page() and max(held) == 1
+    assert "complete?cc=" in person.page()
+    assert max(held) == 1

@@ -21,12 +21,16 @@ def test_nothing_changes_until_confirmed_and_then_everyone_is_paid_once(live, pr
     people = [take_part(live, prolific), take_part(live, prolific, wrong_answer)]
     live.enter(live.prolific_link("preview", "preview")).finish()
     output = pay(live, input="n\n")
-    assert "$7.00 owed" in output and "approve 2, which pays $2.00" in output and "$5.00 in bonuses to 1" in output
-    assert prolific.count("POST /(submissions|bulk)") == 0 and states(live) == ["owed", "owed", None]
+    assert "$7.00 owed" in output
+    assert "approve 2, which pays $2.00" in output
+    assert "$5.00 in bonuses to 1" in output
+    assert prolific.count("POST /(submissions|bulk)") == 0
+    assert states(live) == ["owed", "owed", None]
     assert "$6.67 with fees" in pay(live, input="y\n")
     assert "nothing to pay" in pay(live, "--yes")
     assert [(p["status"], p["bonus_payments"]) for p in people] == [("APPROVED", [500]), ("APPROVED", [])]
-    assert sums(live) == (0, 0, 0, 700) and states(live) == ["paid", "paid", None]
+    assert sums(live) == (0, 0, 0, 700)
+    assert states(live) == ["paid", "paid", None]
 
 
 def test_an_active_submission_is_skipped_and_paid_on_a_later_run(live, prolific):
@@ -36,14 +40,16 @@ def test_an_active_submission_is_skipped_and_paid_on_a_later_run(live, prolific)
     slow["status"] = "APPROVED"  # handed in, and approved on Prolific's own pages
     pay(live, "--yes")
     pay(live, "--yes")
-    assert slow["bonus_payments"] == [500] and sums(live) == (0, 0, 0, 600)
+    assert slow["bonus_payments"] == [500]
+    assert sums(live) == (0, 0, 0, 600)
 
 
 def test_a_quote_that_differs_from_our_total_is_not_paid(live, prolific):
     take_part(live, prolific)
     prolific.quote_factor = 100
     assert "quoted $500.00 for bonuses that come to $5.00" in pay(live, "--yes", ok=False)
-    assert prolific.count(PAY_CALL) == 0 and sums(live) == (500, 0, 0, 100)
+    assert prolific.count(PAY_CALL) == 0
+    assert sums(live) == (500, 0, 0, 100)
 
 
 def test_a_refused_call_leaves_the_money_owed_and_the_others_paid(live, prolific, monkeypatch):
@@ -51,7 +57,8 @@ def test_a_refused_call_leaves_the_money_owed_and_the_others_paid(live, prolific
     people = [take_part(live, prolific) for _ in range(4)]
     prolific.fail(f"{people[0]['id']}/transition", 400)
     assert "1 could not be approved" in pay(live, "--yes", ok=False)
-    assert sums(live) == (600, 0, 0, 1800) and prolific.count(PAY_CALL) == 2
+    assert sums(live) == (600, 0, 0, 1800)
+    assert prolific.count(PAY_CALL) == 2
     prolific.fail(PAY_CALL, 402)
     assert "owed again" in pay(live, "--yes", ok=False)
     pay(live, "--yes")
@@ -71,7 +78,9 @@ def test_a_lost_reply_is_never_retried_and_only_a_bonus_seen_settles_it(live, pr
     assert sums(live) == (0, 0, 500, 100)
     prolific.land()
     pay(live, "--yes")
-    assert sums(live) == (0, 0, 0, 600) and person["bonus_payments"] == [500] and prolific.count(PAY_CALL) == 1
+    assert sums(live) == (0, 0, 0, 600)
+    assert person["bonus_payments"] == [500]
+    assert prolific.count(PAY_CALL) == 1
 
 
 def test_a_crash_around_the_pay_call_waits_for_the_researchers_word(live, prolific, monkeypatch):
@@ -84,7 +93,8 @@ def test_a_crash_around_the_pay_call_waits_for_the_researchers_word(live, prolif
     live.wait(minutes=3)
     pay(live, "--yes")
     pay(live, "--resolve", 1, "--as", "unpaid", input="n\n")
-    assert states(live) == ["unknown"] and prolific.count(PAY_CALL) == 0
+    assert states(live) == ["unknown"]
+    assert prolific.count(PAY_CALL) == 0
     assert "nothing to resolve" in pay(live, "--resolve", "p00099", "--as", "paid", ok=False)
     pay(live, "--resolve", 1, "--as", "unpaid", input="y\n")
     pay(live, "--yes")
@@ -98,7 +108,9 @@ def test_a_second_payer_in_the_midst_of_the_first_makes_no_second_call(live, pro
     prolific.fail(moment, lambda: pay_beside(live))
     pay(live, "--yes")
     prolific.land()
-    assert person["bonus_payments"] == [500] and prolific.count(PAY_CALL) == 1 and sums(live) == (0, 0, 0, 600)
+    assert person["bonus_payments"] == [500]
+    assert prolific.count(PAY_CALL) == 1
+    assert sums(live) == (0, 0, 0, 600)
 
 
 def test_a_restored_backup_cannot_pay_twice(live, prolific):
@@ -109,10 +121,12 @@ def test_a_restored_backup_cannot_pay_twice(live, prolific):
             connection.execute(delete(table))
     late = take_part(live, prolific)
     assert "hold 1" in pay(live, "--yes")
-    assert "--resolve held" in pay(live, "--yes") and states(live) == ["held", "paid"]
+    assert "--resolve held" in pay(live, "--yes")
+    assert states(live) == ["held", "paid"]
     pay(live, "--resolve", "held", "--as", "paid", "--yes")
     pay(live, "--yes")
-    assert early["bonus_payments"] == late["bonus_payments"] == [500] and sums(live) == (0, 0, 0, 1200)
+    assert early["bonus_payments"] == late["bonus_payments"] == [500]
+    assert sums(live) == (0, 0, 0, 1200)
 
 
 def test_a_bonus_sent_while_the_researcher_was_asked_is_seen_too(live, prolific, monkeypatch):

@@ -38,7 +38,8 @@ PLAIN = {"finishers": [right_answer] * 3, "raise": 0, "faults": [], "crash_at_wr
 
 def test_nobody_is_paid_twice_and_nobody_is_forgotten(site, prolific, monkeypatch):
     monkeypatch.setattr(ProlificApi, "bonuses_per_call", 2)
-    numbers, locked = count(), ledger.locked
+    numbers = count()
+    locked = ledger.locked
 
     def run_payer():
         with suppress(Crash):
@@ -61,14 +62,17 @@ def test_nobody_is_paid_twice_and_nobody_is_forgotten(site, prolific, monkeypatc
     def check(rounds):
         prolific.reset()
         prolific.is_slow_to_pay = True
-        study, base, bonuses = {"name": f"study{next(numbers)}", "trial": {"target": 4}}, 1, []
+        study = {"name": f"study{next(numbers)}", "trial": {"target": 4}}
+        base = 1
+        bonuses = []
         site.launch(**study)
         recruit(site, "--yes")
         for events in rounds:
             prolific.faults.clear()
             bonuses += [(take_part(site, prolific, c), 500 * (c is right_answer)) for c in events["finishers"]]
             if events["raise"]:
-                site.launch(**study, pay={"base": (base := base + events["raise"])})
+                base += events["raise"]
+                site.launch(**study, pay={"base": base})
             for call, how, after in events["faults"]:
                 prolific.fail(call, how, after=after)
 

@@ -44,7 +44,9 @@ def test_invented_ids_are_refused_at_consent(live, prolific):
         (elsewhere["participant"], elsewhere["id"], "other"),
     ]:
         reply = live.consent(live.prolific_link(worker, submission, named))
-        assert reply.status_code == 403 and "could not confirm" in reply.text and "cc=" not in reply.text
+        assert reply.status_code == 403
+        assert "could not confirm" in reply.text
+        assert "cc=" not in reply.text
     assert live.export()["participants"].empty
     assert live.enter(link).token == live.enter(link).token
 
@@ -64,7 +66,8 @@ def test_while_prolific_is_unreachable_people_are_let_in(live, prolific, monkeyp
     prolific.fail("GET /submissions/.+", how)
     submission, link = prolific.join()
     live.enter(link)
-    assert "without checking" in caplog.text and submission["id"] not in caplog.text
+    assert "without checking" in caplog.text
+    assert submission["id"] not in caplog.text
 
 
 def test_a_token_of_the_wrong_account_turns_nobody_away_and_disowns_nobody(live, prolific):
@@ -76,10 +79,12 @@ def test_a_token_of_the_wrong_account_turns_nobody_away_and_disowns_nobody(live,
 
 
 def test_someone_whom_prolific_does_not_know_is_neither_paid_nor_counted(live, prolific):
-    finished, unfinished = slip_in(live, prolific).finish(), slip_in(live, prolific)
+    finished = slip_in(live, prolific).finish()
+    unfinished = slip_in(live, prolific)
     assert "neither paid nor counted (2)" in pay(live, "--yes")
     unfinished.finish()
-    assert sums(live) == (0, 0, 0, 0) and prolific.count(PAY_CALL) == 0
+    assert sums(live) == (0, 0, 0, 0)
+    assert prolific.count(PAY_CALL) == 0
     assert sum(cell.valid + cell.seated for cell in counts(live)) == 0
     assert live.export()["participants"]["exclusion"].tolist() == ["unknown_to_recruiter"] * 2
     assert live.study.completion_code not in finished.page() + unfinished.page()
@@ -95,7 +100,8 @@ def test_people_of_a_study_made_by_hand_count_once_it_is_attached(live, prolific
     assert "neither paid nor counted" in pay(live, "--yes")
     recruit(live, "--attach", "byhand")
     pay(live, "--yes")
-    assert submission["bonus_payments"] == [500] and sum(cell.valid for cell in counts(live)) == 1
+    assert submission["bonus_payments"] == [500]
+    assert sum(cell.valid for cell in counts(live)) == 1
 
 
 def test_a_study_made_by_hand_with_our_link_is_found(small, prolific):
@@ -119,7 +125,9 @@ def test_those_complete_on_one_side_only_are_listed_and_never_rejected(live, pro
     returned["status"] = "RETURNED"
     output = pay(live, "--yes")
     assert f'{quitter["participant"]}  AWAITING REVIEW, code "NOCODE"; started here, with 2 answered' in output
-    assert absent["participant"] in output and "never consented" in output and "\x1b" not in output
+    assert absent["participant"] in output
+    assert "never consented" in output
+    assert "\x1b" not in output
     assert f"{returned['participant']}  RETURNED" in output
     assert prolific.count("POST /submissions") == 0
     assert live.export()["participants"]["exclusion"].tolist() == ["unfinished", "returned"]

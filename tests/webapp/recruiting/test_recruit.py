@@ -51,7 +51,8 @@ def test_what_is_missing_is_named_and_the_token_is_never_shown_or_stored(small, 
         output = recruit(small, ok=False)
         assert remedy in output
         shown += output
-    assert TOKEN not in shown + caplog.text and "secret" not in shown + caplog.text
+    assert TOKEN not in shown + caplog.text
+    assert "secret" not in shown + caplog.text
     assert not any(TOKEN.encode() in path.read_bytes() for path in small.folder.rglob("*") if path.is_file())
 
 
@@ -93,7 +94,8 @@ def test_places_are_added_for_catch_failures_only_and_within_the_budget(site, pr
     site.enter(prolific.join()[1])
     # $3.75 and $22.50 are earned, and two places may cost $15.00. That leaves $18.75.
     output = recruit(site, "--yes")
-    assert "covers 2 of the 3 places" in output and "$63.75" in output
+    assert "covers 2 of the 3 places" in output
+    assert "$63.75" in output
     assert prolific.study["total_available_places"] == 10
     assert "covers 0 of the 1" in recruit(site, "--yes", ok=False)
     site.launch(pay={"budget": 63.75})

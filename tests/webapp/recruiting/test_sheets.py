@@ -17,7 +17,8 @@ def test_a_batch_is_issued_once_and_can_be_printed_again(small):
     small.enter()
     small.enter(small.volunteer_link()).finish()
     assert "$2.00 base pay, $5.00 bonuses" in pay(small, input="n\n")
-    assert not (small.folder / "payments").exists() and sums(small) == (700, 0, 0, 0)
+    assert not (small.folder / "payments").exists()
+    assert sums(small) == (700, 0, 0, 0)
     assert f"\n{prolific_id(1)},5.00\n" in pay(small, input="y\n")
     assert written(small, 1, "prolific-approve.txt").split() == [prolific_id(1), prolific_id(2)]
     assert "nothing to pay" in pay(small, "--yes")
@@ -86,6 +87,12 @@ def test_issued_bonuses_that_never_appeared_are_listed_until_they_are_resolved(s
     assert sums(small) == (0, 0, 0, 1200)
 
 
+def test_a_study_that_prolific_has_no_part_in_is_paid_without_calling_it(small, prolific):
+    small.enter(small.mturk_link()).finish()
+    assert "Issued batch 1" in pay(small, "--yes")
+    assert prolific.calls == []
+
+
 def test_a_batch_that_was_resolved_as_unpaid_cannot_be_printed(small):
     small.enter().finish()
     pay(small, "--yes")
@@ -116,4 +123,5 @@ def test_a_payment_by_hand_can_be_undone(small):
 def test_a_folder_that_cannot_be_written_loses_no_batch(small):
     small.enter().finish()
     output = pay(small, "--yes", "--out", small.folder / "study", ok=False)
-    assert f"{prolific_id(1)},5.00" in output and "--batch 1 --out" in output
+    assert f"{prolific_id(1)},5.00" in output
+    assert "--batch 1 --out" in output

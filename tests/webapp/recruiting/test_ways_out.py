@@ -55,17 +55,20 @@ def test_everyone_who_does_not_finish_is_asked_to_return_and_sees_no_completion_
             connection.execute(update(studies).values(state=state))
         pages[words] = site.client().get(prolific.join()[1]).text
     for words, page in pages.items():
-        assert words in page and site.study.completion_code not in page
+        assert words in page
+        assert site.study.completion_code not in page
         submission, _ = prolific.join()
         prolific.hand_in(submission, code_in(page))
         assert submission["return_requested"], words
     people[0].post("/withdraw")
-    assert code_in(people[0].page()) == site.study.completion_code and sums(site)[0] == 2400
+    assert code_in(people[0].page()) == site.study.completion_code
+    assert sums(site)[0] == 2400
 
 
 def test_a_study_made_by_hand_asks_for_a_return_without_a_code(small):
     page = small.consent(consent="no").text
-    assert "return your submission" in page and address_in(page) == "https://app.prolific.com"
+    assert "return your submission" in page
+    assert address_in(page) == "https://app.prolific.com"
     assert "return the HIT" in small.consent(small.mturk_link(), consent="no").text
     assert address_in(small.consent(small.volunteer_link(), consent="no").text) is None
 
@@ -80,11 +83,13 @@ def test_declining_after_consenting_leads_to_withdrawal(small):
 def test_the_recipe_for_connect(site):
     settings = recipe("CloudResearch Connect")
     site.launch(**settings)
-    addresses, link = settings["recruiters"]["link"], site.open_link() + "&assignmentId=A1&projectId=P1&participantId="
+    addresses = settings["recruiters"]["link"]
+    link = site.open_link() + "&assignmentId=A1&projectId=P1&participantId="
     assert address_in(site.enter(link + "0F3A9C").finish().page()) == addresses["completion_url"]
     assert address_in(screen_out(site, site.enter(link + "77B1"))) == addresses["screened_out_url"]
     declined = site.consent(link + "88C2", consent="no").text
-    assert address_in(declined) == addresses["return_url"] and addresses["completion_url"] not in declined
+    assert address_in(declined) == addresses["return_url"]
+    assert addresses["completion_url"] not in declined
     assert "p00001,0F3A9C,,1.00,5.00,6.00,USD" in pay(site, "--yes")
     site.export()
     assert not any(b"cloudresearch" in path.read_bytes() for path in (site.folder / "export").rglob("*.json"))
@@ -99,7 +104,8 @@ def test_the_recipe_for_sona(site):
     person = site.enter(link + "31337")
     assert "sona-systems" not in site.client().get(link + "31337").text + person.page()
     credit = settings["recruiters"]["link"]["completion_url"].replace("{id}", "31337")
-    assert address_in(person.finish().page()) == credit and credit.endswith("&survey_code=31337")
+    assert address_in(person.finish().page()) == credit
+    assert credit.endswith("&survey_code=31337")
     assert "sona-systems" not in site.consent(link + "42", consent="no").text
     assert "nothing to pay" in pay(site)
 
