@@ -4,7 +4,6 @@ import re
 import secrets
 from urllib.parse import urlsplit
 
-import httpx
 from flask import Blueprint, Response, abort
 from sqlalchemy import delete, insert, select
 
@@ -33,6 +32,8 @@ def address_problem(url: str) -> str | None:
 
     A new secret is stored for a moment, and the server at `url` must read it back. Call this outside a transaction.
     """
+    import httpx  # slow to load, and most commands and web workers never need it
+
     challenge = secrets.token_hex(16)
     secret = secrets.token_hex(16)
     with write(may_erase=False) as connection:

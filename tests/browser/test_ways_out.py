@@ -16,6 +16,8 @@ def test_each_way_back_to_prolific_on_a_phone(site, page, monkeypatch):
             page.get_by_role("link", name="Return to Prolific").wait_for()
             check_page(page, name)
             page.get_by_role("link", name="Return to Prolific").click()
+            if status == "RETURNED":
+                page.get_by_role("link", name="Return it, as asked").click()
             expect(page.locator("body")).to_contain_text(status)
 
         page.goto(f"{prolific.url}/join")

@@ -9,8 +9,6 @@ from analysis.errors import InputError
 from webapp.database import read
 from webapp.recruiters.base import Arrival, Payee, Recruiter, Sheet, WayOut, decimal_amount, required_id
 from webapp.recruiters.listings import has_own_listing
-from webapp.recruiters.prolific_api import ProlificApi
-from webapp.recruiters.prolific_http import Http
 from webapp.recruiters.prolific_rules import check_pay, return_code
 from webapp.recruiters.service import Service
 from webapp.studies.store import Study
@@ -53,6 +51,10 @@ class Prolific(Recruiter):
         token = self.token
         if not token:
             return None
+        # httpx is slow to load, and is needed only with a token.
+        from webapp.recruiters.prolific_api import ProlificApi
+        from webapp.recruiters.prolific_http import Http
+
         url = os.environ.get("PROLIFIC_API_URL") or API_URL
         if not re.fullmatch(r"[!-~]+", token):
             raise InputError(f"{self.token_variable} holds a space or an odd character. Copy the token alone.")
