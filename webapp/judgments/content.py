@@ -10,6 +10,7 @@ class Drawn(NamedTuple):
 
     place: int  # among the study's cases, or among its catch trials
     is_catch: bool = False
+    levels: tuple[int, ...] = ()  # of each attribute, by place in the study file
 
 
 def catch_id(place: int) -> str:
@@ -22,6 +23,9 @@ class Case(Frozen):
     group: str | None
     scores: dict[str, float]
     facts: dict[str, int | float | str | None]
+    kept_for: str = ""  # the first phase whose `where` it meets
+    stratum: int = 0  # its combination of the columns in design.balance
+    rank: int = 0  # its place by design.order
 
 
 class CatchTrial(Frozen):

@@ -6,15 +6,16 @@ import pandas as pd
 
 from analysis.errors import InputError, suggest
 from analysis.tables import Table
-from webapp.judgments.content import Case, CatchTrial
+from webapp.judgments.content import Case
+from webapp.judgments.design_keys import MAX_BLOCK_SIZE
+from webapp.judgments.freeze_trials import catch_trials, read_scores
 from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
 from webapp.judgments.sampling import draw_blocks, given_blocks
-from webapp.judgments.spec import MAX_BLOCK_SIZE, JudgmentSpec
+from webapp.judgments.spec import JudgmentSpec
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image
 from webapp.studyfile.problems import Problems
-from webapp.studyfile.texts import markdown
 
 MAX_TRIALS = 200_000  # cases times conditions
 
@@ -38,12 +39,12 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
     for number, check in enumerate(spec.comprehension, 1):
         for name in sorted(set(check.conditions) - set(spec.conditions)):
             problems.add(f"comprehension[{number}]", f'"{name}" is not a condition. {suggest(name, spec.conditions)}')
-    scores = _scores(spec, pool, problems)
+    scores = read_scores(spec, pool, problems)
     groups = _groups(spec, pool, problems)
     images: dict[str, Image] = {}
     renderer = Renderer(spec, pool, assets, images, problems)
-    content = {name: renderer.condition(name, scores) for name in spec.conditions}
-    catch = _catch_trials(spec, renderer, problems)
+    content = {name.key: renderer.part(name.place, rules, scores) for name, rules in spec.parts().items()}
+    catch = catch_trials(spec, renderer, problems)
     problems.raise_any()
     score_rows = {name: column.to_dict() for name, column in scores.items()}
     fact_rows = {name: column.to_dict() for name, column in renderer.facts.items()}
@@ -82,24 +83,6 @@ def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) 
     return pd.Series("1", index=ids.index[:MAX_BLOCK_SIZE])  # some cases to check the texts on
 
 
-def _scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.Series]:
-    scores = {}
-    for name, score in spec.scores.items():
-        if name.casefold() in map(str.casefold, spec.conditions):
-            problems.add(f"scores.{name}", "A condition has this name too, and a report lists both. Rename one.")
-        with problems.at(f"scores.{name}.column"):
-            values = pool.complete(score.column, Table.numbers)
-            scores[name] = values
-            pool.refuse_codes(score.column, values)
-            if not values.min() < score.cutoff <= values.max():
-                problems.add(
-                    f"scores.{name}.cutoff",
-                    f"The score runs from {values.min():g} to {values.max():g}, so a cutoff of {score.cutoff:g} gives "
-                    "every case the same answer. Give the lowest score that means yes.",
-                )
-    return scores
-
-
 def _groups(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, str]:
     """Each row's group, spelt as `cases.groups` spells it."""
     wanted = spec.cases.groups
@@ -116,21 +99,3 @@ def _groups(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, str
             problems.add("cases.groups", f'No case of the study is in "{name}". {suggest(name, sorted(set(groups)))}')
         return groups.to_dict()
     return {}
-
-
-def _catch_trials(spec: JudgmentSpec, renderer: Renderer, problems: Problems) -> list[CatchTrial]:
-    trials = []
-    for number, catch in enumerate(spec.catch, 1):
-        with problems.at(f"catch[{number}].image"):
-            if not catch.image and any(trial.image for trial in spec.conditions.values()):
-                raise InputError("Cases have images, so a catch trial without one would stand out. Give it a file.")
-            trials.append(
-                CatchTrial(
-                    html=markdown(catch.text),
-                    question=catch.question,
-                    outcome=catch.answer == "yes",
-                    image=renderer.image(catch.image) if catch.image else None,
-                    image_alt=catch.image_alt,
-                )
-            )
-    return trials

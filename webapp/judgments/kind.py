@@ -30,9 +30,8 @@ def draw(study: JudgmentStudy, condition: str, block: str, random: Random) -> li
 
 
 def settle(sitting: Sitting[JudgmentStudy]) -> Settlement:
-    study = sitting.study
-    bonus = study.spec.conditions[sitting.condition].bonus
-    return Settlement(bonus.cents(sitting.progress.tally, len(study.blocks[sitting.block])), flags_for(sitting))
+    earned = sum(step.bonus_cents(sitting) for step in sitting.timeline.steps if isinstance(step, Trials))
+    return Settlement(earned, flags_for(sitting))
 
 
 JUDGMENTS = Kind(

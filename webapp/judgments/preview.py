@@ -8,6 +8,7 @@ from markupsafe import Markup
 
 from webapp.judgments.answers import ANSWER_TYPES
 from webapp.judgments.content import Drawn
+from webapp.judgments.spec import PartName
 from webapp.judgments.study import JudgmentStudy
 
 WIDTH = 100
@@ -19,11 +20,11 @@ ADVICE = {"none": "no advice", "before": "advice with the case", "after": "advic
 def lines(study: JudgmentStudy) -> list[str]:
     sizes = " to ".join(map(str, sorted({min(study.block_sizes), max(study.block_sizes)})))
     found = [f"Cases: {len(study.cases):,}. Blocks: {len(study.blocks)}, of {sizes}. Catch trials: {len(study.catch)}."]
-    for name in study.spec.conditions:
+    for name in study.spec.parts():
         found += ["", *_sample_trial(study, name)]
     found += _first_values(study)
-    for outcome, condition in {trial.outcome: name for name, trial in study.spec.conditions.items()}.items():
-        outcomes = study.content[condition].outcomes
+    for outcome, part in {trial.outcome: name for name, trial in study.spec.parts().items()}.items():
+        outcomes = study.part(*part).content.outcomes
         found += ["", f'The outcome "{outcome}" is yes for {sum(outcomes) / len(outcomes):.1%} of the sample.']
         for name, score in study.spec.scores.items():
             said = (case.scores[name] >= score.cutoff for case in study.cases)
@@ -44,7 +45,7 @@ def _first_values(study: JudgmentStudy) -> list[str]:
 
 def _answers_worth_learning(study: JudgmentStudy) -> list[str]:
     """Conditions share their blocks, so the feedback and the bonus need not be in the same one."""
-    has_feedback = any(trial.feedback for trial in study.spec.conditions.values())
+    has_feedback = any(trial.feedback for trial in study.spec.parts().values())
     bonus = max(study.most_bonus_cents(name) for name in study.spec.conditions)
     blocks = len(study.blocks)
     if not has_feedback or not bonus or blocks >= FEW_BLOCKS:
@@ -58,15 +59,16 @@ def _answers_worth_learning(study: JudgmentStudy) -> list[str]:
     return ["", textwrap.fill(warning, WIDTH)]
 
 
-def _sample_trial(study: JudgmentStudy, condition: str) -> list[str]:
-    trial = study.spec.conditions[condition]
-    shown = study.shown(condition, Drawn(0))
+def _sample_trial(study: JudgmentStudy, name: PartName) -> list[str]:
+    part = study.part(*name)
+    trial = part.rules
+    shown = part.shown(Drawn(0))
     answer = ANSWER_TYPES[trial.answer].description
     feedback = "feedback" if trial.feedback else "no feedback"
     texts = [f"[Image: {shown.image_alt}]"] if shown.image else []
     texts += [Markup(part).striptags() for part in re.split("</p>|</li>|</tr>", shown.vignette)]
     if trial.advice != "none":
-        texts.append(f"[Advice] {Markup(study.advice_html(condition, Drawn(0)).replace('</p>', ' ')).striptags()}")
-    texts += [shown.question, f"[Bonus] {study.bonus_terms(condition) or 'None.'}"]
+        texts.append(f"[Advice] {Markup(part.advice_html(Drawn(0)).replace('</p>', ' ')).striptags()}")
+    texts += [shown.question, f"[Bonus] {study.part_terms(*name) or 'None.'}"]
     body = [textwrap.fill(text, WIDTH, initial_indent="    ", subsequent_indent="    ") for text in texts if text]
-    return [f"Condition {condition}: {answer}; {feedback}; {ADVICE[trial.advice]}.", *body]
+    return [f"Condition {name.key}: {answer}; {feedback}; {ADVICE[trial.advice]}.", *body]

@@ -43,7 +43,7 @@ def _by_case(study: JudgmentStudy, condition: str) -> dict[str, object]:
         "image": content.images,
         "image_alt": content.image_alts,
         "advice_score": [
-            (case.scores[score], study.advises_yes(condition, Drawn(place)))
+            (case.scores[score], study.part(condition).advises_yes(Drawn(place)))
             for place, case in enumerate(study.cases)
             if score
         ],

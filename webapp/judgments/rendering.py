@@ -15,6 +15,7 @@ from webapp.judgments.cells import gives_away, never_equal, stray_words
 from webapp.judgments.content import ConditionContent
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
+from webapp.judgments.trial_keys import Trial
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image, gather_image
 from webapp.studyfile.problems import Problems
@@ -37,9 +38,9 @@ class Renderer:
         self._characters = 0
         self._mark = spec.words.get("decimal_mark", ".")
 
-    def condition(self, name: str, scores: Mapping[str, pd.Series]) -> ConditionContent:
-        trial = self.spec.conditions[name]
-        self._place = f"conditions.{name}"
+    def part(self, place: str, trial: Trial, scores: Mapping[str, pd.Series]) -> ConditionContent:
+        """The texts of one condition, or of one of its phases. Attributes come as variables."""
+        self._place = place
         self._trial = trial
         self._outcomes = None
         with self.problems.at(f"{self._place}.outcome"):
@@ -48,13 +49,13 @@ class Renderer:
             self._fault("bonus", 'The Brier rule scores probabilities. Set answer = "probability" or "both".')
         questions = self._per_case("question", trial.question, plain=True)
         same_question = len(set(questions)) == 1
-        advice_score = self._advice_score() if trial.advice != "none" else None
+        advice_score = self._advice_score() if trial.needs_score else None
         advised = {}
         if advice_score in scores and advice_score is not None:
             advised = {"score": scores[advice_score]}
             advised["says_yes"] = advised["score"] >= self.spec.scores[advice_score].cutoff
         return ConditionContent(
-            instructions_html=self._instructions(),
+            instructions_html=self.instructions(place, trial),
             outcomes=[] if self._outcomes is None else self._outcomes.tolist(),
             vignettes=self._per_case("vignette", trial.vignette) or [""] * len(self.pool.rows),
             question=questions[0] if same_question else "",
@@ -74,13 +75,13 @@ class Renderer:
     def _fault(self, key: str, message: str) -> None:
         self.problems.add(f"{self._place}.{key}", message)
 
-    def _instructions(self) -> str:
-        with self.problems.at(f"{self._place}.instructions"):
-            template = Template(self._trial.instructions, decimal_mark=self._mark)
-            unknown = sorted(template.names - set(self._trial.variables))
+    def instructions(self, place: str, trial: Trial) -> str:
+        with self.problems.at(f"{place}.instructions"):
+            template = Template(trial.instructions, decimal_mark=self._mark)
+            unknown = sorted(template.names - set(trial.variables))
             if unknown:
-                raise InputError(f'"{unknown[0]}" is not in variables. {suggest(unknown[0], self._trial.variables)}')
-            return template.render(self._trial.variables)
+                raise InputError(f'"{unknown[0]}" is not in variables. {suggest(unknown[0], trial.variables)}')
+            return template.render(trial.variables)
         return ""
 
     def _advice_score(self) -> str | None:

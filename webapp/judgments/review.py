@@ -4,6 +4,7 @@ from itertools import pairwise
 from math import exp, lgamma, log
 from statistics import median
 
+from webapp.judgments.step import Trials
 from webapp.judgments.study import JudgmentStudy
 from webapp.judgments.tables import answers
 from webapp.studyfile.spec import Flag
@@ -37,13 +38,13 @@ def _honest_accuracy(sitting: Sitting[JudgmentStudy]) -> float:
     study = sitting.study
     if study.spec.review.honest_accuracy is not None:
         return study.spec.review.honest_accuracy
-    indexes = study.blocks[sitting.block]
-    outcomes = study.content[sitting.condition].outcomes
-    happened = sum(outcomes[index] for index in indexes)
-    right = [happened, len(indexes) - happened]
+    steps = [step for step in sitting.timeline.steps if isinstance(step, Trials)]
+    judged = [(drawn.place, step.part(sitting).content.outcomes[drawn.place]) for step in steps for drawn in step.cases]
+    happened = sum(outcome for _, outcome in judged)
+    right = [happened, len(judged) - happened]
     for name, score in study.spec.scores.items():
-        right.append(sum((study.cases[index].scores[name] >= score.cutoff) == outcomes[index] for index in indexes))
-    return max(max(right) / len(indexes), LEAST_HONEST_ACCURACY)
+        right.append(sum((study.cases[place].scores[name] >= score.cutoff) == outcome for place, outcome in judged))
+    return max(max(right) / len(judged), LEAST_HONEST_ACCURACY)
 
 
 def chance_of_at_least(correct: int, trials: int, accuracy: float) -> float:

@@ -5,7 +5,7 @@ from hashlib import sha256
 import pandas as pd
 
 from analysis.errors import InputError
-from webapp.judgments.spec import MAX_BLOCK_SIZE, MAX_CASES, Design
+from webapp.judgments.design_keys import MAX_BLOCK_SIZE, MAX_CASES, Design
 
 
 def draw_blocks(design: Design, ids: pd.Series, strata: pd.Series, outcomes: pd.Series | None) -> pd.Series:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from webapp.judgments.answers.base import Answer, AnswerType
-from webapp.judgments.spec import Trial
+from webapp.judgments.trial_keys import Trial
 from webapp.timeline.responses import Unfit
 from webapp.timeline.screens import Field, Picture, Screen, Text, Values, paragraph
 

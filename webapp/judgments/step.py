@@ -8,11 +8,13 @@ from webapp.judgments.answers import ANSWER_TYPES
 from webapp.judgments.answers.base import Answer, AnswerType
 from webapp.judgments.bonus import Given, percent_right
 from webapp.judgments.content import Drawn, catch_id
+from webapp.judgments.design_keys import chose_advice
 from webapp.judgments.judge import SimulatedJudge
+from webapp.judgments.part import Part
 from webapp.judgments.screen import TrialScreen
-from webapp.judgments.spec import Trial
 from webapp.judgments.study import JudgmentStudy
 from webapp.judgments.tables import answers
+from webapp.judgments.trial_keys import Trial
 from webapp.timeline.log import Record
 from webapp.timeline.personas import Act, Persona
 from webapp.timeline.screens import Picture
@@ -42,34 +44,45 @@ class Trials(Step):
     def size(self) -> int:
         return len(self.trials)
 
+    @property
+    def cases(self) -> list[Drawn]:
+        """Its trials, less the catch trials."""
+        return [drawn for drawn in self.trials if not drawn.is_catch]
+
+    def part(self, sitting: Judging) -> Part:
+        return sitting.study.part(sitting.condition, self.phase)
+
     def rules(self, sitting: Judging) -> Trial:
-        return sitting.study.spec.conditions[sitting.condition]
+        return self.part(sitting).rules
 
     def answer_type(self, sitting: Judging) -> AnswerType:
-        rules = self.rules(sitting)
-        return ANSWER_TYPES[rules.answer](sitting.study, rules)
+        part = self.part(sitting)
+        return ANSWER_TYPES[part.rules.answer](part.study, part.rules)
 
     def drawn(self, sitting: Judging, position: int) -> Drawn:
         return self.trials[sitting.timeline.number_at(position) - 1]
 
     def key(self, sitting: Judging, position: int) -> Key:
+        return self.key_of(sitting, self.drawn(sitting, position))
+
+    def key_of(self, sitting: Judging, drawn: Drawn) -> Key:
         study = sitting.study
-        drawn = self.drawn(sitting, position)
         if drawn.is_catch:
             return Key(catch_id(drawn.place), True, study.catch[drawn.place].outcome)
-        outcome = study.content[sitting.condition].outcomes[drawn.place]
+        outcome = self.part(sitting).content.outcomes[drawn.place]
         if sitting.is_test:  # a test run must not give away the real outcomes
-            outcome = sha256(f"{sitting.token}:{position}".encode()).digest()[0] < 128
+            outcome = sha256(f"{sitting.token}:{drawn.place}".encode()).digest()[0] < 128
         return Key(study.cases[drawn.place].id, False, outcome)
 
     def stage(self, sitting: Judging) -> int:
         return 2 if self._first_answer(sitting) else 1
 
     def screen(self, sitting: Judging) -> TrialScreen:
-        study = sitting.study
+        part = self.part(sitting)
+        study = part.study
         answer_type = self.answer_type(sitting)
         drawn = self.drawn(sitting, sitting.position)
-        shown = study.shown(sitting.condition, drawn)
+        shown = part.shown(drawn)
         first = self._first_answer(sitting)
         is_advised = answer_type.rules.advice == "before" or first is not None
         return TrialScreen(
@@ -81,7 +94,7 @@ class Trials(Step):
             total=sitting.timeline.trials,
             picture=Picture(shown.image, shown.image_alt or "") if shown.image else None,
             vignette=shown.vignette,
-            advice=study.advice_html(sitting.condition, drawn) if is_advised else None,
+            advice=part.advice_html(drawn) if is_advised else None,
             first=study.say("advice_first", answer=answer_type.worded(first)) if first else None,
             question=shown.question,
         )
@@ -89,7 +102,7 @@ class Trials(Step):
     def image(self, sitting: Judging, name: str) -> str | None:
         if name != str(sitting.position):
             return None
-        return sitting.study.shown(sitting.condition, self.drawn(sitting, sitting.position)).image
+        return self.part(sitting).shown(self.drawn(sitting, sitting.position)).image
 
     def take(self, sitting: Judging, response: Answer) -> Outcome:
         answer_type = self.answer_type(sitting)
@@ -99,6 +112,8 @@ class Trials(Step):
         row = {
             "position": response.position,
             "stage": response.stage,
+            "phase": self.phase or None,
+            "attributes": self.part(sitting).texts.attributes_json(self.drawn(sitting, response.position)),
             "case_id": key.case_id,
             "is_catch": int(key.is_catch),
             **answer_type.columns(given, key.outcome),
@@ -120,7 +135,7 @@ class Trials(Step):
         rules = answer_type.rules
         if not rules.feedback or response.stage < rules.stages:
             return None
-        study = sitting.study
+        study = answer_type.study
         given = answer_type.stored(sitting.log.at(answers, response.position)[-1])
         key = self.key(sitting, response.position)
         tally = self._tally_after(sitting, response.position)
@@ -129,7 +144,8 @@ class Trials(Step):
         if tally.scored:
             percent = percent_right(tally.correct, tally.scored)
             lines.append(study.say("accuracy", percent=percent, correct=tally.correct, scored=tally.scored))
-        lines.append(rules.bonus.standing(study, tally, len(study.blocks[sitting.block])) or "")
+        paid = self._paid_tally(sitting, response.position, tally)
+        lines.append(rules.bonus.standing(study, paid, len(self.cases)) or "")
         return {
             **answer_type.for_script(given),
             "correct": answer_type.is_right(given, key.outcome),
@@ -151,11 +167,17 @@ class Trials(Step):
                 belief = judge.belief_in_case(key.case_id, key.outcome)
             for stage in range(1, rules.stages + 1):
                 if takes_advice and stage == rules.stages:
-                    advises_yes = sitting.study.advises_yes(sitting.condition, drawn)
+                    advises_yes = self.part(sitting).advises_yes(drawn)
                     belief = judge.advised(belief, advises_yes=advises_yes, is_revision=stage > 1)
                 rt_ms = judge.response_ms(stage)
                 sent = {"position": position, "stage": stage, "rt_ms": rt_ms, **answer_type.simulate(belief)}
                 yield Act(rt_ms + BETWEEN_TRIALS_MS, [Answer.model_validate(sent)])
+
+    def bonus_cents(self, sitting: Judging) -> int:
+        """What this step earned, once every trial is answered."""
+        last = sitting.progress.answered
+        tally = self._paid_tally(sitting, last, self._tally_after(sitting, last))
+        return self.rules(sitting).bonus.cents(tally, len(self.cases))
 
     def _first_answer(self, sitting: Judging) -> Given | None:
         """The answer that awaits revision."""
@@ -165,15 +187,28 @@ class Trials(Step):
         return self.answer_type(sitting).stored(rows[0]) if rows else None
 
     def _tally_after(self, sitting: Judging, position: int) -> Tally:
-        """Only an old answer that is sent again needs its tally counted anew."""
-        if position == sitting.progress.answered:
+        """Of this step alone. Without phases that is the person's own, unless an old answer is sent again."""
+        if position == sitting.progress.answered and not self.phase:
             return sitting.progress.tally
         answer_type = self.answer_type(sitting)
         rules = answer_type.rules
         tally = Tally()
         for row in sitting.log.all(answers):
-            if row["position"] <= position and row["stage"] == rules.stages and not row["is_catch"]:
+            is_own = (row["phase"] or "") == self.phase and row["position"] <= position
+            if is_own and row["stage"] == rules.stages and not row["is_catch"]:
                 tally = rules.bonus.counted(tally, answer_type.stored(row), bool(row["outcome"]))
+        return tally
+
+    def _paid_tally(self, sitting: Judging, position: int, own: Tally) -> Tally:
+        """The person's own tally, or the advice's on the same trials if they chose to be paid for that."""
+        if not sitting.progress.notes.get(chose_advice(self.phase)):
+            return own
+        part = self.part(sitting)
+        before = sitting.timeline.trials_before(sitting.timeline.steps.index(self))
+        tally = Tally()
+        for drawn in self.trials[: position - before]:
+            if not drawn.is_catch:
+                tally = part.rules.bonus.counted(tally, part.advised(drawn), self.key_of(sitting, drawn).outcome)
         return tally
 
 

@@ -34,7 +34,7 @@ def step_page(sitting: Sitting[Any], participant: Participant | None = None, **v
     """The page of the step that is due. A sitting in memory has no participant, and so no link to withdraw."""
     screen = sitting.step.screen(sitting)
     values |= {"screen": screen, "address": sitting.address, "is_test": sitting.is_test}
-    return page(screen.template, sitting.study, participant, **values)
+    return page(screen.template, sitting.worded, participant, **values)
 
 
 def notice(topic: str, study: Study | None = None, way_out: WayOut | None = None) -> str:

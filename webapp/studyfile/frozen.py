@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from decimal import Decimal
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -37,6 +37,10 @@ class FrozenStudy(Frozen):
     @cached_property
     def say(self) -> Words:
         return Words(self.words)
+
+    def worded(self, condition: str, phase: str = "") -> Self:
+        """The study with the words that a condition, or a phase of it, sets for itself."""
+        return self
 
     def money(self, cents: int) -> str:
         """As this study's participants read it."""

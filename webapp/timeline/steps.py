@@ -56,6 +56,7 @@ class Step(Frozen):
     response_type: ClassVar[type[Response] | None] = None
 
     kind: str
+    phase: str = ""  # empty outside the phases of a study, and in a study without any
 
     @property
     def size(self) -> int:
@@ -151,6 +152,11 @@ class Sitting(Generic[StudyType]):
     @property
     def step(self) -> Step:
         return self.timeline.steps[self.progress.step_index]
+
+    @property
+    def worded(self) -> StudyType:
+        """The study, in the words of this condition and of the phase that is due."""
+        return self.study.worded(self.condition, self.step.phase)
 
     @property
     def position(self) -> int:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 import pydantic
 
 from webapp.judgments.bonus import Given
-from webapp.judgments.spec import Trial
+from webapp.judgments.trial_keys import Trial
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.timeline.log import Row
 from webapp.timeline.responses import TrialResponse

@@ -6,7 +6,7 @@ from webapp.judgments.answers.base import Answer, AnswerType
 from webapp.judgments.answers.probability import Probability
 from webapp.judgments.answers.yes_no import YesNo
 from webapp.judgments.bonus import Given
-from webapp.judgments.spec import Trial
+from webapp.judgments.trial_keys import Trial
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.timeline.screens import Field, Values
 
