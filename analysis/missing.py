@@ -101,7 +101,7 @@ def suspected_codes(numbers: Floats) -> list[float]:
         return []
     rest, counts = np.unique(numbers[~coded & ~np.isnan(numbers)], return_counts=True)
     if len(rest) == 0:
-        return []
+        return np.unique(numbers[numbers < -1]).tolist()
     found = []
     for code, count in zip(*np.unique(numbers[coded], return_counts=True), strict=True):
         if code < 0:

@@ -51,14 +51,15 @@ def find_columns(grid: Grid, *, allow_empty: bool) -> tuple[dict[str, Column], R
 
 
 def _find_header(grid: Grid) -> int:
-    """Above the first full row, titles run to the last row with one value, too few cells or an empty row below."""
+    """The header follows the last title above the first full row. A title has one value, or stands apart."""
     filled = grid.cells[:SAMPLE] != ""
     counts = filled.sum(axis=1)
     counts[~filled[:, 0] & filled[:, 1:2].any(axis=1) & filled[-1, 0]] += 1  # row names have no name above them
     first_full = int(np.argmax(counts >= max(2, np.median(counts))))
     for row in reversed(range(first_full)):
-        is_short = grid.widths[row] < grid.widths[first_full] - 1 and not any(map(marks_of, grid.cells[row + 1]))
-        if counts[row] == 1 or is_short or _ends_block(grid, row):
+        stands_apart = grid.widths[row] < grid.widths[first_full] - 1 or _ends_block(grid, row)
+        is_over_names = not any(map(marks_of, grid.cells[row + 1]))
+        if counts[row] == 1 or (stands_apart and is_over_names):
             return row + 1
     return 0
 
@@ -71,7 +72,7 @@ def _ends_block(grid: Grid, row: int) -> bool:
 def _rows_below(grid: Grid, header: int) -> Rows:
     """Leave out the labels that Qualtrics puts under its header, and the header again where files were joined."""
     start = header + 1
-    if any(cell.startswith('{"ImportId"') for cell in grid.cells[start + 1 : start + 2].flat):
+    if any(str(cell).startswith('{"ImportId"') for cell in grid.cells[start + 1 : start + 2].flat):
         start += 2
     elif "ResponseId" in grid.cells[header] and "Response ID" in grid.cells[start : start + 1]:
         start += 1

@@ -3,6 +3,7 @@
 import io
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from analysis.tables.layout import find_columns
 from analysis.tables.table import ROW_NAMES, Column, Table
 from analysis.tables.workbook import OLD_EXCEL, ZIPPED, split_workbook
 
-Source = str | os.PathLike[str] | bytes | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 
 SPSS = (b"$FL2", b"$FL3")
 STATA = (b"<stata_dta>", *(bytes([release, order, 1]) for release in range(104, 116) for order in (1, 2)))
@@ -64,7 +65,7 @@ def read_table(
     return Table(name, columns, lines, grid.separator, codes)
 
 
-read_table_bytes = read_table
+read_table_bytes = read_table  # the name under which the manual first gave this for bytes
 
 
 def file_bytes(path: Path) -> bytes:
@@ -124,5 +125,7 @@ def _from_frame(frame: pd.DataFrame, name: str, labels: dict[str, dict], codes: 
         if as_text(header) in columns:
             raise InputError(f"{name} has two columns named {quoted(as_text(header))}. Rename or delete one.")
         words = {as_text(value): label.strip() for value, label in labels.get(str(header), {}).items()}
+        if cells.dtype == object:  # it may hold anything, such as lists
+            cells = cells.map(as_text, na_action="ignore")
         columns[as_text(header)] = Column(cells.array, words)
     return Table(name, columns, np.arange(len(frame)) + 1, "", codes)

@@ -32,13 +32,17 @@ def split_workbook(data: bytes, name: str) -> Grid:
         ]
     except FAULTS as error:
         raise InputError(f"{name} is not a readable workbook. Save it again, without a password.") from error
-    sheets = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1] or [s for s in sheets if s.start]
+    tables = [sheet for sheet in sheets if min(sheet.height, sheet.width) > 1]
+    sheets = tables or [sheet for sheet in sheets if sheet.start]
     if len(sheets) > 1:
         names = ", ".join(quoted(sheet.name) for sheet in sheets[:10])
         raise InputError(f"{name} has tables on several sheets: {names}. Hide or delete all but the one to read.")
-    rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True) if sheets else [[]]
+    if not sheets:
+        raise InputError(f"{name} is empty. It needs a row of column names, then the data.")
+    rows = sheets[0].to_python(skip_empty_area=False, preserve_errors=True)
     cells = np.array([list(map(_as_shown, row)) for row in rows], dtype=object)
-    for (top, left), (bottom, right) in sheets[0].merged_cell_ranges if sheets and has_merges else []:
+    merges = sheets[0].merged_cell_ranges if has_merges else []
+    for (top, left), (bottom, right) in merges:
         if left == right:  # merged downward, so the value is that of every row
             cells[top : bottom + 1, left : left + 1] = cells[top : top + 1, left : left + 1]
     filled = np.flatnonzero((cells != "").any(axis=1))

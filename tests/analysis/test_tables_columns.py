@@ -59,6 +59,8 @@ def test_numbers_follow_the_files_own_marks(cells, separator, beside, expected):
     [
         (["5", "1,234"], ";", "1", "decimal mark or a thousands separator"),
         (["5", "1.234"], ";", "1", "decimal mark or a thousands separator"),
+        (["905", "3.768"], "\t", "1", "decimal mark or a thousands separator"),
+        (["905", "3.768"], ",", "1", "decimal mark or a thousands separator"),
         (["5", "1,234"], ",", "1", "decimal mark or a thousands separator"),
         (["5", "1.234"], ",", '"1,2"', "decimal mark or a thousands separator"),
         (["1.5", "2,5"], ";", "1", "another decimal mark"),

@@ -85,6 +85,7 @@ def test_quotes_inside_text_and_line_breaks_inside_quotes_are_kept():
         ("1,2\n3,4\n", "line 1: the row of column names is missing"),
         ("B1\t4\tC2\t4\nB2\t2\tC1\t3\n", "line 1: the row of column names is missing"),
         ("name,colour,,,\nAnn,red,x,y,z\nBo,blue,u,v,w\n", 'line 2: "x" is in column 3, which has no name'),
+        ("name,colour,,,\n\nAnn,red,1,2,3\nBo,blue,4,5,6\n", 'line 3: "1" is in column 3, which has no name'),
         ("Cases, wave 1\n" + CLEAN, "column 3, which has no name.*if it is a title"),
         ("a,b,c\n1,2,3\n4,5\n", 'line 3: the row that starts "4" has 2 of the 3 cells'),
         ("a,b,c\n1,2,3\n4,5,6,7\n", 'line 3: "7" is in column 4.*double quotes'),
