@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -36,7 +37,7 @@ class Column:
     @cached_property
     def _distinct(self) -> tuple[NDArray[np.intp], Texts]:
         places, values = pd.factorize(self.cells)
-        spellings = [value.strip() if type(value) is str else as_text(value) for value in values]
+        spellings = [value.strip() if type(value) is str else as_text(value) for value in values.tolist()]
         if (places < 0).any():
             spellings.append("")
             places[places < 0] = len(values)
@@ -165,7 +166,7 @@ class Table:
         header = self.find(name)
         spellings = self._present(header)
         is_labelled = spellings.any() and all(value in self._cells[header].labels for value in spellings if value)
-        if not is_labelled and not LONG_CODE.search("\0".join(["", *spellings, ""])):
+        if not is_labelled and not LONG_CODE.search("\0".join(["", *spellings.tolist(), ""])):
             numbers = self._parse(header, spellings)
             if numbers is not None:
                 return numbers
@@ -194,7 +195,7 @@ class Table:
     def _present(self, header: str) -> Texts:
         """A column's spellings, with "" for each that means a missing value."""
         spellings = self._cells[header].spellings
-        if not MISSING.isdisjoint(spellings):
+        if not MISSING.isdisjoint(spellings.tolist()):
             spellings = np.array(["" if value in MISSING else value for value in spellings], dtype=object)
         return self.codes.set_aside(header, spellings, self._cells)
 
@@ -212,10 +213,12 @@ class Table:
     def _folded(self, header: str, spellings: Texts) -> pd.Series:
         tidy = np.array([None if value in MISSING else " ".join(value.split()) for value in spellings], dtype=object)
         keys = [value and category_key(value) for value in tidy]
-        if len(set(keys)) < len(keys):
-            uses = pd.DataFrame({"key": keys, "spelling": tidy, "rows": np.bincount(self._cells[header].places)})
-            commonest = uses.groupby(["key", "spelling"])["rows"].sum().sort_values(ascending=False, kind="stable")
-            usual = dict(reversed(commonest.index.tolist()))
+        if len(set(keys)) < len(set(tidy)):
+            uses: Counter[str] = Counter()
+            for value, rows in zip(tidy, np.bincount(self._cells[header].places).tolist(), strict=True):
+                uses[value] += rows
+            rarest_first = sorted(sorted(filter(None, uses), reverse=True), key=uses.__getitem__)
+            usual = {category_key(value): value for value in rarest_first}
             tidy = np.array([usual.get(key) for key in keys], dtype=object)
         return self._series(header, tidy)
 
@@ -237,7 +240,9 @@ class Table:
         """Give each row's number, or None if no one decimal mark suits them all."""
         values = spellings.tolist()
         point = parse(values, ".")
-        comma = parse(values, ",") if self._separator or point is None or "," in "".join(values) else None
+        written = "".join(values)
+        may_be_comma = "," in written or ("." in written and self._separator)  # a workbook marks no thousands
+        comma = parse(values, ",") if may_be_comma else None
         if point is None or comma is None:
             numbers = comma if point is None else point
             return None if numbers is None else self._series(header, numbers)
