@@ -7,19 +7,18 @@ import pandas as pd
 
 from analysis.export.format import Condition, Trial
 from analysis.imports.coding import VALUES
-from analysis.imports.rows import PERSON
 
 
 def with_new_codes(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     """Give people codes in the order of the file, since its own ids may be worker ids, and sort by them."""
-    number = trials.sort_index().groupby(PERSON, sort=False, observed=True).ngroup()
-    people = trials.drop_duplicates(PERSON)["participant"]
-    twice = people[people.duplicated()].nunique()
+    people = trials[["person", "participant"]].sort_index().drop_duplicates("person")
+    twice = people.loc[people.duplicated("participant"), "participant"].nunique()
     if twice:
         notes.append(f"Participant ids in more than one condition, which count as a new person in each: {twice:,}.")
     codes = [f"P{each:04}" for each in range(1, len(people) + 1)]
-    trials = trials.assign(participant=pd.Series(pd.Categorical.from_codes(number, codes), number.index))
-    return trials.sort_values(["participant", "position"], kind="stable")
+    number = pd.Index(people["person"]).get_indexer(trials["person"])
+    trials = trials.assign(participant=pd.Categorical.from_codes(number, codes))
+    return trials.take(np.lexsort([trials["position"], number]))
 
 
 def answer_rows(trials: pd.DataFrame, *, graded: bool) -> pd.DataFrame:

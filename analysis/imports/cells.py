@@ -29,7 +29,7 @@ def keys(table: Table, name: str) -> pd.Series:
 def ids(table: Table, name: str) -> pd.Series:
     """Ids as they are written, and NaN where there is none."""
     values = table.text(name)
-    rounded = [value for value in values.unique() if ROUNDED_ID.fullmatch(value)]
+    rounded = [value for value in values.unique().tolist() if ROUNDED_ID.fullmatch(value)]
     if rounded:
         problem = "is a long id that a spreadsheet has rounded. Save the original again, with this column as text."
         require(table, name, values != rounded[0], problem)

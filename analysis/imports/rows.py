@@ -15,6 +15,7 @@ ONE_BLOCK = "1"
 MAX_LEVELS = 100  # of conditions, of phases, and of groups
 PERSON = ["participant", "condition"]
 TRIAL = [*PERSON, "phase", "case"]
+STANDS = -1  # in place of the number of a reason for setting a row aside
 REPEAT = "a repeat of the person's earlier answer to the case"
 
 
@@ -57,22 +58,27 @@ def read_rows(sources: Sources, columns: Columns) -> pd.DataFrame:
 def in_order(rows: pd.DataFrame) -> pd.DataFrame:
     """Sort by position, where there is one, and number each person's trials.
 
-    Positions may restart in each phase or block, and then those keep the order of the file.
+    Positions may restart in each phase or block, and then those keep the order of the file. The rows gain a number
+    for each `person`, who is a participant in one condition, and for each `trial`.
     """
     positioned = rows["position"].notna()
+    rows = rows.assign(person=_numbered(rows, PERSON), trial=_numbered(rows, TRIAL))
     if positioned.any():
-        sitting = [*PERSON, "phase", "block"]
-        trials = rows.dropna(subset=["position", "block"]).drop_duplicates([*sitting, "position"])
-        rows = rows.assign(sitting=0)
-        if trials.duplicated([*PERSON, "position"]).any():
-            rows["sitting"] = rows.groupby(sitting, sort=False, observed=True, dropna=False).ngroup()
-        rows = rows.sort_values(["sitting", "position"], kind="stable")
-    rows = rows.assign(number=~rows.duplicated(TRIAL))
-    rows["number"] = rows.groupby(PERSON, observed=True)["number"].cumsum()
-    position = rows.groupby(TRIAL, observed=True)["number"].transform("first")
+        placed = rows.loc[positioned & rows["block"].notna(), ["person", "phase", "block", "position"]]
+        shared = placed[placed.duplicated(["person", "position"], keep=False)]
+        restarts = shared.drop_duplicates().duplicated(["person", "position"]).any()
+        sitting = _numbered(rows, ["person", "phase", "block"]) if restarts else rows["person"]
+        rows = rows.take(np.lexsort([rows["position"], sitting]))
+    number = (~rows["trial"].duplicated()).groupby(rows["person"]).cumsum()
+    position = number.groupby(rows["trial"]).transform("first")
     if positioned.any():
-        position = position.where(positioned)
-    return rows.assign(position=position).drop(columns="number")
+        position = position.where(rows["position"].notna())
+    return rows.assign(position=position)
+
+
+def _numbered(rows: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """Number each combination of `keys`, in order of appearance."""
+    return rows.groupby(keys, sort=False, observed=True, dropna=False).ngroup()
 
 
 def set_aside(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -86,13 +92,15 @@ def set_aside(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         "no phase": rows["phase"].isna(),
         "no outcome in any row of the case": rows["outcome"].isna(),
     }
-    reason = pd.Series(np.select(list(gaps.values()), list(gaps), ""), index=rows.index)
-    whole = rows[reason == ""]
-    first_lines = whole.groupby(TRIAL, observed=True)["line"].transform("first")
-    kept_lines = first_lines[whole.duplicated(TRIAL)]
-    reason[kept_lines.index] = REPEAT
-    others = pd.DataFrame({"line": rows["line"], "reason": reason, "kept_line": kept_lines.astype("Int64")})
-    return rows[reason == ""], others[others["reason"] != ""].sort_values("line")
+    reasons = [*gaps, REPEAT]
+    reason = pd.Series(np.select(list(gaps.values()), range(len(gaps)), STANDS), index=rows.index)
+    whole = rows.loc[reason == STANDS, ["trial", "line"]]
+    kept_lines = whole.groupby("trial")["line"].transform("first")[whole["trial"].duplicated()]
+    reason[kept_lines.index] = reasons.index(REPEAT)
+    others = rows.loc[reason != STANDS, ["line"]]
+    others["reason"] = reason[others.index].map(dict(enumerate(reasons)))
+    others["kept_line"] = kept_lines.astype("Int64").reindex(others.index)
+    return rows[reason == STANDS], others.sort_values("line")
 
 
 def lookalikes(rows: pd.DataFrame) -> Iterator[str]:
