@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from analysis.errors import InputError
@@ -12,6 +13,7 @@ from analysis.models.learners import LEARNERS
 from analysis.models.saved import LinearModel
 from analysis.models.score.predictions import final_model, out_of_fold
 from analysis.models.training import Rows, Tuning, train
+from laybench import model_score
 from tests.analysis.models.samples import as_cases, people
 
 
@@ -82,3 +84,32 @@ def test_a_damaged_model_is_refused(tmp_path, change, message):
     (tmp_path / "model.json").write_text(json.dumps(model.model_dump() | change))
     with pytest.raises(InputError, match=message):
         LinearModel.read(tmp_path / "model.json")
+
+
+def test_a_saved_models_contributions_are_statsmodels_terms_less_the_typical_case(tmp_path):
+    frame = people()
+    model_score(frame, outcome="y", predictors="age,charge", out=tmp_path / "fitted")
+    scored = model_score(
+        frame[frame["charge"] == "drugs"][:1], model=tmp_path / "fitted", contributions=True
+    ).scored.iloc[0]
+    slopes = smf.logit("y ~ age + C(charge, Treatment('theft'))", frame).fit(disp=0).params
+    age = frame.query("charge == 'drugs'")["age"].iloc[0]
+    assert scored["risk_from_age"] == pytest.approx(slopes["age"] * (age - frame["age"].median()))
+    assert scored["risk_from_charge"] == pytest.approx(slopes.filter(like="T.drugs").item())
+
+
+@pytest.mark.parametrize("learner", ["logistic", "lda", "elastic-net"])
+def test_out_of_fold_contributions_add_up_to_the_score(learner):
+    frame = people().assign(age=lambda f: f["age"].mask(f["id"] % 9 == 0))
+    options = {"predictors": "age,priors,charge", "column": "p", "folds": 2, "jobs": 1}
+    scored = model_score(frame, outcome="y", learner=learner, contributions=True, **options).scored
+    parts = scored.filter(regex="^p_")
+    assert list(parts) == ["p_typical", "p_from_age", "p_from_priors", "p_from_charge"]
+    assert expit(parts.sum(axis="columns")).tolist() == pytest.approx(scored["p"].tolist())
+
+
+def test_contributions_need_a_linear_learner_and_free_names():
+    with pytest.raises(InputError, match="needs a linear learner"):
+        model_score(people(), outcome="y", learner="forest", contributions=True)
+    with pytest.raises(InputError, match='new column named "risk_from_age"'):
+        model_score(people().assign(risk_from_age=1), outcome="y", contributions=True)
