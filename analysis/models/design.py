@@ -71,8 +71,6 @@ def distinct_rows(matrix: NDArray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     >>> [part.tolist() for part in distinct_rows(np.array([[1, 2], [0, 2], [1, 2]]))]
     [[0, 1], [0, 1, 0]]
     """
-    codes = np.zeros(len(matrix), dtype=np.intp)
-    for column in matrix.T:
-        levels, distinct = pd.factorize(column)
-        codes = pd.factorize(codes * len(distinct) + levels)[0]
+    rows = np.ascontiguousarray(matrix + 0.0)  # which turns -0.0 into 0.0
+    codes = pd.factorize(np.array([row.tobytes() for row in rows], dtype=object))[0]
     return np.unique(codes, return_index=True)[1], codes

@@ -1,11 +1,13 @@
 """Oversample, tune and fit a learner. Everything here is given training rows only."""
 
 import warnings
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import ParameterGrid
 
@@ -14,8 +16,7 @@ from analysis.models.design import Floats
 from analysis.models.learners import LEARNERS, Learner
 from analysis.models.splits import fold_masks, held_out
 
-KERNEL_ROWS = 6_000  # up to here, the SVM's whole kernel matrix is worked out at once
-SVM_ROWS = 15_000  # its time grows with the square of the rows, so it learns from a sample of this many
+SVM_ROWS = 15_000  # the SVM's time grows with the square of the rows, so it learns from a sample of this many
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,19 +71,35 @@ def train(learner: Learner, rows: Rows, tuning: Tuning, *, seed: int) -> tuple[A
             inner = sample.take(~held)
             tested = sample.take(held)
             inner = oversample(inner, seed) if tuning.smote else inner
-            scores = [predict(fit(learner, inner, seed=seed, **each), tested.matrix)[0] for each in grid]
+            scores = _score_grid(learner, inner, tested.matrix, grid, seed)
             totals += auc(score=np.array(scores), outcome=tested.outcome)
     settings = grid[int(totals.argmax())]
     return fit(learner, oversample(rows, seed) if tuning.smote else rows, seed=seed, **settings), settings
 
 
+def _score_grid(learner: Learner, rows: Rows, unseen: Floats, grid: list[dict[str, Any]], seed: int) -> list[Floats]:
+    """Each setting's scores of the unseen rows."""
+    if not learner.score_grid:
+        return [predict(fit(learner, rows, seed=seed, **settings), unseen)[0] for settings in grid]
+    rows = _affordable(learner, rows, seed)
+    with _unchecked():
+        return learner.score_grid(rows.matrix, rows.outcome, unseen, grid)
+
+
+def _affordable(learner: Learner, rows: Rows, seed: int) -> Rows:
+    return rows.sample(SVM_ROWS, seed) if learner.name == "svm" else rows
+
+
+def _unchecked() -> AbstractContextManager[None]:
+    """An encoded matrix is finite and the settings are ours, so scikit-learn need not check them for every tree."""
+    return config_context(assume_finite=True, skip_parameter_validation=True)
+
+
 def fit(learner: Learner, rows: Rows, *, seed: int, **settings: Any) -> Any:
-    if learner.name == "svm" and len(rows.outcome) > KERNEL_ROWS:
-        rows = rows.sample(SVM_ROWS, seed)
-        settings = {**settings, "kernel": "rbf", "gamma": "auto"}
+    rows = _affordable(learner, rows, seed)
     if "n_neighbors" in settings:
         settings["n_neighbors"] = min(settings["n_neighbors"], len(rows.outcome))
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), _unchecked():
         return learner.make(seed=seed, **settings).fit(rows.matrix, rows.outcome)
 
 
@@ -91,7 +108,7 @@ def predict(model: Any, matrix: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     if hasattr(model, "predict_proba"):
         chance = model.predict_proba(matrix)[:, 1]
         return chance, chance > 0.5
-    margin = np.concatenate([model.decision_function(part) for part in np.array_split(matrix, len(matrix) // 2000 + 1)])
+    margin = model.decision_function(matrix)
     return margin, margin > 0
 
 

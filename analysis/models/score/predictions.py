@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from analysis.models.cases import Cases, person_numbers
 from analysis.models.design import Floats
 from analysis.models.encoding import Encoding
-from analysis.models.learners import LEARNERS, Learner, Logistic
+from analysis.models.estimators import Logistic
+from analysis.models.learners import LEARNERS, Learner
 from analysis.models.logistic import LogisticFits, fit_logistic
 from analysis.models.parallel import run_all
 from analysis.models.predictors import Kind, read_predictors
