@@ -45,7 +45,9 @@ class Design:
         grams = np.empty((len(weights), self.x.shape[1], self.x.shape[1]))
         if self._products is not None:
             rows, columns = self._upper
-            grams[:, rows, columns] = grams[:, columns, rows] = weights @ self._products
+            upper = weights @ self._products
+            grams[:, rows, columns] = upper
+            grams[:, columns, rows] = upper
             return grams
         for gram, each in zip(grams, weights, strict=True):
             present = np.flatnonzero(each)

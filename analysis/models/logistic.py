@@ -4,6 +4,7 @@ The fits share one matrix. They differ in the weights of its rows (a split, a fo
 its columns they use, or in their ridge penalty.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -85,7 +86,8 @@ def fit_logistic(
     if fits >= MANY_FITS and (used == used[0]).all() and not np.ptp(ridge):
         solver.start_from(counts.mean(axis=0), used[0], ridge[0])
     size = int(np.clip(BATCH_CELLS // max(len(design.y), design.x.shape[1] ** 2), 8, 128))
-    parts = [solver.solve(*(each[at : at + size] for each in (counts, used, ridge))) for at in range(0, fits, size)]
+    batches = [slice(start, start + size) for start in range(0, fits, size)]
+    parts = [solver.solve(counts[batch], used[batch], ridge[batch]) for batch in batches]
     beta, errors, deviance, free, separated = map(np.concatenate, zip(*parts, strict=True))
     coefficients = beta[:, 1:] / design.scale
     return LogisticFits(
@@ -140,7 +142,7 @@ class _Solver:
             beta, solved = solve_nearby(design, weights, ridge, free, self._start[0])
         rest = np.flatnonzero(~solved)
         if rest.size:
-            for at in np.array_split(rest, -(-rest.size // NEWTON_FITS)):
+            for at in np.array_split(rest, math.ceil(rest.size / NEWTON_FITS)):
                 beta[at], free[at], separated[at] = newton(design, weights[at], ridge[at], used[at])
         if not self._inference:
             return beta, np.full_like(beta, np.nan), np.full(len(beta), np.nan), free, separated

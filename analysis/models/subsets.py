@@ -1,5 +1,6 @@
 """Dressel and Farid's search: a logistic regression on every subset of the predictors, over the same splits."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -59,7 +60,7 @@ def search_subsets(
         values = np.empty((len(metrics), len(tested)))
         for encoding, splits in alike.items():
             matrix = encoding.transform(predictors)
-            for at in np.array_split(splits, -(-len(splits) // SPLITS_AT_ONCE)):
+            for at in np.array_split(splits, math.ceil(len(splits) / SPLITS_AT_ONCE)):
                 fits = fit_logistic(matrix, outcome, weights=weights[at], inference=False)
                 score = np.take_along_axis(fits.log_odds(matrix), rows[at], axis=1)
                 given = {"outcome": truth[at], "weights": counted[at], "score": score, "predicted": score > 0}
@@ -122,7 +123,7 @@ def _figure(subsets: pd.DataFrame, best: pd.DataFrame, metric: str) -> Figure:
         panel = figure.subplots()
         panel.scatter(subsets["size"] + jitter, subsets[metric], s=9, alpha=0.5, linewidths=0, label="A subset")
         panel.plot(best["size"], best[metric], color=COLOURS[1], marker="o", markersize=4, label="The best of its size")
-        panel.set(xlabel="Predictors", ylabel=f"Mean test {METRICS[metric].label.replace('Acc', 'acc')}")
+        panel.set(xlabel="Predictors", ylabel=f"{METRICS[metric].label}, mean over splits")
         panel.set_xticks(best["size"])
         panel.grid(axis="y")
         if METRICS[metric].percent:

@@ -3,6 +3,8 @@
 Each starts there with its own Hessian, and goes on by BFGS steps, which need only gradients. A fit that is aliased,
 wanders far or does not settle is left for Newton's method to do from nothing. So the start, which has seen every row,
 leaves no trace: whatever is solved here has one finite optimum.
+
+The splits and bootstraps of benchmarks/models.py take 1.6 to 2.9 times as long without it.
 """
 
 import numpy as np

@@ -43,7 +43,8 @@ def filter_correlated(encoding: Encoding, matrix: Floats, limit: float) -> list[
     while links.max() > limit:
         first, second = sorted(np.unravel_index(links.argmax(), links.shape))
         worse = first if links[first].sum() > links[second].sum() + 1e-9 else second
-        links[worse] = links[:, worse] = 0
+        links[worse] = 0
+        links[:, worse] = 0
         names.remove(single[worse])
     return names
 

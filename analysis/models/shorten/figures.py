@@ -25,9 +25,8 @@ def path_figure(items: Items, choice: Choice) -> Figure:
     with new_figure(height=5) as figure:
         top, bottom = figure.subplots(2, sharex=True, height_ratios=[2, 1])
         lines = top.plot(path.penalties, path.coefficients * spread, color=GREY, linewidth=0.6)
-        named = np.argsort(-np.abs(choice.coefficients * spread))[
-            : min(np.count_nonzero(choice.coefficients), MOST_NAMED)
-        ]
+        weightiest = np.argsort(-np.abs(choice.coefficients * spread))
+        named = weightiest[: min(np.count_nonzero(choice.coefficients), MOST_NAMED)]
         colours = [colour for colour in COLOURS if colour != "#F0E442"]
         for place, (term, colour) in enumerate(zip(named, cycle(colours))):
             lines[term].set(color=colour, linewidth=1.4, zorder=3, linestyle="-" if place < len(colours) else "--")

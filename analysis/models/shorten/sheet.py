@@ -10,6 +10,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from scipy.special import expit
 
 from analysis.models.design import Floats
+from analysis.models.encoding import Term
 from analysis.models.logistic import fit_logistic
 from analysis.models.shorten.items import Items
 
@@ -71,7 +72,8 @@ class Sheet:
     def lookup(self) -> pd.DataFrame:
         """The probability at round totals, across the range of the training rows."""
         totals = self.totals(self.items.matrix)
-        step = next(s * 10**e for e in range(20) for s in (1, 2, 5) if np.ptp(totals) / (s * 10**e) < MOST_TOTALS)
+        round_steps = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
+        step = next(step for step in round_steps if np.ptp(totals) / step < MOST_TOTALS)
         shown = np.arange(np.floor(totals.min() / step), np.ceil(totals.max() / step) + 1) * step
         return pd.DataFrame({"total": shown, "probability": self.probabilities(shown)})
 
@@ -80,31 +82,45 @@ class Sheet:
 
     def _line(self, name: str, kind: str) -> Line:
         terms = {at: term for at, term in enumerate(self.items.encoding.terms) if term.predictor == name}
-        places = {term.test: at for at, term in terms.items()}
+        places: dict[str, int] = {term.test: at for at, term in terms.items()}
         unknown = self.points[places["missing"]] if "missing" in places else 0.0
         if kind == "category":
-            answers = {t.levels[0]: self.points[at] for at, t in terms.items() if t.test == "is"}
-            other = self.points[places["other"]] if "other" in places else 0.0
-            answers = {self.items.encoding.references[name]: 0.0, **answers}
-            if "other" in places or list(answers.values()).count(0) > 2:
-                answers = {level: points for level, points in answers.items() if points or other} | {"Any other": other}
-            return Line(item=name, answers={key: plain(each) for key, each in answers.items()}, unknown=plain(unknown))
+            return Line(item=name, answers=self._category_points(name, terms), unknown=plain(unknown))
         at = places.get("value")
         if at is None or not self.points[at]:
             return Line(item=name, answers={"Known": "0"}, unknown=plain(unknown))
-        weight = self.weights[at]
-        values = np.unique(self.items.matrix[:, at])
-        blank = plain(round(unknown + weight * (terms[at].fill or 0), 2))
+        blank = plain(round(unknown + self.weights[at] * (terms[at].fill or 0), 2))
         if kind == "yes/no":
-            return Line(item=name, answers={"No": "0", "Yes": plain(weight)}, unknown=blank)
-        per = "" if self.units[at] == 1 else f" ÷ {plain(self.units[at])}"
-        cap = f" (up to {plain(values[-1])})" if kind == "count" else ""
-        rule = f"value{cap}{per} × {plain(self.points[at])}"
-        values = values[(values % 1 == 0) | (values != terms[at].fill)]  # a median may lie between two ratings
-        boxed = 1 < len(values) <= MOST_BOXES and (np.diff(values) == 1).all()
-        labels = [*map(plain, values[:-1]), plain(values[-1]) + (" or more" if cap else "")]
-        answers = dict(zip(labels, map(plain, values * weight), strict=True)) if boxed else {}
-        return Line(item=name, answers=answers, rule=rule, unknown=blank)
+            return Line(item=name, answers={"No": "0", "Yes": plain(self.weights[at])}, unknown=blank)
+        rule = "value"
+        if kind == "count":
+            rule += f" (up to {plain(self.items.matrix[:, at].max())})"
+        if self.units[at] != 1:
+            rule += f" ÷ {plain(self.units[at])}"
+        rule += f" × {plain(self.points[at])}"
+        return Line(item=name, answers=self._boxes(at, terms[at], kind), rule=rule, unknown=blank)
+
+    def _category_points(self, name: str, terms: Mapping[int, Term]) -> dict[str, str]:
+        """Each category's points. Where many have none, they stand together as "Any other"."""
+        answers = {self.items.encoding.references[name]: 0.0}
+        answers |= {term.levels[0]: self.points[at] for at, term in terms.items() if term.test == "is"}
+        rare = [self.points[at] for at, term in terms.items() if term.test == "other"]
+        if rare or list(answers.values()).count(0) > 2:
+            other = rare[0] if rare else 0.0
+            answers = {level: points for level, points in answers.items() if points or other}
+            answers["Any other"] = other
+        return {level: plain(points) for level, points in answers.items()}
+
+    def _boxes(self, at: int, term: Term, kind: str) -> dict[str, str]:
+        """The points for each value of a short rating. Any other number has no boxes to tick."""
+        values = np.unique(self.items.matrix[:, at])
+        values = values[(values % 1 == 0) | (values != term.fill)]  # a median may lie between two ratings
+        if not 1 < len(values) <= MOST_BOXES or (np.diff(values) != 1).any():
+            return {}
+        labels = [plain(value) for value in values]
+        if kind == "count":
+            labels[-1] += " or more"
+        return dict(zip(labels, map(plain, values * self.weights[at]), strict=True))
 
 
 def plain(value: float) -> str:

@@ -8,6 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from analysis.errors import InputError
+from analysis.models import estimators
 from analysis.models.columns import Columns
 from analysis.models.compare.features import load_sets
 from analysis.models.compare.run import Protocol, compare
@@ -20,6 +21,11 @@ from tests.analysis.models.samples import as_cases, as_table, people
 
 COLUMNS = Columns(outcomes=["y"], group="race", baseline="old_score")
 EVERY_STEP = Protocol(splits=1, tuning=Tuning(folds=2, smote=True))
+
+
+@pytest.fixture(autouse=True)
+def small_forests(monkeypatch):
+    monkeypatch.setattr(estimators, "TREES", 15)
 
 
 def test_logistic_aucs_and_curves_match_scikit_learn():

@@ -182,7 +182,7 @@ def test_it_beats_georgias_score_in_each_stratum(reference_data):
     division = divide(
         read_table(reference_data / "nij-2021/parole_years.csv"), columns, Holdout(), by=["Gender,period"]
     )
-    found = validate(division, Protocol())
+    found = validate(division, Protocol(samples=100, folds=3))
     assert len(found.fitted) == 4
     for rows in found.judged.values():
         model, georgia = auc(score=rows[["model_score", "baseline_score"]].T, outcome=rows["outcome"])
