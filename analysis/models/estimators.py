@@ -95,7 +95,7 @@ class Forest(_Probabilistic):
 
     def probability(self, matrix: Floats) -> Floats:
         x = np.ascontiguousarray(matrix, dtype=np.float32)
-        return sum(tree.predict(x)[:, 0] for tree in self.trees_) / TREES
+        return np.mean([tree.predict(x)[:, 0] for tree in self.trees_], axis=0)
 
 
 class RadialSvm(ClassifierMixin, BaseEstimator):
