@@ -28,7 +28,7 @@ def refuse_near_perfect(cases: Cases, *, area: float, judged: Cases | None = Non
         return
     search = _Search(cases)
     remaining = list(cases.predictors)
-    sets = []
+    sets: list[str] = []
     while len(sets) < MOST_SETS:
         culprits = search.fewest_that_suffice(remaining)
         sets.append(series(f'"{name}"' for name in culprits))

@@ -154,10 +154,11 @@ class _Scorer:
         if name in {*METHODS, SHEET, taken, "line", "id", "group", "outcome"}:  # the columns of predictions.csv
             name += " (baseline)"
         score = self._test.baseline
+        assert score is not None and training.baseline is not None
         chance = recalibrate(score, training=training.baseline, outcome=training.outcome)
         return self._judge(name, name, score, chance, None)
 
-    def _judge(self, name: str, label: str, score: Floats | None, chance: Floats, weights: Floats | None) -> Instrument:
+    def _judge(self, name: str, label: str, score: Floats, chance: Floats, weights: Floats | None) -> Instrument:
         size = None if weights is None else int(self._items.kept(weights).sum())
         return self._test.judge(
             Instrument, name, label=label, items=size, score=score, probability=chance, predicted=chance > self._cutoff

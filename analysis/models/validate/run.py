@@ -126,7 +126,7 @@ def _score_test_rows(stratum: Stratum, fitted: Fitted) -> pd.DataFrame:
     rows["outcome"] = test.outcome
     rows[MODEL] = fitted.model.probabilities(test.predictors).round(14)  # or equal cases could differ in a last digit
     rows["model_score"] = rows[MODEL]
-    if test.columns.baseline:
+    if test.baseline is not None and stratum.training.baseline is not None:
         rows[BASELINE] = recalibrate(
             test.baseline, training=stratum.training.baseline, outcome=stratum.training.outcome
         )
