@@ -1,7 +1,7 @@
 """How often the 95% interval of a hypothesis holds the true difference, in simulated studies.
 
 People and cases differ in their level and, in some designs, in the size of the effect. The truth is known from the
-model itself. Beside our interval stand two usual ones: t over people's means, and independent rows.
+model itself.
 """
 
 import argparse
@@ -11,9 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from analysis.crossed import crossed_mean
+from analysis.hypotheses.testing import Contrast
 from analysis.inference import Untestable
-from analysis.progress import track
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +45,7 @@ DESIGNS = {
     "Between people, 12 cases, effects vary": replace(BETWEEN, cases=12, **VARYING),
     "Between people, 12 cases, a number": replace(BETWEEN, cases=12, people=400, number=True, by_case=0.1),
     "Between people, rare outcome": replace(BETWEEN, level=-2.5, **VARYING),
+    "Between people, 12 cases, rare outcome": replace(BETWEEN, people=200, cases=12, level=-2.5, **VARYING),
     "Between people, 8 against 72": replace(BETWEEN, people=80, share=0.1),
     "Between people, 10 blocks": replace(BETWEEN, people=200, cases=250, blocks=10, **VARYING),
     "Between people, 20 of 1,000 cases each": replace(BETWEEN, cases=1000, trials=20, **VARYING),
@@ -55,6 +55,7 @@ DESIGNS = {
     "Within people, 12 cases, effects vary": replace(WITHIN, cases=12, **VARYING),
     "Within people, rare outcome": replace(WITHIN, level=-2.5, **VARYING),
     "Within people, 12 cases, rare outcome": replace(WITHIN, people=200, cases=12, level=-2.5, **VARYING),
+    "Within people, 12 cases, rare, no effect": replace(WITHIN, people=200, cases=12, level=-2.5, effect=0),
     "Within people, 20 people": replace(WITHIN, people=20, **VARYING),
     "Between cases, 12 cases": Design(compare="case", cases=12, **VARYING),
     "Interaction of arm and group": Design(by="case", **VARYING),
@@ -82,7 +83,8 @@ def simulate(design: Design, random: np.random.Generator) -> pd.DataFrame:
     effect = (first & by_first) * (design.effect + varying(design.by_person, design.by_case))
     latent = design.level + varying(PERSON_SD, CASE_SD) + effect + random.normal(size=person.size)
     value = latent if design.number else latent > 0
-    return pd.DataFrame({"participant": person, "case": case, "first": first, "by_first": by_first, "value": value})
+    levels = {"level": np.where(first, 0, 1), "by_level": np.where(by_first, 0, 1)}
+    return pd.DataFrame({"participant": person, "case": case, "value": value, **levels})
 
 
 def truth(design: Design) -> float:
@@ -94,42 +96,21 @@ def truth(design: Design) -> float:
 
 
 def holds(trials: pd.DataFrame, difference: float) -> bool:
-    means = {
-        cell: crossed_mean(rows["value"], rows, equal="answer") for cell, rows in trials.groupby(["by_first", "first"])
-    }
-    found = means[True, True] - means[True, False]
-    if len(means) > 2:
-        found -= means[False, True] - means[False, False]
     try:
-        test = found.test()
+        test = Contrast.of(trials).test()
     except Untestable:
         return False
     return test.low <= difference <= test.high
 
 
-def coverage(design: Design, studies: int, random: np.random.Generator, *, usual: bool) -> pd.Series:
-    held = []
-    for _ in range(studies):
-        trials = simulate(design, random)
-        views = {"People and cases": trials}
-        if usual:
-            views["People only"] = trials.assign(case=0)
-            views["Independent rows"] = trials.assign(case=0, participant=trials.index)
-        held.append({name: holds(view, truth(design)) for name, view in views.items()})
-    return 100 * pd.DataFrame(held).mean()
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000, help="per design")
-    parser.add_argument("--ours-only", action="store_true")
     arguments = parser.parse_args()
     random = np.random.default_rng(2018)
-    rows = {
-        name: coverage(design, arguments.studies, random, usual=not arguments.ours_only)
-        for name, design in track(DESIGNS.items(), "Simulating")
-    }
-    print(pd.DataFrame(rows).T.round(1).to_string())
+    for name, design in DESIGNS.items():
+        held = [holds(simulate(design, random), truth(design)) for _ in range(arguments.studies)]
+        print(f"{name:45}{np.mean(held):.1%}", flush=True)
     print(f"Chance alone moves each by up to {196 * (0.95 * 0.05 / arguments.studies) ** 0.5:.1f} points.")
 
 
