@@ -30,6 +30,17 @@ class Variance(NamedTuple):
     df: float
 
 
+class Totals(NamedTuple):
+    """Sums within one kind of unit: people, cases or trials.
+
+    `weights` is shaped (sides, units). `pairs` is shaped (2, sides, sides): over the pairs of answers that share a
+    unit, the sum of the products of their weighted residuals, and that of their weights.
+    """
+
+    weights: Floats
+    pairs: Floats
+
+
 @dataclass(frozen=True, kw_only=True)
 class Side:
     """The answers behind one mean, which is added or subtracted as `sign` says. Their `weights` sum to 1."""
@@ -66,13 +77,12 @@ class Mean:
 
     def variance(self) -> Variance:
         """It is NaN if a side has one person. If a side has one case, only the people are a sample."""
-        by_person = self._one_way(self._person)
-        by_case = self._one_way(self._case)
+        by_person = self._one_way(self._by_person)
+        by_case = self._one_way(self._by_case)
         if math.isnan(by_person.value) or math.isnan(by_case.value):
             return by_person
-        trial = pd.factorize(self._person * self.cases + self._case)[0]
-        products, related = self._sums(self._person) + self._sums(self._case) - self._sums(trial)
-        total = self._combined(products, related)
+        by_trial = self._totals(pd.factorize(self._person * self.cases + self._case)[0])
+        total = self._combined(self._by_person.pairs + self._by_case.pairs - by_trial.pairs)
         floor = min(by_person.value, by_case.value)  # chance can take the total below either, or even below 0
         if not total > floor:
             total = floor
@@ -87,7 +97,7 @@ class Mean:
 
     def added_by_people(self) -> float:
         """The part of the variance that would be missed if only the cases were a sample."""
-        added = self.variance().value - self._one_way(self._case).value
+        added = self.variance().value - self._one_way(self._by_case).value
         return added if added > 0 else 0.0
 
     def estimate(self, *, share: bool = True) -> Estimate:
@@ -110,36 +120,43 @@ class Mean:
 
     @cached_property
     def _person(self) -> Codes:
-        return pd.factorize(pd.concat([side.person for side in self.sides]))[0]
+        return _numbered([side.person for side in self.sides])
 
     @cached_property
     def _case(self) -> Codes:
-        return pd.factorize(pd.concat([side.case for side in self.sides]))[0]
+        return _numbered([side.case for side in self.sides])
 
-    def _one_way(self, unit: Codes) -> Variance:
-        """The variance if answers were related only within these units."""
-        products, related = self._sums(unit)
-        variance = self._combined(products, related)
+    @cached_property
+    def _by_person(self) -> Totals:
+        return self._totals(self._person)
+
+    @cached_property
+    def _by_case(self) -> Totals:
+        return self._totals(self._case)
+
+    def _totals(self, unit: Codes) -> Totals:
+        size = int(unit.max(initial=-1)) + 1
+        residuals = np.zeros((len(self.sides), size))
+        weights = np.zeros_like(residuals)
+        start = 0
+        for row, side in enumerate(self.sides):
+            codes = unit[start : start + len(side.weights)]
+            residuals[row] = np.bincount(codes, side.weights * side.residuals, size)
+            weights[row] = np.bincount(codes, side.weights, size)
+            start += len(codes)
+        return Totals(weights, pairs=np.stack([residuals @ residuals.T, weights @ weights.T]))
+
+    def _one_way(self, totals: Totals) -> Variance:
+        """The variance if answers were related only within these units. Units of unequal size count as fewer."""
+        variance = self._combined(totals.pairs)
         if math.isnan(variance):
             return Variance(math.nan, math.nan)
-        squares = self._totals(unit, [side.weights for side in self.sides]) ** 2
-        inflated = (squares / np.sqrt(1 - related.diagonal())[:, None]).sum(axis=0)
+        squares = totals.weights**2
+        inflated = (squares / np.sqrt(1 - squares.sum(axis=1, keepdims=True))).sum(axis=0)
         return Variance(max(variance, 0), float(squares.sum() ** 2 / (inflated @ inflated)))
 
-    def _sums(self, unit: Codes) -> Floats:
-        """For each two sides, over their pairs of answers in one unit: the residuals' products, and the weights'."""
-        residuals = self._totals(unit, [side.weights * side.residuals for side in self.sides])
-        weights = self._totals(unit, [side.weights for side in self.sides])
-        return np.stack([residuals @ residuals.T, weights @ weights.T])
-
-    def _totals(self, unit: Codes, values: Sequence[Floats]) -> Floats:
-        """Each side's sum of its `values` in each unit, shaped (sides, units)."""
-        starts = np.cumsum([len(each) for each in values])[:-1]
-        size = int(unit.max(initial=-1)) + 1
-        pairs = zip(np.split(unit, starts), values, strict=True)
-        return np.array([np.bincount(codes, each, size) for codes, each in pairs], dtype=float)
-
-    def _combined(self, products: Floats, related: Floats) -> float:
+    def _combined(self, pairs: Floats) -> float:
+        products, related = pairs
         if math.isnan(self.value) or related.max() > 1 - 1e-9:
             return math.nan
         signs = np.array([side.sign for side in self.sides])
@@ -162,6 +179,11 @@ def crossed_mean(values: ArrayLike, answers: pd.DataFrame, *, equal: str = "part
         person=answers["participant"], case=answers["case"], weights=weights / weights.sum(), residuals=scores - value
     )
     return Mean(value=value, sides=[side])
+
+
+def _numbered(labels: Sequence[pd.Series]) -> Codes:
+    """One number for each distinct label, across all the sides."""
+    return pd.factorize(labels[0] if len(labels) == 1 else pd.concat(labels))[0]
 
 
 def _weights(answers: pd.DataFrame, equal: str) -> Floats:

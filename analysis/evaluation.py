@@ -116,7 +116,10 @@ class Judge:
         """The metric in each block, or each split, where it is defined."""
         if (part, metric) not in self._parts:
             measure = find_metric(metric)
-            columns = {name: self.cases[name].to_numpy() for name in ("outcome", measure.reads)}
+            columns = {
+                "outcome": self.cases["outcome"].to_numpy(bool),
+                measure.reads: self.cases[measure.reads].to_numpy(),
+            }
             values = {
                 label: float(measure(**{name: column[rows] for name, column in columns.items()}))
                 for label, rows in self.cases.groupby(part).indices.items()

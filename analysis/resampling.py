@@ -179,7 +179,8 @@ class Resampler:
 
 def behind(metric: Metric, cases: pd.DataFrame) -> NDArray[np.bool_]:
     """Mark the cases on which the metric rests."""
-    return metric.behind(predicted=cases.get("predicted", ()), outcome=cases["outcome"])
+    predicted = cases["predicted"].to_numpy() if metric.among.startswith("predicted") else ()
+    return metric.behind(predicted=predicted, outcome=cases["outcome"].to_numpy())
 
 
 def count_behind(metric: Metric, cases: pd.DataFrame) -> int:
@@ -189,7 +190,11 @@ def count_behind(metric: Metric, cases: pd.DataFrame) -> int:
 
 def too_few(metric: Metric, cases: pd.DataFrame) -> bool:
     """Whether a group is too small for an estimate of the metric. Rows that share an index count once."""
-    return cases.index.nunique() < SMALLEST_GROUP or cases.index[behind(metric, cases)].nunique() < FEWEST_CASES
+    units = cases.index
+    counted = behind(metric, cases)
+    if units.is_unique:
+        return len(units) < SMALLEST_GROUP or counted.sum() < FEWEST_CASES
+    return units.nunique() < SMALLEST_GROUP or units[counted].nunique() < FEWEST_CASES
 
 
 def by_group(

@@ -76,6 +76,7 @@ def _reactions(answers: pd.DataFrame) -> dict[str, pd.Series]:
     return {
         "answers_changed": (answers["answer"] - answers["first_answer"]).abs(),
         "probability_moved": moved.abs(),
+        "accuracy_with_advice": answers["correct"].astype(float).where(agreed.notna()),
         "agreed_with_advice": agreed,
         "agreed_with_wrong_advice": agreed.where(~sound),
         "went_against_right_advice": 1 - agreed.where(sound),

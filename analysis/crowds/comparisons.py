@@ -7,7 +7,6 @@ from itertools import product
 import pandas as pd
 
 from analysis.crowds.evidence import Evidence
-from analysis.crowds.judges import individual_accuracy_per_block
 from analysis.crowds.rows import Row, tested
 from analysis.crowds.ttests import paired_t, unpaired_t
 from analysis.evaluation import Judge
@@ -41,7 +40,7 @@ def between_judges(judge: Judge, other: Judge, alternative: Alternative = "two-s
 
 
 def individuals_below(evidence: Evidence, crowd: Judge, score: Judge) -> Test:
-    medians = individual_accuracy_per_block(evidence.answers_of(crowd, shared_with=score), "median")
+    medians = evidence.block_medians(crowd, score)
     return _paired(medians, score.shared_with(crowd).per("block", "accuracy"), "less")
 
 

@@ -25,14 +25,15 @@ Row = dict[str, Any]
 def descriptives(trials: Trials) -> pd.DataFrame:
     """Plain means over trials. Beside the people's stand those of their first answers, the advice and each score."""
     settings = trials.export.settings
-    places = trials.final.groupby(["condition", "phase"]).indices
+    final = trials.final.astype({"participant": "category", "case": "category", "answer_type": "category"})
+    places = final.groupby(["condition", "phase"]).indices
     rows = []
     for condition, arm in settings.conditions.items():
         met = [phase for name, phase in places if name == condition]
         for phase in dict.fromkeys([*(phase for phase in arm.phases if phase in met), *met]):
             trial = settings.trial(condition, phase)
             place = {"condition": condition, "phase": phase, "answer_type": trial.answer}
-            rows += [place | row for row in _describe(trials, trials.final.iloc[places[condition, phase]], trial)]
+            rows += [place | row for row in _describe(trials, final.iloc[places[condition, phase]], trial)]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

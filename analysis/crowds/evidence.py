@@ -1,7 +1,7 @@
 """What every statistic of a crowd study starts from."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.crowds.judges import crowd_judges, crowd_votes, score_judges
+from analysis.crowds.judges import crowd_judges, crowd_votes, individual_accuracy_per_block, score_judges
 from analysis.evaluation import Evaluation, Judge
 from analysis.export.format import Settings
 from analysis.export.reader import Export
@@ -34,6 +34,7 @@ class Evidence:
     crowds: list[Judge]
     scores: list[Judge]
     evaluation: Evaluation
+    _medians: dict[tuple[str, str], pd.Series] = field(default_factory=dict)  # kept when a cut-off is moved
 
     @classmethod
     def gather(cls, export: Export, people: pd.DataFrame, *, resamples: int, seed: int) -> "Evidence":
@@ -85,6 +86,13 @@ class Evidence:
         if shared_with is None or crowd.shared_with(shared_with) is crowd:
             return answers
         return answers[answers["case"].isin(shared_with.cases.index)]
+
+    def block_medians(self, crowd: Judge, score: Judge) -> pd.Series:
+        """The median of the individuals' accuracies in each block, on the cases that the score covers."""
+        key = crowd.name, score.name
+        if key not in self._medians:
+            self._medians[key] = individual_accuracy_per_block(self.answers_of(crowd, shared_with=score), "median")
+        return self._medians[key]
 
     def side_by_side(self, crowd: Judge, other: Judge) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Two conditions' answers in the blocks that both have."""

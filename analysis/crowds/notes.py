@@ -1,13 +1,13 @@
 """What a reader must know about data that are missing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from analysis.crowds.evidence import Evidence
 from analysis.crowds.fairness import MEASURES
-from analysis.crowds.judges import outcomes_of
-from analysis.export.format import ALL
+from analysis.crowds.judges import crowd_trials, outcomes_of
+from analysis.export.format import ALL, Trial
 from analysis.metrics import METRICS
 from analysis.report.words import count, series
 from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, too_few
@@ -55,12 +55,22 @@ def _phases(evidence: Evidence) -> Iterator[str]:
     practice = dict.fromkeys(name for arm in arms for name, trial in arm.phases.items() if not trial.analysed)
     if practice:
         yield f"Left out of all results, as the study says: the trials of {series(practice)}."
+    pooled = [name for name, trials in crowd_trials(evidence.settings).items() if _advice_varies(trials.values())]
+    if pooled:
+        yield (
+            f"In {series(pooled)}, the crowd and its individuals pool phases with and without advice. The answers by "
+            "arm and phase keep them apart, as does a hypothesis that names a phase."
+        )
     beyond = len(evidence.trials.final) - len(evidence.answers)
     if beyond and len(evidence.answers):
         yield (
             f"The crowds leave out {count(beyond, 'answer')}, which are described by arm and phase. A crowd has each "
             "person's last yes or no on a case, in the phases that predict its outcome."
         )
+
+
+def _advice_varies(trials: Iterable[Trial]) -> bool:
+    return len({trial.advice == "none" for trial in trials}) > 1
 
 
 def _missing_cases(evidence: Evidence) -> Iterator[str]:

@@ -24,7 +24,7 @@ STUDY_METRICS = [
     "individual_mean_brier", "individual_mean_auc", "individual_mean_overestimate",
     "mean_probability_brier", "mean_probability_auc",
     "agreed_with_advice", "agreed_with_wrong_advice", "went_against_right_advice",
-    "first_answer_accuracy", "answers_changed", "probability_moved",
+    "first_answer_accuracy", "accuracy_with_advice", "answers_changed", "probability_moved",
     "switched_to_advice", "probability_moved_to_advice", "over_reliance", "under_reliance",
 ]  # fmt: skip
 

@@ -91,11 +91,11 @@ class Trials:
         is_choice = trials["answer_type"] == "choice"
         if judge in settings.scores:
             score = settings.scores[judge]
-            given = trials["case"].map(cases[score.column]).mask(is_number | is_choice)
+            given = _of_each(trials, cases[score.column]).mask(is_number | is_choice)
             answer = (given >= score.cutoff).astype(float).where(given.notna())
             is_probability = _are_probabilities(cases[score.column])
         elif judge in settings.forecasts:
-            given = trials["case"].map(cases[settings.forecasts[judge]])
+            given = _of_each(trials, cases[settings.forecasts[judge]])
             advising = [trial for trial in settings.trials if trial.advice_score == judge]
             answer = given.where(trials["answer_type"] == (advising[0].answer if advising else "number"))
             is_probability = False
@@ -200,6 +200,10 @@ def _alike(distinct: pd.Series, value: Value) -> pd.Series:
     word = str(value).strip().casefold()
     number = YES_AND_NO.get(word, as_numbers(pd.Series([word])).item())
     return distinct[(texts.str.strip().str.casefold() == word) | (as_numbers(distinct) == number)]
+
+
+def _of_each(trials: pd.DataFrame, of_cases: pd.Series) -> pd.Series:
+    return trials["case"].map(of_cases).astype(float)
 
 
 def _are_probabilities(values: pd.Series) -> bool:

@@ -21,7 +21,7 @@ PROBABILITY = {
 }
 ADVICE = {
     "first_answer_accuracy": "Accuracy before the advice",
-    "individual_mean_accuracy": "Accuracy with the advice",
+    "accuracy_with_advice": "Accuracy with the advice",
     "answers_changed": "Answers changed between yes and no",
     "probability_moved": "Mean change in probability, either way",
     "switched_to_advice": "Switched, where the advice opposed the first answer",
