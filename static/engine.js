@@ -19,6 +19,13 @@ export function element(tag, className, ...children) {
   return node;
 }
 
+/** What a key press may stand for, in lower case: its letter and, in another alphabet, the Latin one on the same key. */
+export function keysOf({ key, code }) {
+  const latin = /^Key([A-Z])$/.exec(code)?.[1];
+  const keys = latin && !/^[ -~]+$/.test(key) ? [key, latin] : [key];
+  return keys.map((each) => each.toLowerCase());
+}
+
 /** Play each trial that is due. `play` resolves to the next, or to nothing when this page has no more. */
 export async function run(first, play) {
   let due = first;

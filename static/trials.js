@@ -1,5 +1,5 @@
 // Show one case at a time, take the answer, and give the feedback.
-import { SETTLE_MS, element, fetchImage, hiddenTime, nextFrame, part, respond, run, sleep } from "./engine.js";
+import { SETTLE_MS, element, fetchImage, hiddenTime, keysOf, nextFrame, part, respond, run, sleep } from "./engine.js";
 import { unveil } from "./loading.js";
 import { Scale } from "./scale.js";
 
@@ -114,11 +114,17 @@ root.addEventListener("click", (event) => {
 // Letter keys work only while the focus is in the trial, as WCAG 2.1.4 asks.
 root.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = event.key === "Enter" && event.target.matches("input") ? "" : event.key.toLowerCase();
-  const button = choices.find((choice) => (choice.getAttribute("aria-keyshortcuts") ?? "").toLowerCase() === key);
+  const keys = event.key === "Enter" && event.target.matches("input") ? [""] : keysOf(event);
+  const buttonFor = (key) => choices.find((choice) => (choice.getAttribute("aria-keyshortcuts") ?? "").toLowerCase() === key);
+  const button = keys.map(buttonFor).find(Boolean);
   if (!button) return;
   event.preventDefault();
   choose(button, event);
+});
+
+// A click on the background would leave the focus nowhere, and the keys dead.
+document.documentElement.addEventListener("click", () => {
+  if (document.activeElement === document.body) root.focus({ preventScroll: true });
 });
 
 run(await prepare(first), play);

@@ -144,8 +144,9 @@ class Trials(Step):
         if tally.scored:
             percent = percent_right(tally.correct, tally.scored)
             lines.append(study.say("accuracy", percent=percent, correct=tally.correct, scored=tally.scored))
-        paid = self._paid_tally(sitting, response.position, tally)
-        lines.append(rules.bonus.standing(study, paid, len(self.cases)) or "")
+        if not sitting.is_volunteer:
+            paid = self._paid_tally(sitting, response.position, tally)
+            lines.append(rules.bonus.standing(study, paid, len(self.cases)) or "")
         return {
             **answer_type.for_script(given),
             "correct": answer_type.is_right(given, key.outcome),

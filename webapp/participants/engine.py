@@ -12,6 +12,7 @@ from webapp.participants.flags import with_flags
 from webapp.studies.kinds import kind_of
 from webapp.studies.timelines import draw_timeline
 from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.spec import Flag
 from webapp.timeline.responses import FormResponse, Response, TrialResponse
 from webapp.timeline.screens import Screen
 from webapp.timeline.steps import Feedback, Move, Outcome, Sitting, Step
@@ -73,7 +74,9 @@ def _take_form(sitting: Sitting[Any], response: FormResponse) -> None:
     """A form for any other step is one that was sent again, or from an old page."""
     is_for_this_step = takes(sitting.step, response) and response.step_index in (None, sitting.progress.step_index)
     if is_for_this_step and not sitting.has_left:
-        _apply(sitting, sitting.step.take(sitting, response))
+        outcome = sitting.step.take(sitting, response)
+        _flag(sitting, response.noticed)
+        _apply(sitting, outcome)
 
 
 def _take_trial(sitting: Sitting[Any], response: TrialResponse) -> None:
@@ -94,7 +97,8 @@ def _take_trial(sitting: Sitting[Any], response: TrialResponse) -> None:
     outcome = step.take(sitting, response)
     progress.step_index = index
     if response.automated:
-        progress.flags = with_flags(progress.flags, ["automated"])
+        _flag(sitting, ["automated"])
+    _flag(sitting, response.noticed)
     _apply(sitting, outcome)
 
 
@@ -110,14 +114,18 @@ def _open_index(sitting: Sitting[Any]) -> int:
     return index
 
 
+def _flag(sitting: Sitting[Any], flags: Sequence[Flag]) -> None:
+    if flags:
+        sitting.progress.flags = with_flags(sitting.progress.flags, flags)
+
+
 def _apply(sitting: Sitting[Any], outcome: Outcome) -> None:
     progress = sitting.progress
     for record in outcome.records:
         sitting.log.add(record)
     if outcome.tally is not None:
         progress.tally = outcome.tally
-    if outcome.flags:
-        progress.flags = with_flags(progress.flags, outcome.flags)
+    _flag(sitting, outcome.flags)
     if outcome.failed_check:
         progress.failed_checks += 1
     if outcome.notes:
@@ -146,5 +154,5 @@ def _finish(sitting: Sitting[Any]) -> None:
     settlement = kind_of(sitting.study).settle(sitting)
     progress = sitting.progress
     progress.status = "finished"
-    progress.flags = with_flags(progress.flags, settlement.flags)
+    _flag(sitting, settlement.flags)
     progress.bonus_cents = settlement.bonus_cents

@@ -10,6 +10,9 @@ MEANINGS: dict[Flag, str] = {
     "away": "Spent long in another tab",
     "automated": "Used an automated browser",
     "too_accurate": "Was implausibly accurate",
+    "translated": "Had the page translated",
+    "copied": "Copied a case",
+    "pasted": "Pasted an answer",
 }
 
 

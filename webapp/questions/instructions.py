@@ -99,6 +99,9 @@ def _terms(sitting: Sitting[FrozenStudy]) -> list[str]:
     promise = sitting.study.bonus_terms(sitting.condition)
     if not promise:
         return []
-    if sitting.is_paid or sitting.is_test:
+    if not sitting.is_volunteer:
         return [promise]
-    return [promise, sitting.study.say("payment_none")]
+    terms = [sitting.study.say("payment_none")]
+    if _checks(sitting):  # which may ask about the bonus
+        terms.append(sitting.study.say("payment_of_others", terms=promise))
+    return terms

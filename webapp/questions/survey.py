@@ -58,7 +58,7 @@ class Survey(Step):
         )
 
     def take(self, sitting: Sitting[FrozenStudy], response: Replies) -> Outcome:
-        replies = read_replies(self.questions(sitting), response.values)
+        replies = read_replies(self.questions(sitting), response.values, sitting.study.say("decimal_mark"))
         records = [Record(survey_answers, {"question": name, "value": text}) for name, text in replies.items()]
         return Outcome(Move.ON, records)
 
@@ -87,13 +87,13 @@ def as_field(question: Question) -> Field:
     )
 
 
-def read_replies(questions: Sequence[Question], values: Values) -> dict[str, str]:
+def read_replies(questions: Sequence[Question], values: Values, decimal_mark: str = ".") -> dict[str, str]:
     """The text to store for each question that was answered. `Unfit` names every reply that does not fit."""
     replies = {}
     unfit = []
     for question in questions:
         sent = [value for value in values.get(question.name, []) if value.strip()]
-        text = question.read(sent) if sent else ""
+        text = question.read(sent, decimal_mark) if sent else ""
         if text is None:
             unfit.append(question.name)
         elif text:

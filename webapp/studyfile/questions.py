@@ -1,11 +1,11 @@
 """The questions of a survey, and of a comprehension check."""
 
-from decimal import Decimal, InvalidOperation
 from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from analysis.errors import suggest
+from webapp.studyfile.numbers import read_number
 from webapp.studyfile.section import Line, Name, Section
 
 MAX_SCALE_POINTS = 21
@@ -56,23 +56,22 @@ class Question(Section):
             return [str(point) for point in range(int(self.low or 0), int(self.high or 0) + 1)]
         return self.options
 
-    def read(self, values: list[str]) -> str | None:
+    def read(self, values: list[str], decimal_mark: str = ".") -> str | None:
         """The text to store for what a form sent, or None if it does not fit."""
         if self.type == "text":
             text = values[0].replace("\r\n", "\n").replace("\0", "").strip()
             return text if len(text) <= self.max_length else None
         if self.type == "number":
-            return self._number(values[0])
+            return self._within_bounds(read_number(values[0], decimal_mark))
         if not set(values) <= set(self.choices) or (self.type != "multiple" and len(values) > 1):
             return None
         return BETWEEN_CHOICES.join(choice for choice in self.choices if choice in values)
 
-    def _number(self, text: str) -> str | None:
-        try:
-            number = float(Decimal(text[:50]))
-        except (InvalidOperation, ValueError):
+    def _within_bounds(self, number: float | None) -> str | None:
+        if number is None:
             return None
-        low, high = -1e15 if self.low is None else self.low, 1e15 if self.high is None else self.high
+        low = -1e15 if self.low is None else self.low
+        high = 1e15 if self.high is None else self.high
         return f"{number:.15g}" if low <= number <= high else None
 
 

@@ -11,7 +11,8 @@ from webapp.studyfile.questions import Check, Question
 from webapp.studyfile.recruiting import Recruiting
 from webapp.studyfile.section import Line, Name, Prose, Section
 
-Flag = Literal["fast", "one_answer", "away", "automated", "too_accurate"]
+Noticed = Literal["translated", "copied", "pasted"]  # the flags that a page raises
+Flag = Literal["fast", "one_answer", "away", "automated", "too_accurate", "translated", "copied", "pasted"]
 
 
 class Pay(Section):

@@ -5,9 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from webapp.studyfile.spec import Noticed
+
 
 class Response(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False, defer_build=True)
+
+    noticed: list[Noticed] = Field(default_factory=list, max_length=10)
 
 
 class TrialResponse(Response):

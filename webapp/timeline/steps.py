@@ -164,6 +164,11 @@ class Sitting(Generic[StudyType]):
         return self.progress.answered + 1
 
     @property
+    def is_volunteer(self) -> bool:
+        """Promise such a person no money. A test run shows what a paid person reads."""
+        return not (self.is_paid or self.is_test)
+
+    @property
     def has_left(self) -> bool:
         return self.progress.status in ("withdrawn", "screened_out")
 

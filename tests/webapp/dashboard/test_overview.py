@@ -39,7 +39,7 @@ def test_the_page_the_terminal_and_json_agree_with_the_export(site):
     }
     assert funnel["exclusions"] == {"failed_catch": 1}
     assert funnel["flagged"] == 2
-    assert funnel["flags"] == {"fast": 2, "one_answer": 0, "away": 1, "automated": 0, "too_accurate": 0}
+    assert {flag: people for flag, people in funnel["flags"].items() if people} == {"fast": 2, "away": 1}
     assert view["seats"] == {"target": 12, "filled": 3, "surplus": 0}
     assert (view["money"]["owed_cents"], view["money"]["paid_cents"]) == (1900, 0)
     assert view["links"]["link"] == "http://127.0.0.1:8000" + site.open_link()
