@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 
 from analysis.errors import InputError
 from analysis.tables.grid import MAX_BYTES, MAX_CELLS, Grid, check_span
@@ -15,6 +16,7 @@ SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": 
 DECLARATION = re.compile(r'"?sep=([,;\t|])"?[,;\t ]*(?=[\r\n])', re.IGNORECASE)
 # How R's write.table starts a file: quoted names with spaces between, or three bare ones over a row with a number.
 SPACED = re.compile(r'"[^"\n]*"(?: "[^"\n]*")+\r?\n|[\w.]+(?: [\w.]+){2,}\r?\n(?:[^\s,;|]* )*[-\d.,]+\s')
+LONG_TEXT = 100_000  # characters
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -29,7 +31,7 @@ def split_text(text: str, name: str) -> Grid:
         rows = max(text.count("\n"), text.count("\r"), 1)
         check_span(name, rows, text.count(separator) // rows + 1, len(text))
     try:
-        return _split(text, name, separator)
+        return _split_plain(text, name, separator) or _split(text, name, separator)
     except csv.Error:
         # R's write.table puts a backslash before a quote in text, and people type spaces after a closing quote.
         text = re.sub(rf'(?<=") +(?=[{separator.strip(" ")}\r\n])', "", text.replace('\\"', '""'))
@@ -37,6 +39,28 @@ def split_text(text: str, name: str) -> Grid:
         return _split(text, name, separator)
     except csv.Error as error:
         raise InputError(str(error)) from error
+
+
+def _split_plain(text: str, name: str, separator: str) -> Grid | None:
+    """pandas is much quicker on a long file, but hides short rows and broken quotes. So it gets files with neither."""
+    if len(text) < LONG_TEXT or '"' in text or separator == " ":
+        return None
+    rows = text.count("\n") + (0 if text.endswith("\n") else 1)
+    width = text.count(separator, 0, text.find("\n")) + 1
+    if rows < width or text.count(separator) != rows * (width - 1):
+        return None
+    check_span(name, rows, width, rows * width)
+    try:
+        file = io.BytesIO(text.encode(errors="replace"))
+        frame = pd.read_csv(file, sep=separator, header=None, dtype=object, na_filter=False, skipinitialspace=True)
+    except ValueError:  # a row is too long
+        return None
+    cells = frame.to_numpy()
+    if cells.shape != (rows, width) or not all(map(str.strip, cells[1:, 0])):  # a row may be empty
+        return None
+    if not "".join(cells[0]).strip():
+        return None
+    return Grid(name, cells, np.arange(rows) + 1, np.full(rows, width), separator)
 
 
 def _split(text: str, name: str, separator: str) -> Grid:

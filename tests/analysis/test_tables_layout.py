@@ -160,3 +160,17 @@ def test_whatever_the_csv_module_writes_is_read_back(rows, separator, quoting, e
     table = read(file.getvalue())
     assert list(zip(table.text("x"), table.text("y"), strict=True)) == rows
     assert table.lines.tolist() == lines
+
+
+@pytest.mark.parametrize("last", ["9,a,-3\n", "9,a,-3", ",,\n", "\n", "9,a\n9,a,-3,4\n", "9,a,1\r9,b\n", " ,a, 2\r\n"])
+def test_a_long_file_reads_as_a_short_one_does(monkeypatch, last):
+    def outcome():
+        try:
+            table = read(CLEAN + last)
+        except InputError as error:
+            return str(error)
+        return table.lines.tolist(), [table.text(name).tolist() for name in table.columns]
+
+    expected = outcome()
+    monkeypatch.setattr("analysis.tables.delimited.LONG_TEXT", 0)
+    assert outcome() == expected
