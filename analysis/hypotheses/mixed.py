@@ -22,7 +22,7 @@ def mixed_table(results: list[Tested]) -> pd.DataFrame:
 
     `p` is one-sided where the hypothesis is. A margin is not in the model's unit, so equivalence has no `p`.
     """
-    rows = []
+    rows: list[dict] = []
     for tested in track([tested for tested in results if tested.test], "Fitting mixed models"):
         try:
             fit = fit_mixed(tested.trials)
