@@ -41,7 +41,7 @@ class Design:
         return f"{self.blocks}×{self.cases}×{self.people}"
 
 
-DESIGNS = [Design(20, 20), Design(5, 10), Design(3, 8), Design(1, 20), Design(1, 50, cases=1000)]
+DESIGNS = [Design(20, 20), Design(5, 10), Design(3, 8), Design(1, 20), Design(1, 3), Design(1, 50, cases=1000)]
 
 
 def simulate(design: Design, random: np.random.Generator) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
@@ -87,7 +87,7 @@ def intervals(design: Design, random: np.random.Generator, resampler: Resampler)
         found[f"Crowd: {name}"] = with_voters(estimate, name, Judge("", crowd), votes) if name in RATES else estimate
     block_mean = resampler.over_blocks([FPR], crowd)[FPR.name].estimate()
     found["Crowd: false_positive_rate, block mean"] = with_voters(block_mean, FPR.name, Judge("", crowd), votes)
-    if design.cases == TRIALS:
+    if design.cases == TRIALS and design.people >= 4:
         right = answers.groupby("case")["correct"].sum()
         chances = chance_majority_is_right(right=right, votes=np.full(len(right), design.people), size=4)
         found["Crowd of four: accuracy"] = resampler.mean(pd.Series(chances)).estimate()

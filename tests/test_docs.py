@@ -95,3 +95,4 @@ def test_the_pages_on_published_data_run(laybench, reference_data):
     files["predictions.csv"] = reference_data / "fogliato-2021/predictions.csv"
     assert "65.2" in run_page(laybench, "docs/importing.md", **files)
     assert "power.csv" in run_page(laybench, "docs/power.md", **{"exports/pilot": "exports/dressel-farid"})
+    assert "race_gap" in run_page(laybench, "docs/hypotheses.md", **files)

@@ -18,7 +18,7 @@ def hypotheses(results: Results) -> Iterator[Part]:
         return
     rows = []
     for tested, row in zip(results.hypotheses, results.tables["hypotheses"].itertuples(), strict=True):
-        expected = tested.hypothesis.expect
+        expected: str = tested.hypothesis.expect
         if tested.hypothesis.margin:
             expected += f" within {tested.hypothesis.margin:g}"
         status = "Declared" if tested.declared else "Exploratory"
