@@ -94,5 +94,5 @@ def test_the_pages_on_published_data_run(laybench, reference_data):
     files = {"PATH": reference_data / "dressel-farid", "answers.csv": reference_data / "lin-2020/answers.csv"}
     files["predictions.csv"] = reference_data / "fogliato-2021/predictions.csv"
     assert "65.2" in run_page(laybench, "docs/importing.md", **files)
-    assert "power.csv" in run_page(laybench, "docs/power.md", **{"exports/pilot": "exports/dressel-farid"})
+    assert "the smallest design" in run_page(laybench, "docs/power.md", **{"exports/pilot": "exports/dressel-farid"})
     assert "race_gap" in run_page(laybench, "docs/hypotheses.md", **files)
