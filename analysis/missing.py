@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.errors import Spelling
+from analysis.errors import InputError, Spelling, suggest
 
 NINES = [99, 999, 9999, 99999, 999999]
 LARGE = [*NINES, 66, 77, 88, 97, 98, 666, 777, 888, 996, 997, 998, 7777, 8888, 9997, 9998, 99998]
@@ -37,9 +37,16 @@ class MissingCodes:
         for entry in self.entries:
             column, _, value = entry.rpartition("=")
             if column.strip():
-                self._by_column.append((header_key(column), value.strip()))
+                self._by_column.append((column.strip(), value.strip()))
             else:
                 self._everywhere.append(value.strip())
+
+    def check_columns(self, headers: Sequence[str]) -> None:
+        """Refuse a code declared for a column that is not there, since the one that was meant would keep it."""
+        for column, value in self._by_column:
+            if not any(_names(column, header) for header in headers):
+                entry = self.spelling("missing", [f"{column}={value}"])
+                raise InputError(f"{entry} names no column. {suggest(column, headers)}")
 
     def suspects(self, header: str, numbers: pd.Series, scale: tuple[float, float] | None = None) -> list[float]:
         """The codes among a column's numbers. No value within a stated `scale` is one."""
@@ -69,8 +76,7 @@ class MissingCodes:
         return np.where(coded, "", spellings)
 
     def _declared_for(self, header: str) -> list[str]:
-        key = header_key(header)
-        return [value for column, value in self._by_column if key == column or fnmatchcase(key, column)]
+        return [value for column, value in self._by_column if _names(column, header)]
 
     def _is_honest(self, value: str, spellings: Texts, columns: Mapping[str, Any]) -> bool:
         """Whether a value is plainly a code in another column, and lies among the rest here, as a decile of 9 does."""
@@ -157,6 +163,10 @@ def value_key(value: str) -> str:
 def header_key(name: str) -> str:
     """The same for names that differ in letter case, in outer spaces, or by a space against an underscore."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())
+
+
+def _names(pattern: str, header: str) -> bool:
+    return header_key(header) == header_key(pattern) or fnmatchcase(header_key(header), header_key(pattern))
 
 
 def _as_texts(values: Missing) -> list[str]:

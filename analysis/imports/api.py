@@ -1,6 +1,5 @@
 """`laybench.import_table`."""
 
-from pathlib import Path
 from typing import Any
 
 from analysis.api import Names, Source, public_export
@@ -10,7 +9,7 @@ from analysis.imports.sources import Columns
 from analysis.imports.table import convert
 from analysis.progress import progress
 from analysis.result import Result
-from analysis.tables import Table, read_table
+from analysis.tables import read_tables
 
 
 @public_export
@@ -91,16 +90,17 @@ def import_table(
     )
     statements = Statements(scale=scale and scale.lower(), yes=yes, no=no, yes_from=yes_from, higher_means=higher_means)
     with progress("Importing"):
-        answers = _read(table, "answers", encoding, missing)
-        case_table = None if cases is None else _read(cases, "cases", encoding, missing)
-        people_table = None if people is None else _read(people, "people", encoding, missing)
-        imported = convert(answers, columns, statements, wide=wide, cases=case_table, people=people_table, keep=keep)
+        tables = read_tables({"answers": table, "cases": cases, "people": people}, encoding=encoding, missing=missing)
+        imported = convert(
+            tables["answers"],
+            columns,
+            statements,
+            wide=wide,
+            cases=tables.get("cases"),
+            people=tables.get("people"),
+            keep=keep,
+        )
     return as_result(imported)
-
-
-def _read(source: Source, name: str, encoding: str, missing: Any) -> Table:
-    called = "" if isinstance(source, Path) else f"the DataFrame of {name}"
-    return read_table(source, name=called, encoding=encoding, missing=missing)
 
 
 def as_result(imported: Imported) -> Result:

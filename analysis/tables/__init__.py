@@ -2,7 +2,7 @@
 
 from analysis.tables.grid import quoted
 from analysis.tables.numbers import MISSING, marks_of
-from analysis.tables.reading import Source, read_table, read_table_bytes
+from analysis.tables.reading import Source, read_table, read_table_bytes, read_tables
 from analysis.tables.stacked import Stacked
 from analysis.tables.table import ROW_NAMES, Table, category_key, truth
 
@@ -17,5 +17,6 @@ __all__ = [
     "quoted",
     "read_table",
     "read_table_bytes",
+    "read_tables",
     "truth",
 ]

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeAlias
 
@@ -31,7 +32,6 @@ def read_table(
     missing: Missing = (),
     allow_empty: bool = False,
     trusted: bool = False,
-    spelling: Spelling = option,
 ) -> Table:
     """Read a CSV, TSV, Excel, OpenDocument, SPSS or Stata file, or take a DataFrame.
 
@@ -42,12 +42,42 @@ def read_table(
         missing: Codes for a missing value, each as VALUE, or as COLUMN=VALUE for one column.
         allow_empty: Accept a header with no rows below it.
         trusted: Refuse no number for looking like a code.
-        spelling: How messages name `encoding` and `missing`, where they are not options of a command.
 
     >>> read_table(b"Id;Score\\n007;0,5\\n", "cases.csv").frame().to_dict("records")
     [{'Id': '007', 'Score': 0.5}]
     """
-    codes = MissingCodes(missing, trusted=trusted, spelling=spelling)
+    codes = MissingCodes(missing, trusted=trusted, spelling=option)
+    table = _read(source, name, encoding, codes, allow_empty=allow_empty)
+    codes.check_columns(table.columns)
+    return table
+
+
+read_table_bytes = read_table  # the name under which the manual first gave this for bytes
+
+
+def read_tables(
+    sources: Mapping[str, Source | None],
+    *,
+    encoding: str | None = "utf-8",
+    missing: Missing = (),
+    trusted: bool = False,
+    spelling: Spelling = option,
+) -> dict[str, Table]:
+    """Read the tables that share one `missing`, leaving out any that is None. A key names a source that has no path.
+
+    `spelling` is how messages name `encoding` and `missing`, where they are not options of a command.
+    """
+    tables = {}
+    for name, source in sources.items():
+        if source is not None:
+            codes = MissingCodes(missing, trusted=trusted, spelling=spelling)
+            called = f"the DataFrame of {name}" if isinstance(source, pd.DataFrame) else name
+            tables[name] = _read(source, "" if isinstance(source, str | os.PathLike) else called, encoding, codes)
+    codes.check_columns([header for table in tables.values() for header in table.columns])
+    return tables
+
+
+def _read(source: Source, name: str, encoding: str | None, codes: MissingCodes, *, allow_empty: bool = False) -> Table:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, name or "The DataFrame", {}, codes)
     if not isinstance(source, bytes):
@@ -60,12 +90,9 @@ def read_table(
     if source.startswith((ZIPPED, OLD_EXCEL)):
         grid = split_workbook(source, name)
     else:
-        grid = split_text(_decode(source, name, encoding, spelling), name)
+        grid = split_text(_decode(source, name, encoding, codes.spelling), name)
     columns, lines = find_columns(grid, allow_empty=allow_empty)
     return Table(name, columns, lines, grid.separator, codes)
-
-
-read_table_bytes = read_table  # the name under which the manual first gave this for bytes
 
 
 def file_bytes(path: Path) -> bytes:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from analysis.errors import InputError
-from analysis.tables import Stacked, read_table
+from analysis.tables import Stacked, read_table, read_tables
 
 
 def table(missing=(), **columns):
@@ -103,3 +103,14 @@ def test_raters_are_judged_together_and_a_fault_names_its_own_cell():
     with pytest.raises(InputError, match='line 3, column "r2": "9" looks like a code'):
         Stacked(table(**columns), ["r1", "r2"], "r*").numbers("r*")
     assert Stacked(table("r2=9", **columns), ["r1", "r2"], "r*").numbers("r*").count() == 20
+
+
+def test_a_code_declared_for_a_misspelt_column_is_refused():
+    with pytest.raises(InputError, match=r'names no column. Did you mean "percent"'):
+        table(missing=["percnt=99"], percent=[10, 99, 100])
+
+
+def test_a_code_may_be_declared_for_a_column_of_either_table():
+    sources = {"answers": b"id,rating\n1,3\n", "cases": b"case,percent\n1,99\n2,100\n", "people": None}
+    tables = read_tables(sources, missing=["percent=99"])
+    assert tables["cases"].numbers("percent").isna().tolist() == [True, False]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from analysis.errors import InputError, suggest
-from analysis.tables import Table, read_table
+from analysis.tables import Table, read_tables
 from analysis.tables.grid import check_bytes
 from webapp.judgments.cells import as_shown
 from webapp.judgments.spec import Cases
@@ -20,18 +20,15 @@ class Pool:
     """Every Series here is indexed by row of the table, and holds the rows that were not left out."""
 
     def __init__(self, spec: Cases, assets: Assets) -> None:
-        def read(name: str) -> Table:
-            file = assets.describe(name)
-            check_bytes(file, assets.size(name) or 0)
-            content = assets.read(name)
-            # Rows that are left out may hold any code, so `refuse_codes` is the guard here.
-            return read_table(
-                content, file, encoding=spec.encoding, missing=spec.missing, trusted=True, spelling=_as_key
-            )
-
-        self.table = read(spec.table)
+        contents = {}
+        for name in [spec.table, spec.lookup.table] if spec.lookup else [spec.table]:
+            check_bytes(assets.describe(name), assets.size(name) or 0)
+            contents[assets.describe(name)] = assets.read(name)
+        # Rows that are left out may hold any code, so `refuse_codes` is the guard here.
+        tables = read_tables(contents, encoding=spec.encoding, missing=spec.missing, trusted=True, spelling=_as_key)
+        self.table = tables[assets.describe(spec.table)]
         self.rows = pd.RangeIndex(len(self.table)).to_series()
-        self._lookup = read(spec.lookup.table) if spec.lookup else None
+        self._lookup = tables[assets.describe(spec.lookup.table)] if spec.lookup else None
         if spec.lookup and self._lookup is not None:
             keys = _folded(self._lookup.text(spec.lookup.on))
             if keys.duplicated().any():

@@ -18,7 +18,7 @@ from analysis.models.subsets import check_size, search_subsets
 from analysis.models.training import Tuning
 from analysis.progress import progress
 from analysis.result import Result
-from analysis.tables import read_table
+from analysis.tables import read_tables
 
 PAPER_SPLITS = 100
 PAPER_TUNING = Tuning(folds=10, repeats=5, most_rows=None)
@@ -98,12 +98,12 @@ def model_compare(
         horizon=horizon,
         expect_near_perfect=expect_near_perfect,
     )
-    source = read_table(table, encoding=encoding, missing=missing)
+    tables = read_tables({"cases": table, "outcomes": join}, encoding=encoding, missing=missing)
+    source = tables["cases"]
     unmatched = None
     notes: list[str] = []
     if join is not None:
-        later = read_table(join, encoding=encoding, missing=missing)
-        source, columns, unmatched, notes = join_outcomes(source, later, columns)
+        source, columns, unmatched, notes = join_outcomes(source, tables["outcomes"], columns)
     cases, sets = load_sets(source, columns, named=set, demographics=demographics, select=select or full)
     cases = replace(cases, notes=[*notes, *cases.notes])
     if subsets:

@@ -13,7 +13,7 @@ from analysis.models.periods.records import Rules, read_records
 from analysis.models.periods.report import build_report
 from analysis.progress import progress
 from analysis.result import Result
-from analysis.tables import read_table
+from analysis.tables import read_tables
 
 Threshold = Annotated[int, Field(ge=0, le=1_000_000)]
 
@@ -90,8 +90,9 @@ def model_periods(
     }
     last_day = read_date(until, option("until"), order=date_order) if until else None
     with progress("Counting events"):
-        stays = None if people is None else read_table(people, encoding=encoding, missing=missing)
-        source = read_table(events, encoding=encoding, missing=missing)
-        records = read_records(source, stays, rules, named=named, women=women, order=date_order)
+        tables = read_tables({"events": events, "people": people}, encoding=encoding, missing=missing)
+        records = read_records(
+            tables["events"], tables.get("people"), rules, named=named, women=women, order=date_order
+        )
         periods = build_periods(records, rules, until=last_day)
     return Result.of_report(build_report(periods), details=periods)

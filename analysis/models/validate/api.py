@@ -16,7 +16,7 @@ from analysis.models.validate.report import build_report, save_models
 from analysis.models.validate.run import validate
 from analysis.models.validate.summary import result_tables
 from analysis.result import Result
-from analysis.tables import read_table
+from analysis.tables import read_tables
 
 
 @public
@@ -96,17 +96,17 @@ def model_validate(
         horizon=horizon,
         expect_near_perfect=expect_near_perfect,
     )
-    source = read_table(table, encoding=encoding, missing=missing)
+    tables = read_tables({"cases": table, "test cases": test}, encoding=encoding, missing=missing)
     holdout = Holdout(
         share=test_share or Holdout.share,
         later=later,
         start=test_from,
         date_order=date_order,
-        second=None if test is None else read_table(test, encoding=encoding, missing=missing),
+        second=tables.get("test cases"),
         seed=seed,
     )
     protocol = Protocol(enter=enter, stay=stay, keep=keep, samples=bootstraps, folds=folds, seed=seed)
-    validation = validate(divide(source, columns, holdout, by=by), protocol, severity=severity_ratio, top=top)
+    validation = validate(divide(tables["cases"], columns, holdout, by=by), protocol, severity=severity_ratio, top=top)
     estimates, tests = result_tables(validation)
     report = build_report(validation, estimates, tests)
     return Result.of_report(report, details=validation, more_files=partial(save_models, validation))
