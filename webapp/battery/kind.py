@@ -1,5 +1,6 @@
 """A battery as a whole: how it is frozen, what each person gets, and how their play is reviewed."""
 
+from collections import Counter
 from random import Random
 from statistics import median
 from typing import Any
@@ -61,7 +62,7 @@ def promised(study: BatteryStudy, joined: BatteryStudy) -> dict[str, object]:
     return found
 
 
-def draw(study: BatteryStudy, condition: str, block: str, random: Random) -> list[Step]:
+def draw(study: BatteryStudy, condition: str, block: str, random: Random, seen: Counter[str]) -> list[Step]:
     seed = f"{random.getrandbits(128):032x}"
     steps = []
     for name, task in study.spec.played.items():

@@ -49,4 +49,5 @@ def _conditions(study: JudgmentStudy) -> dict[str, Condition]:
 def _shown(study: JudgmentStudy, name: PartName) -> dict[str, object]:
     part = study.part(*name)
     trials = {case.id: trial_texts(part, Drawn(index)) for index, case in enumerate(study.cases)}
-    return {"instructions": study.instructions_html(name.condition), "bonus": study.part_terms(*name), "trials": trials}
+    instructions = "\n".join(filter(None, [study.introductions.get(name.condition), study.phase_html(*name)]))
+    return {"instructions": instructions, "bonus": study.part_terms(*name), "trials": trials}

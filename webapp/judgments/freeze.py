@@ -8,11 +8,14 @@ from analysis.errors import InputError, suggest
 from analysis.tables import Table
 from webapp.judgments.content import Case
 from webapp.judgments.design_keys import MAX_BLOCK_SIZE
+from webapp.judgments.design_checks import check_design
+from webapp.judgments.freeze_attributes import check_attributes, render_part
+from webapp.judgments.freeze_design import check_shares, read_kept, read_ranks, read_strata
 from webapp.judgments.freeze_trials import catch_trials, read_scores
 from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
 from webapp.judgments.sampling import draw_blocks, given_blocks
-from webapp.judgments.spec import JudgmentSpec
+from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image
 from webapp.studyfile.problems import Problems
@@ -22,6 +25,7 @@ MAX_TRIALS = 200_000  # cases times conditions
 
 def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> dict[str, Any]:
     """Carry on past each problem where possible, so that all of them are reported together."""
+    check_design(spec, problems)
     try:
         pool = Pool(spec.cases, assets)
     except InputError as error:
@@ -33,21 +37,23 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
     ids = pool.ids(None)
     with problems.at("cases.id"):
         ids = pool.ids(spec.cases.id)
-    blocks = _blocks(spec, pool, ids, problems)
+    strata = read_strata(spec.design, pool, problems)
+    blocks = _blocks(spec, pool, ids, strata, problems)
     pool.rows = blocks.index.to_series()
 
-    for number, check in enumerate(spec.comprehension, 1):
-        for name in sorted(set(check.conditions) - set(spec.conditions)):
-            problems.add(f"comprehension[{number}]", f'"{name}" is not a condition. {suggest(name, spec.conditions)}')
     scores = read_scores(spec, pool, problems)
     groups = _groups(spec, pool, problems)
     images: dict[str, Image] = {}
     renderer = Renderer(spec, pool, assets, images, problems)
-    content = {name.key: renderer.part(name.place, rules, scores) for name, rules in spec.parts().items()}
+    texts = _texts(spec, renderer, scores)
+    ranks = read_ranks(spec.design, pool, problems)
+    kept = read_kept(spec, pool, problems)
+    check_attributes(spec, pool, problems)
     catch = catch_trials(spec, renderer, problems)
     problems.raise_any()
     score_rows = {name: column.to_dict() for name, column in scores.items()}
     fact_rows = {name: column.to_dict() for name, column in renderer.facts.items()}
+    stratum_numbers = strata.rank(method="dense").astype(int).to_dict() if spec.design.balance else {}
     cases = [
         Case(
             id=case_id,
@@ -55,13 +61,30 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
             group=groups.get(row),
             scores={name: values[row] for name, values in score_rows.items()},
             facts={name: values[row] for name, values in fact_rows.items()},
+            kept_for=kept.get(row, ""),
+            stratum=stratum_numbers.get(row, 0),
+            rank=ranks.get(row, 0),
         )
         for (row, block), case_id in zip(blocks.items(), ids[blocks.index], strict=True)
     ]
-    return {"cases": cases, "catch": catch, "content": content, "images": images}
+    check_shares(spec, cases, problems)
+    problems.raise_any()
+    return {"cases": cases, "catch": catch, "images": images, **texts}
 
 
-def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) -> pd.Series:
+def _texts(spec: JudgmentSpec, renderer: Renderer, scores: dict[str, pd.Series]) -> dict[str, Any]:
+    introductions = {
+        name: renderer.instructions(PartName(name).place, arm) for name, arm in spec.conditions.items() if arm.phases
+    }
+    rendered = {name.key: render_part(renderer, name, rules, scores) for name, rules in spec.parts().items()}
+    return {
+        "introductions": introductions,
+        "content": {key: content for key, (content, _) in rendered.items()},
+        "variants": {key: variants for key, (_, variants) in rendered.items() if variants},
+    }
+
+
+def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, balanced: pd.Series, problems: Problems) -> pd.Series:
     design = spec.design
     strata = pd.Series("", index=ids.index)
     outcomes = None
@@ -69,14 +92,16 @@ def _blocks(spec: JudgmentSpec, pool: Pool, ids: pd.Series, problems: Problems) 
         with problems.at("design.stratify"):
             strata += pool.column(column, Table.categories).fillna("") + "\0"
     if design.base_rate:
-        first = next(iter(spec.conditions))
+        first, rules = next(iter(spec.conditions.items()))
         with problems.at(f"conditions.{first}.outcome"):
-            outcomes = pool.complete(spec.conditions[first].outcome, Table.binary)
+            if not rules.outcome:
+                raise InputError("design.base_rate is a share of outcomes. Add an outcome, or remove it.")
+            outcomes = pool.complete(rules.outcome, Table.binary)
     with problems.at("design.block_column" if design.block_column else "design"):
         if design.block_column:
             blocks = given_blocks(design, pool.complete(design.block_column, Table.categories))
         else:
-            blocks = draw_blocks(design, ids, strata, outcomes)
+            blocks = draw_blocks(design, ids, strata, outcomes, balanced)
         if len(blocks) * len(spec.conditions) > MAX_TRIALS:
             raise InputError(f"Cases times conditions may be {MAX_TRIALS:,} at most. Lower design.sample.")
         return blocks

@@ -2,9 +2,15 @@
 
 from webapp.judgments.bonus import BrierBonus, PerAnswerBonus, ThresholdBonus
 from webapp.judgments.content import Drawn
+from webapp.judgments.spec import PartName
 from webapp.judgments.study import JudgmentStudy
 
-_SHARED = {"title", "language", "minutes", "consent", "debrief", "review", "survey"}
+_SHARED = {"title", "language", "minutes", "consent", "debrief", "review"}
+# Any other key of a trial must stay as it is written.
+_COMPARED_OTHERWISE = {
+    *("advice_score", "advice_text", "cases", "explanation", "factors", "image", "image_alt", "outcome", "phases"),
+    *("question", "target", "variables", "vignette"),
+}
 
 
 def promised(study: JudgmentStudy, joined: JudgmentStudy) -> dict[str, object]:
@@ -15,17 +21,40 @@ def promised(study: JudgmentStudy, joined: JudgmentStudy) -> dict[str, object]:
     found["catch"] = [catch.model_dump() for catch in study.catch]
     found["the cases"] = _blocks_by_case(study)
     same_cases = _blocks_by_case(study) == _blocks_by_case(joined)
-    for name in joined.spec.conditions:
-        if name not in spec.conditions:
-            continue
-        trial = spec.conditions[name]
-        own: dict[str, object] = trial.model_dump(include={"answer", "feedback", "advice", "bonus"})
-        own["instructions"] = study.content[name].instructions_html
-        own["scale"] = None if trial.answer == "yes_no" else trial.scale.model_dump()
-        own["comprehension"] = [check.model_dump(exclude={"conditions"}) for check in spec.checks(name)]
+    found["attributes"] = list(spec.attributes.items())
+    found["design"] = spec.design.model_dump(include={"draw", "balance", "order", "counterbalance"})
+    found["survey"] = [
+        question.model_dump(mode="json", exclude={"conditions"})
+        for question in spec.survey
+        if any(spec.asks(name, question) for name in joined.spec.conditions if name in spec.conditions)
+    ]
+    for condition in joined.spec.conditions:
+        if condition in spec.conditions:
+            found |= _of_condition(study, condition, same_cases=same_cases)
+    return found
+
+
+def _of_condition(study: JudgmentStudy, condition: str, *, same_cases: bool) -> dict[str, object]:
+    spec = study.spec
+    arm = spec.conditions[condition]
+    own: dict[str, object] = {
+        "comprehension": [check.model_dump(exclude={"conditions"}) for check in spec.checks(condition)],
+        "phases": [name.phase for name in spec.parts(condition)],
+        "factors": arm.factors,
+        "words": arm.words,
+        "instructions": study.introductions.get(condition),
+    }
+    if any(question.conditions for question in spec.survey):
+        own["survey"] = [question.name for question in spec.survey if spec.asks(condition, question)]
+    found = {f"conditions.{condition}.{key}": value for key, value in own.items()}
+    for name, rules in spec.parts(condition).items():
+        own = rules.model_dump(exclude=_COMPARED_OTHERWISE)
+        own["instructions"] = study.part(*name).content.instructions_html
+        own["scale"] = rules.scale.model_dump() if rules.answer in ("probability", "both") else None
         if same_cases:
+            own["cases"] = sorted(study.sizes(*name))
             own |= _by_case(study, name)
-        found |= {f"conditions.{name}.{key}": value for key, value in own.items()}
+        found |= {f"{name.place}.{key}": value for key, value in own.items()}
     return found
 
 
@@ -33,8 +62,9 @@ def _blocks_by_case(study: JudgmentStudy) -> dict[str, str]:
     return {f"case {case.id}": f"block {case.block}" for case in study.cases}
 
 
-def _by_case(study: JudgmentStudy, condition: str) -> dict[str, object]:
-    content = study.content[condition]
+def _by_case(study: JudgmentStudy, name: PartName) -> dict[str, object]:
+    part = study.part(*name)
+    content = part.content
     score = content.advice_score
     lists: dict[str, list] = {
         "outcome": content.outcomes,
@@ -43,20 +73,28 @@ def _by_case(study: JudgmentStudy, condition: str) -> dict[str, object]:
         "image": content.images,
         "image_alt": content.image_alts,
         "advice_score": [
-            (case.scores[score], study.part(condition).advises_yes(Drawn(place)))
+            (case.scores[score], part.advised(Drawn(place)))
             for place, case in enumerate(study.cases)
             if score
         ],
         "advice_text": content.advice,
         "explanation": content.explanations,
     }
+    if name.key in study.variants:
+        contents = study.variants[name.key].contents
+        dumps = [variant.model_dump() for variant in contents]
+        lists["attributes"] = [[_of_case(dump, place) for dump in dumps] for place in range(len(study.cases))]
     names = [f"case {case.id}" for case in study.cases]
     return {key: dict(zip(names, values, strict=False)) for key, values in lists.items()}
 
 
+def _of_case(content: dict[str, object], place: int) -> dict[str, object]:
+    return {key: value[place] if isinstance(value, list) and value else value for key, value in content.items()}
+
+
 def _unused_words(study: JudgmentStudy) -> tuple[str, ...]:
     """How the keys start of words that nobody has met. A new condition may need them translated."""
-    trials = study.spec.conditions.values()
+    trials = study.spec.parts().values()
     answers = {trial.answer for trial in trials}
     advice = {trial.advice for trial in trials}
     rules = {type(trial.bonus) for trial in trials}
@@ -72,6 +110,10 @@ def _unused_words(study: JudgmentStudy) -> tuple[str, ...]:
         "brier_": BrierBonus in rules,
         "bonus_so_far": bool(rules & {PerAnswerBonus, BrierBonus}),
         "payment_one_of": len(set(map(study.bonus_terms, study.spec.conditions))) > 1,
+        "phase_": bool(study.spec.phases),
+        "watch_": any(trial.is_watched for trial in trials),
+        "paid_": len(study.spec.reply_meanings()) > len(study.spec.survey),
+        "questions_": any(question.after or question.required for question in study.spec.survey),
         "check_": bool(study.spec.comprehension),
         **{f"how_{answer}": answer in answers for answer in ("yes_no", "probability", "both")},
         **{f"how_advice_{when}": when in advice for when in ("before", "after")},

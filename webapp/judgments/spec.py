@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from webapp.judgments import layers
-from webapp.judgments.design_keys import Attributes, Condition, Design, Rules
+from webapp.judgments.design_keys import Attributes, Condition, Design, Rules, chose_advice
 from webapp.judgments.trial_keys import Catch, Score
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.section import Line, Name, Section
@@ -87,7 +87,19 @@ class JudgmentSpec(StudySpec):
         return parts
 
     def names_of(self, condition: str) -> set[str]:
-        arm = self.conditions[condition]
-        levels = list(arm.factors.values())
+        levels = list(self.conditions[condition].factors.values())
         uncrossed = condition.removesuffix("-" + "-".join(levels)) if levels else condition
         return {condition, uncrossed, *levels}
+
+    def phases_by_condition(self) -> dict[str, list[str]]:
+        return {condition: [name.phase for name in self.parts(condition) if name.phase] for condition in self.conditions}
+
+    def reply_meanings(self) -> dict[str, str]:
+        meaning = "1 if the participant chose to be paid for the advice in the phase {}, and 0 for their own answers."
+        choices = {
+            chose_advice(name): meaning.format(name)
+            for arm in self.conditions.values()
+            for name, phase in arm.phases.items()
+            if phase.choose_paid
+        }
+        return super().reply_meanings() | choices

@@ -1,5 +1,7 @@
 """A frozen study of judgments."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Self
 
@@ -7,8 +9,9 @@ from markupsafe import Markup
 from pydantic import Field
 
 from webapp.judgments.bonus import percent_right
-from webapp.judgments.content import Case, CatchTrial, ConditionContent
+from webapp.judgments.content import Case, CatchTrial, ConditionContent, Drawn
 from webapp.judgments.part import Part
+from webapp.judgments.shares import shares, source_of
 from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.judgments.texts import Texts, Variants
 from webapp.studyfile.frozen import Cell, FrozenStudy
@@ -20,6 +23,7 @@ class JudgmentStudy(FrozenStudy):
     catch: list[CatchTrial]
     content: dict[str, ConditionContent]  # by the key of a `PartName`, as `variants` is
     variants: dict[str, Variants] = Field(default_factory=dict)
+    introductions: dict[str, str] = Field(default_factory=dict)  # each condition's instructions, before its phases'
 
     @cached_property
     def blocks(self) -> dict[str, list[int]]:
@@ -28,6 +32,18 @@ class JudgmentStudy(FrozenStudy):
         for index, case in enumerate(self.cases):
             blocks.setdefault(case.block, []).append(index)
         return blocks
+
+    @cached_property
+    def strata(self) -> dict[str, dict[str, dict[int, list[int]]]]:
+        """The places in `cases` by block, then by the phase that they are kept for, and then by stratum."""
+        strata: dict[str, dict[str, dict[int, list[int]]]] = {}
+        for index, case in enumerate(self.cases):
+            strata.setdefault(case.block, {}).setdefault(case.kept_for, {}).setdefault(case.stratum, []).append(index)
+        return strata
+
+    @property
+    def is_drawn_evenly(self) -> bool:
+        return self.spec.design.draw == "per_person" or bool(self.spec.design.counterbalance)
 
     @cached_property
     def block_sizes(self) -> set[int]:
@@ -68,24 +84,80 @@ class JudgmentStudy(FrozenStudy):
         conditions = self.spec.conditions
         return [Cell(name, block, trial.target) for name, trial in conditions.items() for block in self.blocks]
 
+    def shares(self, condition: str, block: str) -> dict[str, int]:
+        """How many cases each phase takes of its own."""
+        available = {source: sum(map(len, strata.values())) for source, strata in self.strata[block].items()}
+        return shares(self.spec.design, self.spec.conditions[condition], available)
+
+    def sizes(self, condition: str, phase: str = "") -> set[int]:
+        """How many cases people get in a phase. It is one number, unless blocks differ."""
+        source = source_of(self.spec.conditions[condition], phase)
+        return {self.shares(condition, block)[source] for block in self._unlike_blocks}
+
+    @cached_property
+    def _unlike_blocks(self) -> list[str]:
+        """One block for each way in which a block's cases are kept for phases."""
+        alike = {}
+        for block, places in self.blocks.items():
+            alike[frozenset(Counter(self.cases[place].kept_for for place in places).items())] = block
+        return list(alike.values())
+
+    def catch_trials(self, condition: str, phase: str = "") -> list[Drawn]:
+        """They are dealt out among the phases that are analysed or, failing those, answered."""
+        parts = self.spec.parts(condition).items()
+        hosts = [name.phase for name, rules in parts if rules.is_analysed]
+        hosts = hosts or [name.phase for name, rules in parts if not rules.is_watched]
+        return [Drawn(place, is_catch=True) for place in range(len(self.catch)) if hosts[place % len(hosts)] == phase]
+
     def instructions_html(self, condition: str) -> str:
-        part = self.part(condition)
-        lines = part.how_lines(has_catch=bool(self.catch))
+        """Every page of instructions, in the study file's order."""
+        pages = [self.introductions.get(condition), *(self.phase_html(*name) for name in self.spec.parts(condition))]
+        return "\n".join(page for page in pages if page)
+
+    def phase_html(self, condition: str, phase: str = "") -> str:
+        """The researcher's text for a phase, and then how its trials work."""
+        part = self.part(condition, phase)
+        if part.rules.is_watched:
+            lines = [part.study.say("watch_how")]
+        else:
+            lines = part.how_lines(has_catch=bool(self.catch_trials(condition, phase)))
         items = Markup().join(Markup("<li>{}</li>").format(line) for line in lines if line)
         own = part.content.instructions_html
         return f"{own}\n<ul>{items}</ul>" if items else own
 
+    def source(self, condition: str, phase: str = "") -> str:
+        """Whose advice the pages say it is."""
+        return "the algorithm"
+
     def part_terms(self, condition: str, phase: str = "") -> str | None:
         """The promise for one phase."""
         part = self.part(condition, phase)
-        total = next(iter(self.block_sizes)) if len(self.block_sizes) == 1 else None
-        return part.rules.bonus.terms(part.study, total)
+        sizes = self.sizes(condition, phase)
+        terms = part.rules.bonus.terms(part.study, sizes.pop() if len(sizes) == 1 else None)
+        if terms and phase and self.spec.conditions[condition].phases[phase].choose_paid:
+            return f"{terms} {part.study.say('paid_terms', source=self.source(condition, phase))}"
+        return terms
+
+    def terms_by_phase(self, condition: str, order: Sequence[str] = ()) -> list[str]:
+        """Each phase's promise. Until a person's `order` is drawn, a phase that rotates has no number."""
+        phases = order or [name.phase for name in self.spec.parts(condition)]
+        lines = []
+        for number, phase in enumerate(phases, 1):
+            terms = self.part_terms(condition, phase)
+            if terms and len(phases) > 1:
+                has_number = order or phase not in self.spec.design.counterbalance
+                word = "phase_terms" if has_number else "phase_terms_any_order"
+                lines.append(self.worded(condition, phase).say(word, number=number, terms=terms))
+            elif terms:
+                lines.append(terms)
+        return lines
 
     def bonus_terms(self, condition: str) -> str | None:
-        return self.part_terms(condition)
+        return " ".join(self.terms_by_phase(condition)) or None
 
     def most_bonus_cents(self, condition: str) -> int:
-        return self.spec.conditions[condition].bonus.most_cents(max(self.block_sizes))
+        parts = self.spec.parts(condition)
+        return sum(rules.bonus.most_cents(max(self.sizes(*name))) for name, rules in parts.items())
 
     def result(self, *, correct: int, scored: int) -> str | None:
         return self.say("result", correct=correct, scored=scored, percent=percent_right(correct, scored))

@@ -14,7 +14,7 @@ from webapp.database.batches import write_with_others
 from webapp.database.keys import keyed_hash
 from webapp.database.locks import turn_in_process
 from webapp.database.tables import participants, studies, workers
-from webapp.participants import floods, seats, waiting
+from webapp.participants import coverage, floods, seats, waiting
 from webapp.participants.pages import Refusal
 from webapp.participants.records import TOKEN_BYTES, Participant
 from webapp.participants.seats import Seat
@@ -137,7 +137,8 @@ def _enrol(
         floods.drop_old_test_runs(connection, study.id)
     token = secrets.token_urlsafe(TOKEN_BYTES)
     now = clock.now()
-    timeline = draw_timeline(study.frozen, seat.condition, seat.block, current_app.config["RANDOM"])
+    seen = None if arrival.is_test else coverage.seen_in(connection, study, seat.condition)
+    timeline = draw_timeline(study.frozen, seat.condition, seat.block, current_app.config["RANDOM"], seen)
     row = {
         "token": token,
         "study_id": study.id,

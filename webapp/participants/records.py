@@ -9,6 +9,7 @@ from werkzeug.exceptions import NotFound
 from webapp import clock
 from webapp.database.tables import cells, participants
 from webapp.money import to_cents
+from webapp.participants import coverage
 from webapp.participants.flags import exclusion_for
 from webapp.studies.store import study_by_id
 
@@ -101,6 +102,8 @@ def change(connection: Connection, before: Participant, **changes: Any) -> Parti
     if gained:
         cell = (cells.c.study_id == after.study_id, cells.c.condition == after.condition, cells.c.block == after.block)
         connection.execute(update(cells).where(*cell).values(valid=cells.c.valid + gained))
+        keys = coverage.counted(connection, before.launch_id, before.condition, before.block, before.timeline)
+        coverage.add_valid(connection, before.study_id, before.condition, keys, gained)
     return after
 
 

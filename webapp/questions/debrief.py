@@ -27,7 +27,7 @@ class Debrief(Step):
     kind: Literal["debrief"] = "debrief"
 
     def screen(self, sitting: Sitting[FrozenStudy]) -> DebriefScreen:
-        study = sitting.study
+        study = sitting.worded
         tally = sitting.progress.tally
         result = study.result(correct=tally.correct, scored=tally.scored)
         return DebriefScreen(
@@ -40,13 +40,13 @@ class Debrief(Step):
 
 
 def _earnings(sitting: Sitting[FrozenStudy]) -> list[tuple[str, str]]:
-    study = sitting.study
+    study = sitting.worded
     base = sitting.progress.base_cents or 0
     bonus = sitting.progress.bonus_cents or 0
     if not base and not bonus:
         return []
     amounts = {"earned_base": base}
-    if bonus or study.bonus_terms(sitting.condition):
+    if bonus or sitting.study.bonus_terms(sitting.condition):
         amounts["earned_bonus"] = bonus
     amounts["earned_total"] = base + bonus
     return [(study.say(word), study.money(cents)) for word, cents in amounts.items()]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.questions import Check
@@ -46,31 +46,45 @@ class Instructions(Step):
 
     kind: Literal["instructions"] = "instructions"
 
+    @property
+    def is_first(self) -> bool:
+        """Only a person's first page of instructions has the comprehension check."""
+        return True
+
+    def heading(self, sitting: Sitting[Any]) -> str:
+        return sitting.worded.say("instructions_title")
+
+    def html(self, sitting: Sitting[Any]) -> str:
+        return sitting.study.instructions_html(sitting.condition)
+
+    def promises(self, sitting: Sitting[Any]) -> list[str]:
+        promise = sitting.study.bonus_terms(sitting.condition)
+        return [promise] if promise else []
+
     def screen(self, sitting: Sitting[FrozenStudy]) -> InstructionsScreen:
-        study = sitting.study
         failed_checks = sitting.progress.failed_checks
         return InstructionsScreen(
-            heading=study.say("instructions_title"),
+            heading=self.heading(sitting),
             step_index=sitting.progress.step_index,
             failed_checks=failed_checks,
-            retry=study.say("check_retry") if failed_checks else None,
-            html=study.instructions_html(sitting.condition),
-            terms=_terms(sitting),
+            retry=sitting.worded.say("check_retry") if failed_checks and self.is_first else None,
+            html=self.html(sitting),
+            terms=self._terms(sitting),
             checks=[
                 Field(name, "choice", check.text, plain_options(check.options), required=True)
-                for name, check in _checks(sitting).items()
+                for name, check in self._checks(sitting).items()
             ],
         )
 
     def may_be_skipped(self, sitting: Sitting[FrozenStudy]) -> bool:
-        return not _checks(sitting)
+        return not self._checks(sitting)
 
     def take(self, sitting: Sitting[FrozenStudy], response: Start) -> Outcome:
         """Neither a form with a gap nor one that is sent again uses up a try."""
         failed = sitting.progress.failed_checks
         if response.value("failed") not in (None, str(failed)):
             return Outcome(Move.STAY)
-        checks = _checks(sitting)
+        checks = self._checks(sitting)
         unanswered = [name for name, check in checks.items() if response.value(name) not in check.options]
         if unanswered:
             raise Unfit("Answer every question.", unanswered)
@@ -83,25 +97,18 @@ class Instructions(Step):
     def simulate(self, sitting: Sitting[FrozenStudy], persona: Persona) -> Iterator[Act]:
         random = persona.random
         reading_ms = 0 if sitting.progress.failed_checks else round(random.uniform(15_000, 60_000))
-        checks = _checks(sitting)
+        checks = self._checks(sitting)
         guesses = bool(checks) and random.random() < GUESSING_SHARE
         chosen = {name: [random.choice(check.options) if guesses else check.answer] for name, check in checks.items()}
         yield Act(reading_ms, [self.screen(sitting).response(chosen)])
 
+    def _checks(self, sitting: Sitting[FrozenStudy]) -> dict[str, Check]:
+        """By the name of their field."""
+        checks = sitting.study.spec.checks(sitting.condition) if self.is_first else []
+        return {f"check-{number}": check for number, check in enumerate(checks, 1)}
 
-def _checks(sitting: Sitting[FrozenStudy]) -> dict[str, Check]:
-    """By the name of their field."""
-    checks = sitting.study.spec.checks(sitting.condition)
-    return {f"check-{number}": check for number, check in enumerate(checks, 1)}
-
-
-def _terms(sitting: Sitting[FrozenStudy]) -> list[str]:
-    promise = sitting.study.bonus_terms(sitting.condition)
-    if not promise:
-        return []
-    if not sitting.is_volunteer:
-        return [promise]
-    terms = [sitting.study.say("payment_none")]
-    if _checks(sitting):  # which may ask about the bonus
-        terms.append(sitting.study.say("payment_of_others", terms=promise))
-    return terms
+    def _terms(self, sitting: Sitting[FrozenStudy]) -> list[str]:
+        promises = self.promises(sitting)
+        if not promises or sitting.is_paid or sitting.is_test:
+            return promises
+        return [*promises, sitting.study.say("payment_none")]

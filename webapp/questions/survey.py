@@ -1,7 +1,7 @@
 """A page of the study's own questions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Literal
 
@@ -44,17 +44,28 @@ class Survey(Step):
     response_type = Replies
 
     kind: Literal["survey"] = "survey"
+    after: str | None = None  # as its questions have it
 
-    def questions(self, sitting: Sitting[FrozenStudy]) -> list[Question]:
-        return sitting.study.spec.survey
+    def questions(self, sitting: Sitting[FrozenStudy]) -> Sequence[Question]:
+        return sitting.study.spec.questions(sitting.condition, after=self.after)
 
     def screen(self, sitting: Sitting[FrozenStudy]) -> SurveyScreen:
-        say = sitting.study.say
+        say = sitting.worded.say
+        fields = [as_field(question) for question in self.questions(sitting)]
+        if all(field.required for field in fields):
+            introduction = say("questions_required")
+        elif any(field.required for field in fields):
+            introduction = say("questions_some_required")
+            fields = [replace(f, label=say("questions_mark", question=f.label)) if f.required else f for f in fields]
+        elif self.after:
+            introduction = say("survey_intro")
+        else:
+            introduction = f"{say('survey_intro')} {say('survey_onward', button=say('survey_submit'))}"
         return SurveyScreen(
-            heading=say("survey_title"),
+            heading=say("questions_title" if self.after else "survey_title"),
             step_index=sitting.progress.step_index,
-            introduction=f"{say('survey_intro')} {say('survey_onward', button=say('survey_submit'))}",
-            questions=[as_field(question) for question in self.questions(sitting)],
+            introduction=introduction,
+            questions=fields,
         )
 
     def take(self, sitting: Sitting[FrozenStudy], response: Replies) -> Outcome:
@@ -68,7 +79,7 @@ class Survey(Step):
         values = {
             question.name: simulated_reply(question, random)
             for question in self.questions(sitting)
-            if random.random() < ANSWERED_SHARE
+            if question.required or random.random() < ANSWERED_SHARE
         }
         yield Act(pause_ms, [self.screen(sitting).response(values)])
 
@@ -79,6 +90,7 @@ def as_field(question: Question) -> Field:
         question.type,
         question.text,
         plain_options(question.choices),
+        required=question.required,
         low=question.low,
         high=question.high,
         low_label=question.low_label,
@@ -94,7 +106,7 @@ def read_replies(questions: Sequence[Question], values: Values, decimal_mark: st
     for question in questions:
         sent = [value for value in values.get(question.name, []) if value.strip()]
         text = question.read(sent, decimal_mark) if sent else ""
-        if text is None:
+        if text is None or (question.required and not text):
             unfit.append(question.name)
         elif text:
             replies[question.name] = text

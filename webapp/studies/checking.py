@@ -11,6 +11,7 @@ from webapp.studyfile import toml
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.problems import Problem, Problems
+from webapp.studyfile.questions import AFTER_CONSENT
 from webapp.studyfile.shape import check_shape
 from webapp.studyfile.spec import StudySpec
 from webapp.studyfile.texts import markdown
@@ -54,6 +55,25 @@ def _check_shared_references(spec: StudySpec, problems: Problems) -> None:
     for name, count in sorted(names.items()):
         if count > 1:
             problems.add("survey", f'Two questions are named "{name}". Rename one.')
+    _check_who_is_asked(spec, problems)
+
+
+def _check_who_is_asked(spec: StudySpec, problems: Problems) -> None:
+    phases = spec.phases_by_condition()
+    known = sorted({name for condition in phases for name in spec.names_of(condition)})
+    questions = {f"survey[{number}]": question for number, question in enumerate(spec.survey, 1)}
+    checks = {f"comprehension[{number}]": check for number, check in enumerate(spec.comprehension, 1) if phases}
+    for place, question in (questions | checks).items():
+        for name in sorted(set(question.conditions) - set(known)):
+            problems.add(place, f'"{name}" is not a condition. {suggest(name, known) if known else "Remove it."}')
+    for place, question in questions.items():
+        theirs = [phase for condition in phases if spec.asks(condition, question) for phase in phases[condition]]
+        times = [AFTER_CONSENT, *dict.fromkeys(theirs)]
+        if question.after and question.after not in times:
+            problems.add(
+                f"{place}.after",
+                f'Nobody who is asked this has a phase "{question.after}". {suggest(question.after, times)}',
+            )
 
 
 def _shared_fields(spec: StudySpec) -> dict[str, Any]:

@@ -49,6 +49,11 @@ class FrozenStudy(Frozen):
     def number(self, value: Decimal) -> str:
         return f"{value.normalize():f}".replace(".", self.say("decimal_mark"))
 
+    @property
+    def is_drawn_evenly(self) -> bool:
+        """Whether a newcomer's timeline depends on those of the people before them."""
+        return False
+
     @abstractmethod
     def cells(self) -> list[Cell]: ...
 

@@ -10,6 +10,7 @@ from webapp.studyfile.section import Line, Name, Section
 
 MAX_SCALE_POINTS = 21
 BETWEEN_CHOICES = "; "
+AFTER_CONSENT = "consent"
 Options = Annotated[list[Line], Field(max_length=300)]
 _KEYS_OF_TYPE = {
     "choice": {"options"},
@@ -31,6 +32,7 @@ class Question(Section):
     high: int | float | None = None
     low_label: Line | None = None
     high_label: Line | None = None
+    required: bool = Field(False, description="Whether it must be answered.")
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
@@ -73,6 +75,11 @@ class Question(Section):
         low = -1e15 if self.low is None else self.low
         high = 1e15 if self.high is None else self.high
         return f"{number:.15g}" if low <= number <= high else None
+
+
+class SurveyQuestion(Question):
+    after: Name | None = Field(None, description='When it is asked: after "consent" or a phase, or else at the end.')
+    conditions: list[Name] = Field([], description="The conditions or levels whose people are asked, or else all.")
 
 
 class Check(Section):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from webapp.money import Amount
 from webapp.studyfile.problems import Problems
-from webapp.studyfile.questions import Check, Question
+from webapp.studyfile.questions import Check, SurveyQuestion
 from webapp.studyfile.recruiting import Recruiting
 from webapp.studyfile.section import Line, Name, Prose, Section
 
@@ -42,7 +42,7 @@ class StudySpec(Section):
     recruiters: Recruiting = Recruiting()
     review: Review = Review()
     exclude_workers_of: Annotated[list[Name], Field(max_length=100)] = []
-    survey: Annotated[list[Question], Field(max_length=100)] = []
+    survey: Annotated[list[SurveyQuestion], Field(max_length=100)] = []
     comprehension: Annotated[list[Check], Field(max_length=20)] = []
     words: dict[str, Annotated[str, Field(max_length=2000)]] = {}
 
@@ -56,5 +56,23 @@ class StudySpec(Section):
         """Where a file sets a key, which for an inherited key is not its own place."""
         return place
 
+    def names_of(self, condition: str) -> set[str]:
+        """The names by which a question's `conditions` can pick this condition out."""
+        return {condition}
+
+    def phases_by_condition(self) -> dict[str, list[str]]:
+        """For a kind of study whose file names its conditions."""
+        return {}
+
     def checks(self, condition: str) -> list[Check]:
-        return [check for check in self.comprehension if condition in (check.conditions or [condition])]
+        return [check for check in self.comprehension if self.asks(condition, check)]
+
+    def questions(self, condition: str, *, after: str | None) -> list[SurveyQuestion]:
+        return [question for question in self.survey if question.after == after and self.asks(condition, question)]
+
+    def asks(self, condition: str, question: Check | SurveyQuestion) -> bool:
+        return not question.conditions or not self.names_of(condition).isdisjoint(question.conditions)
+
+    def reply_meanings(self) -> dict[str, str]:
+        """What each reply means that is stored once for a person, by its name."""
+        return {question.name: question.text for question in self.survey}

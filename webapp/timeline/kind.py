@@ -1,5 +1,6 @@
 """What a kind of study provides, beside its steps."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
@@ -8,7 +9,7 @@ from typing import Any, Generic, NamedTuple
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.spec import Flag, StudySpec
-from webapp.timeline.steps import Sitting, Step, StudyType
+from webapp.timeline.steps import Sitting, Step, StudyType, Timeline
 
 
 class Settlement(NamedTuple):
@@ -28,6 +29,8 @@ class Kind(Generic[StudyType]):
     preview: Callable[[StudyType], list[str]]
     # What the first study shows of all that people who joined the second have seen, by place in the study file.
     promised: Callable[[StudyType, StudyType], dict[str, object]]
-    # One person's steps, from their condition and block.
-    draw: Callable[[StudyType, str, str, Random], list[Step]]
+    # One person's steps, from their condition and block, and from how often others have had what `counted` names.
+    draw: Callable[[StudyType, str, str, Random, Counter[str]], list[Step]]
+    # What a timeline holds of the things that a study spreads evenly over people, each named once.
+    counted: Callable[[StudyType, str, str, Timeline], list[str]] = lambda study, condition, block, timeline: []
     settle: Callable[[Sitting[StudyType]], Settlement]
