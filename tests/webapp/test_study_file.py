@@ -179,7 +179,7 @@ def keys_of(section):
 
 
 def test_every_key_is_documented():
-    pages = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("study-file", "recruiters", "prolific"))
+    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     cells = re.findall(r"(?m)^\| ([^|]*`.*?) \|", pages)
     documented = {word for cell in cells for word in re.findall(r"\w+", cell)}
     assert set(keys_of(JudgmentSpec)) - documented == set()

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
-from sqlalchemy import Connection, and_, func, or_, select
+from sqlalchemy import Connection, and_, case, func, or_, select
 
 from webapp.dashboard.standing import STANDINGS, standing
 from webapp.database.tables import participants
 from webapp.participants.flags import MEANINGS
 from webapp.participants.records import real_participants
 from webapp.pay.totals import IS_STRANGER
+from webapp.studies.store import Study
+from webapp.studyfile.questions import AFTER_CONSENT
 
 
 @dataclass(frozen=True)
@@ -30,21 +32,23 @@ class Funnel:
     hourly_total_cents: int | None
 
 
-def funnels(connection: Connection, study_id: int, conditions: Sequence[str]) -> tuple[Funnel, dict[str, Funnel]]:
+def funnels(connection: Connection, study: Study, conditions: Sequence[str]) -> tuple[Funnel, dict[str, Funnel]]:
     """The whole study's funnel, and each condition's."""
     person = participants.c
     known = or_(person.exclusion.is_(None), ~IS_STRANGER)  # an invented id says nothing of time or pay
     earns = and_(person.is_paid, known).label("earns")
-    began = and_(person.step_index > 0, person.status.in_(["started", "finished"])).label("began")
+    asked_first = [name for name in conditions if study.frozen.spec.questions(name, after=AFTER_CONSENT)]
+    instructions_at = case((person.condition.in_(asked_first), 1), else_=0)
+    began = and_(person.step_index > instructions_at, person.status.in_(["started", "finished"])).label("began")
     alike = (person.condition, standing(), began, person.exclusion, person.flags, earns)
     earnings = (func.sum(person.base_cents).label("base"), func.sum(person.bonus_cents).label("bonus"))
     groups = connection.execute(
-        select(*alike, func.count().label("people"), *earnings).where(real_participants(study_id)).group_by(*alike)
+        select(*alike, func.count().label("people"), *earnings).where(real_participants(study.id)).group_by(*alike)
     ).all()
     seconds = ((person.finished_at - person.started_at + 500) // 1000).label("seconds")
     times = connection.execute(
         select(person.condition, seconds, func.count())
-        .where(real_participants(study_id), person.status == "finished", known)
+        .where(real_participants(study.id), person.status == "finished", known)
         .group_by(person.condition, seconds)
     )
     durations: dict[str, Counter[int]] = defaultdict(Counter)  # a pilot may have had other conditions

@@ -78,7 +78,7 @@ def overview(connection: Connection, study: Study, base_url: str) -> Overview:
     cells: dict[str, list[CellCount]] = {}
     for planned in study.frozen.cells():  # in the study's own order
         cells.setdefault(planned.condition, []).append(counts[planned.condition, planned.block])
-    whole, each = funnels(connection, study.id, list(cells))
+    whole, each = funnels(connection, study, list(cells))
     return Overview(
         name=study.name,
         title=spec.title,

@@ -13,6 +13,7 @@ from analysis.scratch import scratch_folder
 from webapp import clock
 from webapp.database import stream
 from webapp.database.tables import participants, survey_answers, workers
+from webapp.export.design import arm_cells, arm_meanings
 from webapp.participants.flags import MEANINGS
 from webapp.participants.pilot import reason_left_out
 from webapp.participants.records import SELECT_PARTICIPANTS, Participant, code, real_participants
@@ -36,11 +37,14 @@ def participants_table(
     connection: Connection, study: Study, *, pilot: Mapping[int, str | None] | None = None
 ) -> DataTable:
     """Everyone, or else only the people of one `pilot`, with the exclusions that it gives them."""
-    questions = {f"survey_{question.name}": question.text for question in study.frozen.spec.survey}
-    return DataTable("participants", {**COLUMNS, **questions}, _rows(connection, study, pilot))
+    spec = study.frozen.spec
+    replies = {f"survey_{name}": meaning for name, meaning in spec.reply_meanings().items()}
+    return DataTable("participants", COLUMNS | replies | arm_meanings(spec), _rows(connection, study, pilot))
 
 
 def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] | None) -> Iterator[tuple[object, ...]]:
+    spec = study.frozen.spec
+    replies = list(spec.reply_meanings())
     query = (
         SELECT_PARTICIPANTS.add_columns(survey_answers.c.question, survey_answers.c.value)
         .outerjoin(survey_answers)
@@ -70,7 +74,8 @@ def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] 
             clock.iso(person.finished_at),
             person.base_cents,
             person.bonus_cents,
-            *(survey.get(question.name) for question in study.frozen.spec.survey),
+            *map(survey.get, replies),
+            *arm_cells(spec, person),
         )
 
 

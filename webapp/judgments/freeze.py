@@ -7,8 +7,8 @@ import pandas as pd
 from analysis.errors import InputError, suggest
 from analysis.tables import Table
 from webapp.judgments.content import Case
-from webapp.judgments.design_keys import MAX_BLOCK_SIZE
 from webapp.judgments.design_checks import check_design
+from webapp.judgments.design_keys import MAX_BLOCK_SIZE
 from webapp.judgments.freeze_attributes import check_attributes, render_part
 from webapp.judgments.freeze_design import check_shares, read_kept, read_ranks, read_strata
 from webapp.judgments.freeze_trials import catch_trials, read_scores

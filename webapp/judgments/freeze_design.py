@@ -107,7 +107,9 @@ def _check_enough(
             remedy = "Ask for fewer, or use more cases."
             if source and design.draw == "blocks":
                 remedy = 'Ask for fewer, stratify by the columns of `where`, or set design.draw = "per_person".'
-            problems.add(place, f"This needs {needed[source]:,} cases of the {available[source]:,} in {within}. {remedy}")
+            problems.add(
+                place, f"This needs {needed[source]:,} cases of the {available[source]:,} in {within}. {remedy}"
+            )
     if needed.total() > MAX_BLOCK_SIZE:
         problems.add("design.block_size", f"A person gets at most {MAX_BLOCK_SIZE:,} cases. Give a smaller number.")
 

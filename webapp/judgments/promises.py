@@ -43,9 +43,8 @@ def _of_condition(study: JudgmentStudy, condition: str, *, same_cases: bool) -> 
         "factors": arm.factors,
         "words": arm.words,
         "instructions": study.introductions.get(condition),
+        "survey": [question.name for question in spec.survey if spec.asks(condition, question)],
     }
-    if any(question.conditions for question in spec.survey):
-        own["survey"] = [question.name for question in spec.survey if spec.asks(condition, question)]
     found = {f"conditions.{condition}.{key}": value for key, value in own.items()}
     for name, rules in spec.parts(condition).items():
         own = rules.model_dump(exclude=_COMPARED_OTHERWISE)
@@ -73,9 +72,7 @@ def _by_case(study: JudgmentStudy, name: PartName) -> dict[str, object]:
         "image": content.images,
         "image_alt": content.image_alts,
         "advice_score": [
-            (case.scores[score], part.advised(Drawn(place)))
-            for place, case in enumerate(study.cases)
-            if score
+            (case.scores[score], part.advised(Drawn(place))) for place, case in enumerate(study.cases) if score
         ],
         "advice_text": content.advice,
         "explanation": content.explanations,

@@ -8,7 +8,9 @@ from analysis.errors import InputError
 from webapp.judgments.design_keys import MAX_BLOCK_SIZE, MAX_CASES, Design
 
 
-def draw_blocks(design: Design, ids: pd.Series, strata: pd.Series, outcomes: pd.Series | None, balanced: pd.Series) -> pd.Series:
+def draw_blocks(
+    design: Design, ids: pd.Series, strata: pd.Series, outcomes: pd.Series | None, balanced: pd.Series
+) -> pd.Series:
     """The block of each chosen row. `outcomes` is needed only for a base rate, and `balanced` only for balance.
 
     Cases are ordered by a hash of the seed and their id, so the draw depends neither on the order of the table's rows

@@ -92,7 +92,9 @@ class JudgmentSpec(StudySpec):
         return {condition, uncrossed, *levels}
 
     def phases_by_condition(self) -> dict[str, list[str]]:
-        return {condition: [name.phase for name in self.parts(condition) if name.phase] for condition in self.conditions}
+        return {
+            condition: [name.phase for name in self.parts(condition) if name.phase] for condition in self.conditions
+        }
 
     def reply_meanings(self) -> dict[str, str]:
         meaning = "1 if the participant chose to be paid for the advice in the phase {}, and 0 for their own answers."

@@ -18,11 +18,16 @@ from webapp.timeline.steps import Timeline
 
 CACHED_TIMELINES = 1024
 
-AnyStep = Annotated[Instructions | PhaseInstructions | PaidChoice | Watching | Trials | TaskTrials | Survey | Debrief, Field(discriminator="kind")]
+AnyStep = Annotated[
+    Instructions | PhaseInstructions | PaidChoice | Watching | Trials | TaskTrials | Survey | Debrief,
+    Field(discriminator="kind"),
+]
 _STEPS: TypeAdapter[Any] = TypeAdapter(tuple[AnyStep, ...], config=ConfigDict(defer_build=True))
 
 
-def draw_timeline(study: FrozenStudy, condition: str, block: str, random: Random, seen: Counter[str] | None = None) -> Timeline:
+def draw_timeline(
+    study: FrozenStudy, condition: str, block: str, random: Random, seen: Counter[str] | None = None
+) -> Timeline:
     """`seen` counts what `Kind.counted` gives for the condition's people so far."""
     return Timeline(kind_of(study).draw(study, condition, block, random, seen or Counter()))
 

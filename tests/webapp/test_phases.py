@@ -1,0 +1,175 @@
+"""Phases, their questions and their pay, as a participant meets them and as the export records them."""
+
+import json
+import re
+
+import pytest
+
+from tests.support.studies import right_answer, wrong_answer
+
+ONE = {"conditions": {"detailed": None}, "catch": None, "survey": None, "design": {"block_size": 8}}
+PER_ANSWER = {"rule": "per_answer", "correct": 0.1}
+UNPAID = {"rule": "none"}
+TRAINING_THEN_TEST = {
+    "training": {"cases": 3, "instructions": "Warm up.", "analysed": False, "bonus": UNPAID},
+    "test": {"instructions": "Now for real.", "advice": "before", "bonus": PER_ANSWER},
+}
+
+
+@pytest.fixture
+def database_url(sqlite_url):
+    return sqlite_url
+
+
+def launch(site, **changes):
+    site.launch(**{**ONE, **changes})
+    return site.enter()
+
+
+def settings(site):
+    return json.loads((site.folder / "export/materials/analysis.json").read_text())
+
+
+def test_each_phase_has_its_own_instructions_cases_advice_and_pay(site):
+    person = launch(site, phases=TRAINING_THEN_TEST)
+    first = person.page()
+    assert re.search(r"(?s)Read and predict.*Part 1 of 2.*Warm up.*Part 2: You will earn a bonus of \$0.10", first)
+    assert "Now for real" not in first
+    assert "advice" not in person.trial()
+    training = person.answer_all()
+    assert len(training) == 3
+    assert "bonus" not in str(training)
+
+    second = person.page()
+    assert "Part 2 of 2" in second
+    assert "Now for real" in second
+    assert "Read and predict" not in second
+    assert "advice" in person.trial()
+    test = person.answer_all(wrong_answer, limit=1) + person.answer_all()
+    assert test[-1]["feedback"]["lines"] == ["Your accuracy: 80% (4 of 5).", "Your bonus so far: $0.40."]
+    assert person.answer(3).json["feedback"] == training[-1]["feedback"]
+
+    export = site.export()
+    assert export["answers"]["phase"].tolist() == ["training"] * 3 + ["test"] * 5
+    assert export["answers"]["case"].is_unique
+    assert export["participants"]["bonus_cents"].tolist() == [40]
+    phases = settings(site)["conditions"]["plain"]["phases"]
+    assert [(phase["advice"], phase["analysed"]) for phase in phases.values()] == [("none", False), ("before", True)]
+
+
+def test_each_phase_pays_by_its_own_threshold(site):
+    person = launch(site, phases={"a": {"cases": 3}, "b": {"bonus": {"amount": 2.0}}})
+    assert re.search(r"(?s)Part 1: .*\$5.00.*2 of 3.*Part 2: .*\$2.00.*3 of 5", person.page())
+    assert site.study.frozen.most_bonus_cents("plain") == 700
+    person.answer_all(wrong_answer)
+    person.answer_all()
+    assert site.export()["participants"]["bonus_cents"].tolist() == [200]
+
+
+def test_a_phase_can_repeat_the_cases_of_another(site):
+    person = launch(site, phases={"alone": {}, "assisted": {"cases": "alone", "advice": "before"}})
+    person.answer_all()
+    person.answer_all()
+    cases = site.export()["answers"].groupby("phase")["case"].apply(sorted)
+    assert len(cases["alone"]) == 8
+    assert cases["alone"] == cases["assisted"]
+
+
+def test_watching_shows_advice_and_outcomes_once_each_and_stores_no_answer(site):
+    person = launch(site, phases={"record": {"cases": 2, "watch": True}, "test": {}})
+    assert "You give no answers here" in person.page()
+    person.post("/start")
+    for watched in range(2):
+        page = person.page()
+        happened = right_answer(re.search(r"This person is \d+", page)[0])
+        assert f"Example {watched + 1} of 2" in page
+        assert "Its score is" in page
+        assert f"What really happened: {happened.title()}" in page
+        assert person.answer(1).status_code == 409
+        for _ in range(2):
+            person.post("/survey", _step=1, watched=watched)
+    assert "Part 2 of 2" in person.page()
+    person.answer_all()
+    assert site.export()["answers"]["position"].tolist() == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize(("choice", "cents"), [("0", 80), ("1", 40)])
+def test_whose_answers_are_paid_is_chosen_once(site, choice, cents):
+    """The score is right about four of the eight cases."""
+    person = launch(site, phases={"test": {"choose_paid": True, "bonus": PER_ANSWER}})
+    assert "You will choose whether" in person.page()
+    person.post("/start")
+    assert person.answer(1).status_code == 409
+    assert person.post("/survey", _step=1).status_code == 400
+    person.post("/survey", _step=1, chose_advice_test=choice)
+    person.post("/survey", _step=1, chose_advice_test=str(1 - int(choice)))
+    assert "advice" not in person.trial()
+    assert person.answer_all()[-1]["feedback"]["lines"][-1] == f"Your bonus so far: $0.{cents}."
+    people = site.export()["participants"]
+    assert people[["survey_chose_advice_test", "bonus_cents", "accuracy"]].values.tolist() == [[int(choice), cents, 1]]
+
+
+def test_questions_come_when_and_to_whom_the_file_says(site):
+    survey = [
+        {"name": "age", "text": "Age?", "type": "number", "after": "consent", "required": True},
+        {"name": "town", "text": "Town?", "type": "text", "after": "consent"},
+        {"name": "trust", "text": "Trust?", "options": ["Yes", "No"], "after": "training", "conditions": ["plain"]},
+        {"name": "other", "text": "Other?", "type": "text", "conditions": ["detailed"]},
+    ]
+    site.launch(phases=TRAINING_THEN_TEST, survey=survey, design={"block_size": 8}, trial={"target": 1})
+    for person in (site.enter(), site.enter()):
+        assert "Age? (required)" in person.page()
+        assert person.post("/survey", town="Ely").status_code == 400
+        person.post("/survey", age="40")
+        is_plain = "team" not in json.dumps(person.answer_all())
+        assert ("Trust?" in person.page()) == is_plain
+        person.post("/survey", trust="Yes")
+        person.answer_all()
+        assert ("Other?" in person.page()) != is_plain
+    people = site.export()["participants"].set_index("condition")
+    assert people["survey_age"].tolist() == [40, 40]
+    assert people["survey_trust"].dropna().to_dict() == {"plain": "Yes"}
+
+
+def test_a_condition_and_a_phase_set_their_own_words(site):
+    words = {"advice_title": "What others said", "debrief_title": "Cheers"}
+    phases = {"a": {"cases": 4}, "b": {"words": {"advice_title": "What the tool said", "correct": "Spot on"}}}
+    person = launch(site, trial={"advice": "before", "words": words}, phases=phases)
+    for title, verdict in (("What others said", "Correct"), ("What the tool said", "Spot on")):
+        person.trial()
+        assert title in person.page()
+        assert person.answer_all()[0]["feedback"]["verdict"] == verdict
+    assert "Cheers" in person.page()
+
+
+def test_the_comprehension_check_is_on_the_first_page_only(site):
+    check = {"text": "Ready?", "options": ["Yes", "No"], "answer": "Yes"}
+    person = launch(site, phases=TRAINING_THEN_TEST, comprehension=[check])
+    for reply in ("No", "Yes"):
+        person.post("/start", **{"check-1": reply})
+    person.answer_all()
+    assert "Ready?" not in person.page()
+    assert "not right" not in person.page()
+    assert len(person.answer_all()) == 5
+
+
+def test_a_relaunch_keeps_what_each_phase_promised(site):
+    def changed(**test):
+        return {**TRAINING_THEN_TEST, "test": {**TRAINING_THEN_TEST["test"], **test}}
+
+    launch(site, phases=TRAINING_THEN_TEST)
+    refused = [
+        ({"phases": changed(instructions="Go.")}, "plain.phases.test.instructions"),
+        ({"phases": changed(bonus=UNPAID)}, "plain.phases.test.bonus"),
+        ({"phases": changed(words={"next": "On"})}, "plain.phases.test.words"),
+        ({"phases": dict(reversed(TRAINING_THEN_TEST.items()))}, "plain.phases: "),
+        ({"phases": TRAINING_THEN_TEST, "trial": {"instructions": "Guess."}}, "plain.instructions"),
+        ({"phases": TRAINING_THEN_TEST, "design": {"block_size": 8, "order": "age"}}, "design: order"),
+    ]
+    for changes, place in refused:
+        assert place in site.launch(**{**ONE, **changes}, ok=False)
+    added = {
+        "conditions": {"detailed": {"phases": {"training": {"skip": True}}}},
+        "survey": [{"name": "why", "text": "Why?", "type": "text", "conditions": ["detailed"]}],
+    }
+    assert "detailed (new)" in site.launch(**{**ONE, **added}, phases=TRAINING_THEN_TEST)
