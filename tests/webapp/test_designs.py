@@ -17,7 +17,7 @@ TABLE = "id,age,team,score,happened,set\n" + "".join(
     for n in range(24)
 )
 ONE = {"conditions": {"detailed": None}, "catch": None, "survey": None}
-SOURCE = {"tool": {"variables": {"who": "A tool"}}, "crowd": {"variables": {"who": "A crowd"}}}
+SOURCE = {"model": {"variables": {"who": "A tool"}}, "crowd": {"variables": {"who": "A crowd"}}}
 TWO_PHASES = {"a": {"cases": 2}, "b": {}}
 
 
@@ -153,7 +153,7 @@ def test_a_design_with_every_part_is_simulated_to_an_export(laybench, tmp_path):
     assert set(answers["attribute_name"]) == {"Greg", "'=Jamal"}
     assert set(answers["phase"]) == {"try", "test"}
     assert (answers["factor_source"] == answers["condition"]).all()
-    assert set(people["factor_source"]) == {"tool", "crowd"}
+    assert set(people["factor_source"]) == {"model", "crowd"}
     assert people[["survey_trust", "survey_chose_advice_test"]].notna().all(axis=None)
 
 
@@ -192,7 +192,7 @@ MISTAKES = [
     ({"design": {"balance": ["team"], "sample": 20}}, "design", "10 cases with team Red, and there are 8"),
     ({"design": {"order": "team"}}, "design.order", "number"),
     ({"design": {"counterbalance": ["a"]}, "phases": TWO_PHASES}, "design.counterbalance", "two or more"),
-    ({"survey": asked(after="test")}, "survey[1].after", '"consent"'),
+    ({"survey": asked(after="test")}, "survey[1].after", "consent"),
     ({"survey": asked(conditions=["plane"])}, "survey[1]", '"plain"'),
 ]
 

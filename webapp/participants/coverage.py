@@ -30,7 +30,7 @@ def seen_in(connection: Connection, study: Study, condition: str) -> Counter[str
         return seen
     arm = {"study": study.id, "arm": condition}
     seated = connection.execute(_SEATED, arm).all()
-    seen.update(dict(connection.execute(_VALID, arm).tuples().all()))
+    seen.update({row[0]: row[1] for row in connection.execute(_VALID, arm).all()})
     for launch_id, block, timeline in seated:
         seen.update(counted(connection, launch_id, condition, block, timeline))
     return seen
