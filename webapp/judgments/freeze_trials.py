@@ -8,8 +8,8 @@ from webapp.judgments.content import CatchTrial
 from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
 from webapp.judgments.spec import JudgmentSpec
+from webapp.studyfile.markdown import markdown
 from webapp.studyfile.problems import Problems
-from webapp.studyfile.texts import markdown
 
 
 def read_scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.Series]:
@@ -33,12 +33,15 @@ def read_scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str,
 def catch_trials(spec: JudgmentSpec, renderer: Renderer, problems: Problems) -> list[CatchTrial]:
     trials = []
     for number, catch in enumerate(spec.catch, 1):
+        html = ""
+        with problems.at(f"catch[{number}].text"):
+            html = markdown(catch.text, renderer.setting())
         with problems.at(f"catch[{number}].image"):
             if not catch.image and any(trial.image for trial in spec.parts().values()):
                 raise InputError("Cases have images, so a catch trial without one would stand out. Give it a file.")
             trials.append(
                 CatchTrial(
-                    html=markdown(catch.text),
+                    html=html,
                     question=catch.question,
                     outcome=catch.answer == "yes",
                     image=renderer.image(catch.image) if catch.image else None,

@@ -18,6 +18,7 @@ from webapp.judgments.spec import JudgmentSpec
 from webapp.judgments.trial_keys import Trial
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image, gather_image
+from webapp.studyfile.markdown import Setting
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.texts import Template
 
@@ -36,7 +37,6 @@ class Renderer:
         self.facts: dict[str, pd.Series] = {}
         self._digests: dict[str, str] = {}
         self._characters = 0
-        self._mark = spec.words.get("decimal_mark", ".")
 
     def part(self, place: str, trial: Trial, scores: Mapping[str, pd.Series]) -> ConditionContent:
         """The texts of one condition, or of one of its phases. Attributes come as variables."""
@@ -72,15 +72,19 @@ class Renderer:
             self._digests[path] = gather_image(self.assets, path, self.images)
         return self._digests[path]
 
+    def setting(self, trial: Trial | None = None) -> Setting:
+        return Setting(self.spec.words | getattr(trial, "words", {}), self.image)
+
     def _fault(self, key: str, message: str) -> None:
         self.problems.add(f"{self._place}.{key}", message)
 
     def instructions(self, place: str, trial: Trial) -> str:
         with self.problems.at(f"{place}.instructions"):
-            template = Template(trial.instructions, decimal_mark=self._mark)
+            template = Template(trial.instructions, setting=self.setting(trial))
             unknown = sorted(template.names - set(trial.variables))
             if unknown:
                 raise InputError(f'"{unknown[0]}" is not in variables. {suggest(unknown[0], trial.variables)}')
+            template.scale_bars(trial.variables[name] for name in template.barred)
             return template.render(trial.variables)
         return ""
 
@@ -130,11 +134,13 @@ class Renderer:
             return []
         with self.problems.at(f"{self._place}.{key}"):
             self._refuse_raw_headers(source)
-            template = Template(source, plain=plain, decimal_mark=self._mark if shown else ".")
+            template = Template(source, plain=plain, setting=self.setting(self._trial) if shown else None)
             before = len(self.problems)
             names = sorted(template.names - set(self._trial.variables))
             columns = {name: own[name] if name in own else self._column(key, template, name, shown) for name in names}
             usable = {name: column for name, column in columns.items() if column is not None}
+            known = {name: [value] for name, value in self._trial.variables.items()} | usable
+            template.scale_bars(value for name in template.barred & known.keys() for value in known[name])
             texts = self._fill(key, template, usable, dict.fromkeys(columns.keys() - usable.keys(), 1))
             return texts if len(self.problems) == before and len(texts) == len(self.pool.rows) else []
         return []
@@ -195,5 +201,6 @@ class Renderer:
             if self._characters > MAX_CHARACTERS:
                 raise InputError(f"The texts are over {MAX_CHARACTERS:,} characters in all. Lower design.sample.")
         for message, rows in list(faults.items())[:10]:
-            self._fault(key, f"{self.pool.places(rows)}: {message}")
+            is_of_the_text = len(rows) == len(self.pool.rows) and "empty" not in message
+            self._fault(key, message if is_of_the_text else f"{self.pool.places(rows)}: {message}")
         return texts

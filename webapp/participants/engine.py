@@ -14,7 +14,7 @@ from webapp.studies.timelines import draw_timeline
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.spec import Flag
 from webapp.timeline.responses import FormResponse, Response, TrialResponse
-from webapp.timeline.screens import Screen
+from webapp.timeline.screens import Picture, Screen
 from webapp.timeline.steps import Feedback, Move, Outcome, Sitting, Step
 
 
@@ -48,7 +48,11 @@ def image(sitting: Sitting[Any], name: str) -> str | None:
     """The digest of an image that the person may see now."""
     if sitting.has_left:
         return None
-    return sitting.step.image(sitting, name) or sitting.timeline.steps[_open_index(sitting)].image(sitting, name)
+    own = sitting.step.image(sitting, name) or sitting.timeline.steps[_open_index(sitting)].image(sitting, name)
+    if own:
+        return own
+    on_screen = {block.digest for block in sitting.step.screen(sitting).blocks() if isinstance(block, Picture)}
+    return name if name in on_screen else None
 
 
 def take(sitting: Sitting[Any], responses: Sequence[Response]) -> Feedback | None:

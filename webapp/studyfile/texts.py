@@ -2,27 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, UndefinedError, meta, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
-from markdown_it import MarkdownIt
 
 from analysis.errors import InputError
+from webapp.studyfile import figures
+from webapp.studyfile.markdown import Setting, markdown
 
 MAX_RENDERED = 50_000
 MAX_LIST_DEPTH = 3  # each level can double the length of a list written as text
 _TOO_LONG = f"The text is over {MAX_RENDERED:,} characters. Shorten it."
-_markdown = MarkdownIt("js-default").disable(["code", "image"])
-_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+_SCALE = ("_bar_low", "_bar_high")
+_FIGURES: dict[str, Callable[..., str]] = {"highlight": figures.highlight, "bar": figures.bar}
+_IMAGE_PATH = re.compile(r"!\[[^\]]{0,2000}\]\(((?:\{\{[^{}]*\}\}|[^)]){1,1000}+)\)")
 _VOWEL_SOUND = re.compile(r"(?!uni[^nm]|us[eu]|eu|one\b)[aeiou]|hour|honest|heir|8|1[18](\d{3})*(?!\d)", re.IGNORECASE)
-
-
-def markdown(text: str) -> str:
-    return _markdown.render(text).strip()
 
 
 def plural(count: float, one: str, many: str = "", zero: str = "no", *, mark: str = ".") -> str:
@@ -57,7 +55,9 @@ def _plain(value: object, *, mark: str) -> str:
 
 
 def _literal(value: object, *, mark: str) -> str:
-    return _PUNCTUATION.sub(r"\\\1", " ".join(_plain(value, mark=mark).split()))
+    if isinstance(value, figures.Written):
+        return value
+    return figures.escaped(" ".join(_plain(value, mark=mark).split()))
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -79,6 +79,7 @@ def _sandbox(plain: bool, mark: str) -> _Sandbox:
     kept = {name: sandbox.filters[name] for name in ("abs", "capitalize", "default", "lower", "title", "upper")}
     numeric: dict[str, Callable[..., str]] = {"plural": plural, "round": rounded, "percent": percent}
     sandbox.filters = kept | {"a": with_article} | {name: partial(own, mark=mark) for name, own in numeric.items()}
+    sandbox.filters |= _FIGURES
     # Jinja's own versions of these apply % to text too, which pads it to any length.
     sandbox.tests.update(
         odd=lambda number: abs(number) % 2 == 1,
@@ -115,12 +116,32 @@ def _list_depth(node: nodes.Node) -> int:
     return inner + isinstance(node, nodes.List | nodes.Tuple | nodes.Dict)
 
 
+def _printed(node: nodes.Node | None) -> list[nodes.Node | None]:
+    """What an expression may end in, whichever way its conditions go."""
+    return [*_printed(node.expr1), *_printed(node.expr2)] if isinstance(node, nodes.CondExpr) else [node]
+
+
+def _figures(tree: nodes.Node, *, plain: bool) -> list[nodes.Filter]:
+    """A figure is markup, which plain text cannot show and which any further step would turn back into signs."""
+    used = [node for node in tree.find_all(nodes.Filter) if node.name in _FIGURES]
+    last = {id(end) for output in tree.find_all(nodes.Output) for node in output.nodes for end in _printed(node)}
+    for node in used:
+        if plain:
+            raise InputError(f"This is plain text, so it cannot use {node.name}. Move that to the vignette.")
+        if id(node) not in last:
+            raise InputError(
+                f"Line {node.lineno} of this text: {node.name} must be the last step inside its {{{{ }}}}."
+            )
+    return used
+
+
 class Template:
     """Markdown, or plain text, with `{{ column }}` and `{% if %}`."""
 
-    def __init__(self, source: str, *, plain: bool = False, decimal_mark: str = ".") -> None:
-        sandbox = _sandbox(plain, decimal_mark)
-        self._finish = str.strip if plain else markdown
+    def __init__(self, source: str, *, plain: bool = False, setting: Setting | None = None) -> None:
+        setting = setting or Setting()
+        sandbox = _sandbox(plain, setting.say("decimal_mark"))
+        self._finish = str.strip if plain else partial(markdown, setting=setting)
         try:
             tree = sandbox.parse(source)
             for node in tree.find_all((nodes.Stmt, nodes.Call, nodes.Pow)):
@@ -133,21 +154,41 @@ class Template:
             self.computed = set(self._uses - Counter(node.name for node in printed if isinstance(node, nodes.Name)))
             self.compared = _compared(tree)
             self.names = meta.find_undeclared_variables(tree)
+            self.computed |= self.names & set(re.findall(r"\w+", " ".join(_IMAGE_PATH.findall(source))))
+            self._read_figures(_figures(tree, plain=plain))
             self._template = sandbox.from_string(tree)
         except TemplateSyntaxError as error:
             remedy = "Write a column as {{ name }}, with _ for each space or sign in its name."
             raise InputError(f"Line {error.lineno} of this text: {str(error.message).rstrip('.')}. {remedy}") from error
         except (RecursionError, SyntaxError) as error:
             raise InputError("This text is nested too deeply. Simplify it.") from error
+        except InputError:
+            raise
         except (ValueError, OverflowError) as error:
             raise InputError("This text holds a number with too many digits. Shorten it.") from error
+
+    def _read_figures(self, used: list[nodes.Filter]) -> None:
+        """Bars of plain columns that give no scale share one, which `scale_bars` sets."""
+        self.barred: set[str] = set()
+        self._scale: dict[str, float] = {}
+        for node in used:
+            if node.name == "bar" and not node.args and not node.kwargs and isinstance(node.node, nodes.Name):
+                self.barred.add(node.node.name)
+                node.args = [nodes.Name(end, "load", lineno=node.lineno) for end in _SCALE]
+
+    def scale_bars(self, values: Iterable[object]) -> None:
+        """Fit the scale to every value of the names in `barred`, so that bars compare across facts and cases."""
+        numbers = [value for value in values if isinstance(value, int | float)]
+        reach = max(map(abs, numbers), default=0) or 1
+        low = -reach if min(numbers, default=0) < 0 else 0
+        self._scale = dict(zip(_SCALE, (low, reach), strict=True))
 
     def render(self, values: Mapping[str, object]) -> str:
         if sum(uses * len(str(values.get(name))) for name, uses in self._uses.items()) > 20 * MAX_RENDERED:
             raise InputError(_TOO_LONG)  # before an expression joins them all
         text = ""
         try:
-            for piece in self._template.generate(values):
+            for piece in self._template.generate({**values, **self._scale}):
                 text += piece
                 if len(text) > MAX_RENDERED:
                     raise InputError(_TOO_LONG)

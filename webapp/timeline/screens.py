@@ -1,23 +1,32 @@
 """The one description of what a step shows. Pages render it, and any other client reads it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from html import unescape
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from markupsafe import Markup
 
+from webapp.timeline.plain_text import plain_lines
 from webapp.timeline.responses import Response, Unfit
 
 Values = Mapping[str, list[str]]  # by the name of a field
+_IMAGE = re.compile(r'<img data-image="([0-9a-f]+)" alt="([^"]*)">')
 
 
 class Text(NamedTuple):
     html: str
 
+    @property
+    def plain(self) -> str:
+        """With a line for each paragraph, item and row. A highlight is in brackets, and a bar is its number."""
+        return "\n".join(plain_lines(self.html))
+
 
 class Picture(NamedTuple):
-    """`digest` finds the image among the study's. It never goes to a browser."""
+    """`digest` finds the image among the study's. A browser gets an image only while it is on the screen."""
 
     digest: str
     alt: str
@@ -73,6 +82,16 @@ class Screen(ABC):
 
 def paragraph(text: str) -> Text:
     return Text(str(Markup("<p>{}</p>").format(text)))
+
+
+def illustrated(html: str) -> list[Text | Picture]:
+    """A study's own text as blocks, in which each image that it holds is a `Picture`."""
+    blocks: list[Text | Picture] = []
+    done = 0
+    for image in _IMAGE.finditer(html):
+        blocks += [Text(html[done : image.start()]), Picture(image[1], unescape(image[2]))]
+        done = image.end()
+    return [*blocks, Text(html[done:])]
 
 
 def plain_options(values: Sequence[str]) -> list[Option]:
