@@ -6,11 +6,12 @@ from random import Random
 import pytest
 
 from tests.support.studies import SMALL, merged
+from webapp.judgments.content import Drawn
 from webapp.participants import engine
 from webapp.studies.checking import check_study
 from webapp.studyfile.assets import Uploads
 from webapp.studyfile.texts import Template
-from webapp.timeline.screens import Picture, Text
+from webapp.timeline.screens import Picture, Text, illustrated
 
 TABLE = "id,age,team,score,happened,from_age,from_team\n" + "".join(
     f"c{n},{20 + n},{'Red' if n % 4 < 2 else 'Navy Blue'},{n + 1},{1 - n % 2},{n / 4 - 1},{2 if n == 3 else 0.5}\n"
@@ -98,6 +99,34 @@ def test_markup_that_would_not_render_is_refused_with_its_place_and_remedy(key, 
     (problem,) = checked({key: text}).problems
     assert problem.place == f"trial.{key}"
     assert remedy in problem.message
+
+
+@pytest.mark.parametrize(
+    ("changes", "place"),
+    [
+        ({"consent": "Please <b>agree</b>."}, "consent"),
+        ({"debrief": "![A chart](legend.svg)"}, "debrief"),
+        ({"trial": {"question": "Will it **happen**?"}}, "trial.question"),
+        ({"catch": [{"text": "Aged {{ age }}", "question": "Well?", "answer": "no"}]}, "catch[1].text"),
+        ({"survey": [{"name": "a", "text": "Well?", "options": ["A", "<i>B</i>"]}]}, "survey[1].options"),
+        ({"words": {"advice_title": "==Advice=="}}, "words.advice_title"),
+    ],
+)
+def test_markup_is_refused_wherever_people_would_see_it_as_typed(changes, place):
+    assert [problem.place for problem in checked(**changes).problems] == [place]
+
+
+def test_an_attribute_can_choose_an_image_in_a_text():
+    study, _ = checked({"vignette": "![Team {{ shirt }}]({{ shirt }}.svg)"}, attributes={"shirt": ["Red", "Navy Blue"]})
+    for level, name in enumerate(["Red", "Navy Blue"]):
+        picture = illustrated(study.part("main").shown(Drawn(0, levels=(level,))).vignette)[1]
+        assert picture.alt == f"Team {name}"
+        assert f'r="{len(name)}"'.encode() in study.images[picture.digest].content
+
+
+def test_only_a_study_with_figures_needs_their_styles():
+    assert checked({"vignette": BARS}).study.has_figures
+    assert not checked().study.has_figures
 
 
 def test_signs_that_are_not_markup_pass():

@@ -21,6 +21,7 @@ from webapp.studyfile.texts import Template
 MAX_COMBINATIONS = 1000
 MAX_VARIANTS = 200_000  # combinations times cases
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+_IMAGE_PATH = re.compile(r"!\[[^\]]{0,2000}\]\(((?:\{\{[^{}]*\}\}|[^)]){1,1000}+)\)")
 _QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
@@ -74,7 +75,8 @@ def render_part(
 def _is_computed_with(attribute: str, rules: Rules) -> bool:
     """Whether a gap will not do: the attribute picks an image, or is tested, filtered or calculated with."""
     tags = [tag for source in _sources(rules) for tag in _tags_with(attribute, source)]
-    return bool(_tags_with(attribute, rules.image)) or any(tag[2:-2].strip() != attribute for tag in tags)
+    paths = [rules.image, *(path for source in _sources(rules) for path in _IMAGE_PATH.findall(source))]
+    return any(_tags_with(attribute, path) for path in paths) or any(tag[2:-2].strip() != attribute for tag in tags)
 
 
 def _tags_with(name: str, source: str) -> list[str]:

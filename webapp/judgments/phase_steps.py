@@ -17,7 +17,7 @@ from webapp.questions.survey import Replies, SurveyScreen
 from webapp.timeline.log import Record
 from webapp.timeline.personas import Act, Persona
 from webapp.timeline.responses import Unfit
-from webapp.timeline.screens import Field, Option, Picture, Screen, Text, Values, paragraph
+from webapp.timeline.screens import Field, Option, Picture, Screen, Text, Values, illustrated, paragraph
 from webapp.timeline.steps import Move, Outcome, Step
 
 WATCHED = "watched"  # the note that counts the cases of this phase that have been seen
@@ -76,8 +76,8 @@ class WatchScreen(Screen):
 
     def blocks(self) -> list[Text | Picture]:
         picture = [self.picture] if self.picture else []
-        case = [Text(self.vignette), paragraph(self.question)]
-        return [*picture, *case, paragraph(self.advice_title), Text(self.advice), paragraph(self.outcome)]
+        case = [*illustrated(self.vignette), paragraph(self.question)]
+        return [*picture, *case, paragraph(self.advice_title), *illustrated(self.advice), paragraph(self.outcome)]
 
     def response(self, values: Values) -> Replies:
         return Replies(values={WATCHED: [str(self.watched)]}, step_index=self.step_index)

@@ -6,7 +6,7 @@ from typing import Any
 from webapp.judgments.answers.base import Answer, AnswerType
 from webapp.judgments.trial_keys import Trial
 from webapp.timeline.responses import Unfit
-from webapp.timeline.screens import Field, Picture, Screen, Text, Values, paragraph
+from webapp.timeline.screens import Field, Picture, Screen, Text, Values, illustrated, paragraph
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,9 +30,9 @@ class TrialScreen(Screen):
 
     def blocks(self) -> list[Text | Picture]:
         blocks: list[Text | Picture] = [self.picture] if self.picture else []
-        blocks.append(Text(self.vignette))
+        blocks += illustrated(self.vignette)
         if self.advice:
-            blocks += [paragraph(self.answer_type.study.say("advice_title")), Text(self.advice)]
+            blocks += [paragraph(self.answer_type.study.say("advice_title")), *illustrated(self.advice)]
         if self.first:
             blocks.append(paragraph(self.first))
         return blocks

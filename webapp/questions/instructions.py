@@ -8,7 +8,7 @@ from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.questions import Check
 from webapp.timeline.personas import Act, Persona
 from webapp.timeline.responses import FormResponse, Unfit
-from webapp.timeline.screens import Field, Picture, Screen, Text, Values, paragraph, plain_options
+from webapp.timeline.screens import Field, Picture, Screen, Text, Values, illustrated, paragraph, plain_options
 from webapp.timeline.steps import Move, Outcome, Sitting, Step
 
 TRIES = 2
@@ -32,7 +32,7 @@ class InstructionsScreen(Screen):
 
     def blocks(self) -> list[Text | Picture]:
         retry = [paragraph(self.retry)] if self.retry else []
-        return [*retry, Text(self.html), *map(paragraph, self.terms)]
+        return [*retry, *illustrated(self.html), *map(paragraph, self.terms)]
 
     def fields(self) -> list[Field]:
         return self.checks

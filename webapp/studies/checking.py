@@ -10,11 +10,12 @@ from webapp.studies.kinds import KINDS
 from webapp.studyfile import toml
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.frozen import FrozenStudy
+from webapp.studyfile.markdown import Setting, has_figures, markdown
 from webapp.studyfile.problems import Problem, Problems
 from webapp.studyfile.questions import AFTER_CONSENT
 from webapp.studyfile.shape import check_shape
 from webapp.studyfile.spec import StudySpec
-from webapp.studyfile.texts import markdown
+from webapp.studyfile.stray_markup import plain_text_problems
 from webapp.words import default_words, word_problems
 
 
@@ -41,16 +42,19 @@ def check_study(content: str | Mapping[str, Any], assets: Assets, *, name: str =
     try:
         spec = check_shape(kind.spec_type, keys, problems)
         _check_shared_references(spec, problems)
-        study = kind.freeze(spec, _shared_fields(spec), assets, problems)
+        study = kind.freeze(spec, _shared_fields(spec, problems), assets, problems)
         problems.raise_any()
     except InputError as error:  # a check could go no further
         return Checked(None, list(problems) or [Problem("the file", str(error))])
-    return Checked(study, [])
+    shown = study.model_dump_json(exclude={"spec", "cases", "words"})
+    return Checked(study.model_copy(update={"has_figures": has_figures(shown)}), [])
 
 
 def _check_shared_references(spec: StudySpec, problems: Problems) -> None:
     for key, message in word_problems(spec.words):
         problems.add(f"words.{key}", message)
+    for place, message in plain_text_problems(spec.model_dump(mode="json", warnings=False)):
+        problems.add(place, message)
     names = Counter(question.name.casefold() for question in spec.survey)
     for name, count in sorted(names.items()):
         if count > 1:
@@ -76,9 +80,9 @@ def _check_who_is_asked(spec: StudySpec, problems: Problems) -> None:
             )
 
 
-def _shared_fields(spec: StudySpec) -> dict[str, Any]:
-    return {
-        "consent_html": markdown(spec.consent),
-        "debrief_html": markdown(spec.debrief),
-        "words": default_words() | spec.words,
-    }
+def _shared_fields(spec: StudySpec, problems: Problems) -> dict[str, Any]:
+    fields = {"consent_html": "", "debrief_html": "", "words": default_words() | spec.words}
+    for key in ("consent", "debrief"):
+        with problems.at(key):
+            fields[f"{key}_html"] = markdown(getattr(spec, key), Setting(spec.words))
+    return fields

@@ -33,6 +33,7 @@ class FrozenStudy(Frozen):
     debrief_html: str
     words: dict[str, str]
     images: dict[str, Image] = {}  # by digest; see `gather_image`
+    has_figures: bool = False  # whether its texts need figures.css
 
     @cached_property
     def say(self) -> Words:

@@ -29,6 +29,10 @@ class Problems:
     def __len__(self) -> int:
         return len(self._found)
 
+    def where(self, place: str) -> str:
+        """Where the file sets this key."""
+        return self._locate(place)
+
     def add(self, place: str, message: str) -> None:
         self._found[Problem(self._locate(place), message)] = None
 

@@ -19,7 +19,6 @@ MAX_LIST_DEPTH = 3  # each level can double the length of a list written as text
 _TOO_LONG = f"The text is over {MAX_RENDERED:,} characters. Shorten it."
 _SCALE = ("_bar_low", "_bar_high")
 _FIGURES: dict[str, Callable[..., str]] = {"highlight": figures.highlight, "bar": figures.bar}
-_IMAGE_PATH = re.compile(r"!\[[^\]]{0,2000}\]\(((?:\{\{[^{}]*\}\}|[^)]){1,1000}+)\)")
 _VOWEL_SOUND = re.compile(r"(?!uni[^nm]|us[eu]|eu|one\b)[aeiou]|hour|honest|heir|8|1[18](\d{3})*(?!\d)", re.IGNORECASE)
 
 
@@ -154,7 +153,6 @@ class Template:
             self.computed = set(self._uses - Counter(node.name for node in printed if isinstance(node, nodes.Name)))
             self.compared = _compared(tree)
             self.names = meta.find_undeclared_variables(tree)
-            self.computed |= self.names & set(re.findall(r"\w+", " ".join(_IMAGE_PATH.findall(source))))
             self._read_figures(_figures(tree, plain=plain))
             self._template = sandbox.from_string(tree)
         except TemplateSyntaxError as error:
