@@ -1,5 +1,6 @@
 // What every page of trials does alike: it shows what is due, times it, sends the response and goes on.
 // The server decides what is due and what is right.
+import { notice, noticed } from "./noticed.js";
 import { goOnward, loadImage, send } from "./send.js";
 
 export const SETTLE_MS = 300; // a new screen ignores input for this long, so that a bounce cannot answer it
@@ -41,7 +42,8 @@ export async function leave() {
 
 /** Send a response until it is stored. Resolves to its `feedback` and the `next` trial. A refusal leaves the page. */
 export async function respond(address, response) {
-  const reply = await send(address, { ...response, automated: navigator.webdriver === true }, part("connection"));
+  const content = { ...response, automated: navigator.webdriver === true, noticed: noticed() };
+  const reply = await send(address, content, part("connection"));
   return reply ?? leave();
 }
 
@@ -76,3 +78,8 @@ class HiddenTime {
 }
 
 export const hiddenTime = new HiddenTime();
+
+// Copying within one's own answer is not copying a case.
+document.addEventListener("copy", ({ target }) => {
+  if (String(getSelection()).trim() && !target.matches?.("textarea, input")) notice("copied");
+});

@@ -5,7 +5,7 @@ const RETRY_MS = 8000;
 if (form?.hasAttribute("data-waiting")) {
   setInterval(askForSeat, RETRY_MS * (1 + Math.random() / 2));
 } else if (form) {
-  // A volunteer has no id. Keeping the form's random value in this history entry lets Back lead to the same sitting.
+  // A volunteer has no id. Where cookies are refused, this still lets Back lead to the same sitting.
   form.elements.visit.value = history.state?.visit ?? form.elements.visit.value;
   history.replaceState({ visit: form.elements.visit.value }, "");
 }

@@ -1,27 +1,37 @@
 // A form is sent until it arrives, so that a dropped connection loses nothing and does not end on the browser's error page.
+import { noticed } from "./noticed.js";
 import { reachServer, sendForm } from "./send.js";
 
 const notice = document.getElementById("connection");
-let state = "idle";
+let isWaiting = false;
+let pressed = null; // Safari 15 does not say which button sent a form
 
 document.addEventListener("submit", async (event) => {
-  const { target: form, submitter } = event;
+  const form = event.target;
   const address = new URL(form.getAttribute("action") ?? "", location.href); // a field's name can hide `form.action`
-  if (event.defaultPrevented || state === "ready" || address.origin !== location.origin) return;
+  if (event.defaultPrevented || address.origin !== location.origin) return;
   event.preventDefault();
-  if (state === "waiting") return;
-  state = "waiting";
-  const fields = new URLSearchParams(new FormData(form));
-  if (submitter?.name) fields.append(submitter.name, submitter.value);
-  const reply = await (form.getAttribute("method") === "post" ? sendForm(address, fields, notice) : reachServer(notice));
-  state = "ready";
+  if (isWaiting) return;
+  isWaiting = true;
+  const isPost = form.getAttribute("method") === "post";
+  const added = isPost ? noticed().map((flag) => hiddenField("_noticed", flag)) : [];
+  const submitter = event.submitter ?? pressed;
+  if (submitter?.name) added.push(hiddenField(submitter.name, submitter.value));
+  form.append(...added);
+  const reply = await (isPost ? sendForm(address, new URLSearchParams(new FormData(form)), notice) : reachServer(notice));
   if (reply?.redirected) location.assign(reply.url);
-  else form.requestSubmit(submitter); // the reply is a page, which the browser must fetch itself in order to show it
-  state = "idle";
+  else HTMLFormElement.prototype.submit.call(form); // the reply is a page, which the browser must fetch itself to show it
+  for (const field of added) field.remove();
+  isWaiting = false;
 });
+
+function hiddenField(name, value) {
+  return Object.assign(document.createElement("input"), { type: "hidden", name, value });
+}
 
 // The second click of a double click may land on the next page, where it could skip the instructions or withdraw.
 document.addEventListener("click", (event) => {
+  pressed = event.target.closest("form button");
   if (event.detail > 1 && event.target.closest("form button, a")) event.preventDefault();
 });
 
@@ -31,5 +41,5 @@ document.addEventListener("keydown", (event) => {
 });
 
 // The page that says that the server cannot do its work tries again by itself.
-const again = document.querySelector("form[data-again]");
-if (again) setTimeout(() => again.requestSubmit(), 2000 + 2000 * Math.random());
+const again = document.querySelector("form[data-again] button");
+if (again) setTimeout(() => again.click(), 2000 + 2000 * Math.random());

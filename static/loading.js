@@ -1,5 +1,5 @@
 // Mend a page whose files did not all arrive. A script that imports this starts only once every stylesheet is there.
-import { goOnward, persist } from "./send.js";
+import { drop, goOnward, persist } from "./send.js";
 
 const RETRY_MS = 2000;
 const notice = document.getElementById("connection");
@@ -22,7 +22,7 @@ function fetchAgain(link) {
     const failed = link;
     link = failed.cloneNode();
     failed.replaceWith(link);
-    return new Promise((onload, onerror) => Object.assign(link, { onload, onerror }));
+    return new Promise((onload, onerror) => Object.assign(link, { onload, onerror })).catch(drop);
   }, notice);
 }
 

@@ -5,15 +5,35 @@ const MAX_PAUSE_MS = 5000;
 
 const isRefusal = (reply) => !reply.ok && reply.status < 500 && ![408, 429].includes(reply.status);
 
-/** Repeat `attempt` until it does not throw. `notice` says so while the connection is slow or lost. */
+/** No connection, no reply in time, half a reply, or a server that is unwell. Any other error is a fault of the page. */
+class Dropped extends Error {}
+
+export function drop() {
+  throw new Dropped();
+}
+
+/** One request. Resolves to the whole `reply` and its `text`. */
+async function request(address, options) {
+  const limit = new AbortController();
+  const timer = setTimeout(() => limit.abort(), TIMEOUT_MS);
+  try {
+    const reply = await fetch(address, { ...options, signal: limit.signal }).catch(drop);
+    return { reply, text: await reply.text().catch(drop) };
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Repeat `attempt` for as long as it is `Dropped`. `notice` says so while the connection is slow or lost. */
 export async function persist(attempt, notice) {
   const slow = setTimeout(() => (notice.textContent ||= notice.dataset.slow), SLOW_MS);
   try {
     for (let pause = 400; ; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
       try {
         return await attempt();
-      } catch {
-        // No connection, no reply in time, or half a reply. Setting the same text again would announce it again.
+      } catch (error) {
+        if (!(error instanceof Dropped)) throw error;
+        // Setting the same text again would announce it again.
         if (notice.textContent !== notice.dataset.lost) notice.textContent = notice.dataset.lost;
       }
       await new Promise((resume) => setTimeout(resume, pause * (0.5 + Math.random() / 2)));
@@ -26,20 +46,24 @@ export async function persist(attempt, notice) {
 
 /** Post JSON. Resolves to the reply, or to null if the server refused. */
 export function send(address, content, notice) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) };
+  const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) };
   return persist(async () => {
-    const reply = await fetch(address, { ...request, signal: AbortSignal.timeout(TIMEOUT_MS) });
+    const { reply, text } = await request(address, options);
     if (isRefusal(reply)) return null;
-    if (!reply.ok) throw new Error(reply.statusText);
-    return reply.json();
+    if (!reply.ok) drop();
+    try {
+      return JSON.parse(text);
+    } catch {
+      return drop(); // such as the sign-in page of a hotel's network
+    }
   }, notice);
 }
 
 /** Post a form's fields. Resolves to the reply. */
 export function sendForm(address, body, notice) {
   return persist(async () => {
-    const reply = await fetch(address, { method: "POST", body, signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (reply.status >= 500) throw new Error(reply.statusText);
+    const { reply } = await request(address, { method: "POST", body });
+    if (reply.status >= 500) drop();
     return reply;
   }, notice);
 }
@@ -47,8 +71,8 @@ export function sendForm(address, body, notice) {
 /** Resolves once the server and its database answer. */
 export function reachServer(notice) {
   return persist(async () => {
-    const reply = await fetch(new URL("../health", import.meta.url), { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    if (!reply.ok && !isRefusal(reply)) throw new Error(reply.statusText);
+    const { reply } = await request(new URL("../health", import.meta.url));
+    if (!reply.ok && !isRefusal(reply)) drop();
   }, notice);
 }
 
@@ -69,8 +93,8 @@ export function loadImage(address, notice) {
     const result = await Promise.race([image.decode().catch(() => "failed"), stall]);
     if (!result) return image;
     if (result === "stalled") stalls += 1;
-    if (isRefusal(await fetch(address, { method: "HEAD", signal: AbortSignal.timeout(TIMEOUT_MS) }))) return null;
-    throw new Error(result);
+    const { reply } = await request(address, { method: "HEAD" });
+    return isRefusal(reply) ? null : drop();
   }, notice);
 }
 

@@ -20,12 +20,13 @@ from analysis.progress import progress
 from analysis.result import Result, temporary_folder
 from webapp.database import db, engine, exists, read
 from webapp.launch import as_successor, check_earlier_studies
+from webapp.participants.rehearsal import untranslated
 from webapp.simulation.run import simulate as run_bots
 from webapp.studies.file import DEFAULT_STUDY, find_study_file, freeze_file
 from webapp.studies.kinds import kind_of
 from webapp.studies.starter import with_authors_cases
 from webapp.studies.store import find_study
-from webapp.studies.summary import cost, untranslated
+from webapp.studies.summary import cost
 from webapp.studyfile.frozen import FrozenStudy
 
 IDS = dict.fromkeys(["participant", "case", "block", "condition"], "str")

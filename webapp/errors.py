@@ -1,12 +1,20 @@
 """What a browser gets when a request cannot be served."""
 
+import re
+from contextlib import suppress
+
 from flask import Flask, current_app, jsonify, request
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import BadHost, BadRequest, HTTPException, SecurityError, ServiceUnavailable
+from werkzeug.exceptions import BadHost, BadRequest, HTTPException, NotFound, SecurityError, ServiceUnavailable
 
 from webapp import logs
-from webapp.database import UNAVAILABLE
+from webapp.database import UNAVAILABLE, read
+from webapp.participants import records
 from webapp.participants.pages import Refusal, notice, page
+from webapp.studies.store import find_study, frozen_study
+from webapp.studyfile.frozen import FrozenStudy
+
+_ADDRESS = re.compile(r"/p/(?P<token>[^/]+)|/s/(?P<name>[\w-]+)/", re.ASCII)
 
 
 def register(app: Flask) -> None:
@@ -46,4 +54,18 @@ def _failed(error: HTTPException) -> ResponseReturnValue:
         return jsonify(error=error.description), status, headers
     if status >= 500:  # a participant's request is safe to repeat
         return page("unavailable.html", None, repeats=request.path.startswith(("/s/", "/p/"))), status, headers
-    return notice("not_found" if status == 404 else "bad_request"), status, headers
+    topic = "not_found" if status == 404 else "bad_request"
+    return page("notice.html", _study_of_address(), topic=topic), status, headers
+
+
+def _study_of_address() -> FrozenStudy | None:
+    """The study whose words the visitor reads, if the address leads to one."""
+    found = _ADDRESS.match(request.path)
+    if found is None:
+        return None
+    with suppress(NotFound, OSError, *UNAVAILABLE), read() as connection:
+        if found["token"]:
+            return frozen_study(connection, records.by_token(connection, found["token"]).launch_id)
+        study = find_study(connection, found["name"])
+        return study.frozen if study else None
+    return None

@@ -10,11 +10,13 @@ from webapp.database import write
 from webapp.database.tables import cells, keys, launches, participants, studies
 from webapp.money import to_cents
 from webapp.participants.records import IS_PILOT, real_participants
+from webapp.participants.rehearsal import shown_words
 from webapp.studies.images import store_images
-from webapp.studies.promises import broken_by_any_version, broken_promises
+from webapp.studies.promises import broken_by_any_version, broken_promises, changed_words
 from webapp.studies.store import Study, choose_study, frozen_study, lock_study, study_names
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.problems import Problems
+from webapp.words import notice_words
 
 
 def launch(frozen: FrozenStudy) -> Study:
@@ -54,6 +56,9 @@ def as_successor(connection: Connection, study: Study, new: FrozenStudy) -> Froz
     joined = frozen_study(connection, joined_id)
     for place, change in broken_promises(joined, study.frozen, new):
         problems.add(place, change)
+    if new.spec.words != joined.spec.words:
+        for place, change in changed_words(joined, new, shown_words(joined) - notice_words()):
+            problems.add(place, change)
     problems.raise_any(
         "Nothing was launched. Undo these changes, make them in a new condition, or use a new name. "
         f"If those people were a pilot, run `laybench end-pilot {study.name}` first."

@@ -36,9 +36,9 @@ def test_reload_back_and_a_stale_tab_resume_at_the_same_trial(small, server, pag
     answer(page, 2)
     page.reload()
     answer(page, 3)
-    while "/s/" not in page.url:
-        page.go_back()
-    press(page, "I agree to take part")
+    page.go_back()
+    at_trial(page, 4)
+    page.goto(server.link)
     at_trial(page, 4)
     before = small.export()
     stale.bring_to_front()

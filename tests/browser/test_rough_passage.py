@@ -60,7 +60,7 @@ def test_a_worker_gets_through_when_every_kind_of_request_fails_once(site, page,
     page.goto(f"{page.url}/survey")
     expect(page.locator(".code")).to_be_visible()
     page.goto(link)
-    expect(page.get_by_text("Welcome back")).to_be_visible()
+    expect(page.locator(".code")).to_be_visible()
 
 
 def test_a_battery_waits_for_its_styles_ignores_a_held_key_and_fits_a_phone_on_its_side(site, page, request):

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from webapp.dashboard.standing import standing
 from webapp.database.tables import participants, workers
-from webapp.participants.records import real_participants
+from webapp.participants.records import IS_PILOT, PILOT, real_participants
 from webapp.pay.totals import EARNED, payment_state
 from webapp.studyfile.section import Section
 
@@ -68,6 +68,8 @@ def _filters(search: Search) -> list[ColumnElement[bool]]:
         filters.append(_is_named_by(search.q.strip()))
     if search.condition:
         filters.append(person.condition == search.condition)
+    if (search.standing or search.flag) and search.exclusion != PILOT:
+        filters.append(~IS_PILOT)  # as in the funnel, whose counts lead here
     if search.standing:
         filters.append(standing() == search.standing)
     if search.exclusion:

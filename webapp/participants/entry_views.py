@@ -5,14 +5,14 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Blueprint, abort, redirect, request, url_for
+from flask import Blueprint, Response, abort, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webapp import clock
 from webapp.database import read
 from webapp.participants import entry
 from webapp.participants.floods import address_of
-from webapp.participants.pages import Refusal, page
+from webapp.participants.pages import Refusal, consent_page, page, terms_digest
 from webapp.participants.vouching import is_invented
 from webapp.participants.waiting import LONGEST_WAIT
 from webapp.recruiters import RECRUITERS
@@ -21,41 +21,58 @@ from webapp.studies.store import Study, find_study
 from webapp.studyfile.section import NAME_PATTERN
 
 bp = Blueprint("entry", __name__)
+VISIT_COOKIE = "visit"
+VISIT_SECONDS = 30 * 24 * 3600
 _VISIT = re.compile(r"[0-9a-f]{32}")
 
 
 @bp.get("/s/<name>/<recruiter>")
 def consent(name: str, recruiter: str) -> ResponseReturnValue:
+    """Whoever has joined goes to their own step, since the terms here may be newer than theirs."""
     study, arrival = _arrive(name, recruiter)
-    visit = _visit()
+    visit = _visit(arrival)
     with _showing_the_way_out(recruiter, arrival):
-        is_returning = bool(_returning_token(study, recruiter, arrival, visit))
-    return page(
-        "consent.html", study.frozen, arrival=arrival, is_test=arrival.is_test, is_returning=is_returning, visit=visit
-    )
+        token = _returning_token(study, recruiter, arrival, visit)
+    if token:
+        return redirect(url_for("steps.due", token=token), 303)
+    return consent_page(study.frozen, arrival, visit)
 
 
 @bp.post("/s/<name>/<recruiter>")
 def agree(name: str, recruiter: str) -> ResponseReturnValue:
     study, arrival = _arrive(name, recruiter)
     choice = request.form.get("consent")
-    visit = _visit()
-    if choice not in ("yes", "no") or not arrival.may_consent:
-        abort(400)
+    visit = _visit(arrival)
     with _showing_the_way_out(recruiter, arrival):
+        if request.form.get("browser") == "unfit":
+            raise Refusal("old_browser", study)
+        if choice not in ("yes", "no") or not arrival.may_consent:
+            abort(400)
         token = _returning_token(study, recruiter, arrival, visit)
         if choice == "no":
             if token:  # something is stored already, so to decline now is to withdraw
                 return redirect(url_for("steps.ask_withdraw", token=token), 303)
             raise Refusal("declined", study)
-        if not token and is_invented(study, recruiter, arrival):
-            raise Refusal("unknown_ids", study, 403)
-        token = token or entry.enter(study, recruiter, arrival, visit, address_of(request))
+        if not token:
+            if "terms" in request.form and request.form["terms"] != terms_digest(study.frozen):
+                return consent_page(study.frozen, arrival, visit, has_changed=True)
+            if is_invented(study, recruiter, arrival):
+                raise Refusal("unknown_ids", study, 403)
+            token = entry.enter(study, recruiter, arrival, visit, address_of(request))
     if token:
-        return redirect(url_for("steps.due", token=token), 303)
+        reply = make_response(redirect(url_for("steps.due", token=token), 303))
+    else:
+        reply = make_response(_waiting_page(study, recruiter, arrival, visit), 202)
+    if arrival.is_volunteer:
+        _remember(reply, visit)
+    return reply
+
+
+def _waiting_page(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str:
     way_out = RECRUITERS[recruiter].way_out(study, arrival, "no_place")
     minutes = LONGEST_WAIT // clock.MINUTE
-    return page("waiting.html", study.frozen, visit=visit, way_out=way_out, minutes=minutes), 202
+    digest = terms_digest(study.frozen)
+    return page("waiting.html", study.frozen, visit=visit, digest=digest, way_out=way_out, minutes=minutes)
 
 
 def _returning_token(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
@@ -88,6 +105,18 @@ def _arrive(name: str, recruiter: str) -> tuple[Study, Arrival]:
         raise Refusal("bad_link", study, 400) from error
 
 
-def _visit() -> str:
-    given = request.form.get("visit", "")
-    return given if _VISIT.fullmatch(given) else secrets.token_hex(16)
+def _visit(arrival: Arrival) -> str:
+    """The random value that stands in for the id of a volunteer, or of a test run."""
+    remembered = request.cookies.get(VISIT_COOKIE, "") if arrival.is_volunteer else ""
+    for given in (remembered, request.form.get("visit", "")):
+        if _VISIT.fullmatch(given):
+            return given
+    return secrets.token_hex(16)
+
+
+def _remember(reply: Response, visit: str) -> None:
+    """The browser sends the cookie to this one link, and to no other page."""
+    path = request.script_root + request.path
+    reply.set_cookie(
+        VISIT_COOKIE, visit, VISIT_SECONDS, path=path, httponly=True, samesite="Lax", secure=request.is_secure
+    )

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Insert, Select, Table, bindparam, insert, sel
 from webapp import clock
 from webapp.database.batches import write_with_others
 from webapp.participants import engine, records
+from webapp.participants.flags import exclusion_for
 from webapp.participants.records import Participant
 from webapp.studies.store import frozen_study
 from webapp.studies.timelines import read_timeline, timeline_json
@@ -124,6 +125,8 @@ def _store(connection: Connection, before: Participant, sitting: Sitting[Any], *
     if not sitting.log.added and all(getattr(before, name) == value for name, value in changes.items()):
         return  # a repeat is no sign of work, so it keeps no seat
     if before.status != "started":
+        if progress.flags != before.flags:  # raised in the survey, after the review that comes with finishing
+            changes["exclusion"] = progress.exclusion or exclusion_for(progress.flags, sitting.study.spec.review)
         records.change(connection, before, **changes)
         return
     after = records.advance(connection, before, **changes)

@@ -1,6 +1,7 @@
 """A participant's own address, which always shows the step that is due. A repeated POST changes nothing."""
 
 from collections.abc import Collection, Sequence
+from typing import get_args
 
 from flask import Blueprint, abort, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -18,6 +19,7 @@ from webapp.questions.instructions import Start
 from webapp.questions.survey import Replies
 from webapp.studies.images import image_reply
 from webapp.studies.store import frozen_study
+from webapp.studyfile.spec import Noticed
 from webapp.timeline.responses import FormResponse, TrialResponse, Unfit
 
 bp = Blueprint("steps", __name__, url_prefix="/p/<token>")
@@ -94,7 +96,11 @@ def _due_page(token: str, unfit: Collection[str] = ()) -> str:
 
 def _take_form(token: str, response_type: type[FormResponse]) -> ResponseReturnValue:
     """The form is read before the transaction, so that a slow upload holds up nobody."""
-    response = response_type(values=request.form.to_dict(flat=False), step_index=request.form.get("_step", type=int))
+    response = response_type(
+        values=request.form.to_dict(flat=False),
+        step_index=request.form.get("_step", type=int),
+        noticed=[flag for flag in get_args(Noticed) if flag in request.form.getlist("_noticed")],
+    )
     try:
         respond(token, [response])
     except Unfit as error:

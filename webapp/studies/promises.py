@@ -1,6 +1,6 @@
 """What a later launch may not change, once people have consented."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from webapp.money import to_cents
 from webapp.studies.kinds import kind_of
@@ -29,6 +29,20 @@ def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy)
     new_budget = new.spec.pay.budget
     if old_budget is not None and new_budget is not None and new_budget < old_budget:
         yield "pay.budget", f"It can only rise from {joined.money(to_cents(old_budget))}."
+
+
+def changed_words(joined: FrozenStudy, new: FrozenStudy, shown: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Changes to the words that people have been shown. A new condition may need any other translated."""
+    before = joined.spec.words
+    after = new.spec.words
+    changed = [
+        key for key in sorted(shown) if before.get(key) != after.get(key) and new.words[key] != joined.words[key]
+    ]
+    if changed:
+        yield (
+            "words",
+            describe_change({key: before.get(key) for key in changed}, {key: after.get(key) for key in changed}),
+        )
 
 
 def broken_by_any_version(current: FrozenStudy, new: FrozenStudy) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,6 @@
 
 from webapp.money import show_money, to_cents
 from webapp.studyfile.frozen import FrozenStudy
-from webapp.words import default_words
 
 
 def cost(frozen: FrozenStudy) -> list[str]:
@@ -20,14 +19,4 @@ def cost(frozen: FrozenStudy) -> list[str]:
         f"{total}.",
         f"Base pay is {money(base * 60 // frozen.spec.minutes)} an hour. "
         "Recruiters' fees, and people who are paid but excluded, come on top.",
-    ]
-
-
-def untranslated(frozen: FrozenStudy) -> list[str]:
-    left = [key for key, text in default_words().items() if " " in text and frozen.words[key] == text]
-    if frozen.spec.language.split("-")[0] == "en" or not left:
-        return []
-    return [
-        f"Built-in texts that are still in English: {len(left)}, such as {', '.join(left[:5])}. "
-        "`laybench new NAME --words` writes them all, to translate under [words]."
     ]
