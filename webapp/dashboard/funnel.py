@@ -11,7 +11,7 @@ from sqlalchemy import Connection, and_, case, func, or_, select
 from webapp.dashboard.standing import STANDINGS, standing
 from webapp.database.tables import participants
 from webapp.participants.flags import MEANINGS
-from webapp.participants.records import real_participants
+from webapp.participants.records import IS_PILOT, real_participants
 from webapp.pay.totals import IS_STRANGER
 from webapp.studies.store import Study
 from webapp.studyfile.questions import AFTER_CONSENT
@@ -33,8 +33,9 @@ class Funnel:
 
 
 def funnels(connection: Connection, study: Study, conditions: Sequence[str]) -> tuple[Funnel, dict[str, Funnel]]:
-    """The whole study's funnel, and each condition's."""
+    """The whole study's funnel, and each condition's. A pilot that has ended is no part of either."""
     person = participants.c
+    counted = and_(real_participants(study.id), ~IS_PILOT)
     known = or_(person.exclusion.is_(None), ~IS_STRANGER)  # an invented id says nothing of time or pay
     earns = and_(person.is_paid, known).label("earns")
     asked_first = [name for name in conditions if study.frozen.spec.questions(name, after=AFTER_CONSENT)]
@@ -43,15 +44,15 @@ def funnels(connection: Connection, study: Study, conditions: Sequence[str]) -> 
     alike = (person.condition, standing(), began, person.exclusion, person.flags, earns)
     earnings = (func.sum(person.base_cents).label("base"), func.sum(person.bonus_cents).label("bonus"))
     groups = connection.execute(
-        select(*alike, func.count().label("people"), *earnings).where(real_participants(study.id)).group_by(*alike)
+        select(*alike, func.count().label("people"), *earnings).where(counted).group_by(*alike)
     ).all()
     seconds = ((person.finished_at - person.started_at + 500) // 1000).label("seconds")
     times = connection.execute(
         select(person.condition, seconds, func.count())
-        .where(real_participants(study.id), person.status == "finished", known)
+        .where(counted, person.status == "finished", known)
         .group_by(person.condition, seconds)
     )
-    durations: dict[str, Counter[int]] = defaultdict(Counter)  # a pilot may have had other conditions
+    durations: dict[str, Counter[int]] = defaultdict(Counter)
     for condition, duration, people in times:
         durations[condition][duration] = people
     each = {name: _funnel([g for g in groups if g.condition == name], durations[name]) for name in conditions}

@@ -1,6 +1,5 @@
 """What the participants in a study of judgments have seen, compared as rendered and not as written."""
 
-from webapp.judgments.bonus import BrierBonus, PerAnswerBonus, ThresholdBonus
 from webapp.judgments.content import Drawn
 from webapp.judgments.spec import PartName
 from webapp.judgments.study import JudgmentStudy
@@ -15,9 +14,7 @@ _COMPARED_OTHERWISE = {
 
 def promised(study: JudgmentStudy, joined: JudgmentStudy) -> dict[str, object]:
     spec = study.spec
-    unused = _unused_words(joined)
     found: dict[str, object] = spec.model_dump(mode="json", include=_SHARED)
-    found["words"] = {key: text for key, text in spec.words.items() if not key.startswith(unused)}
     found["catch"] = [catch.model_dump() for catch in study.catch]
     found["the cases"] = _blocks_by_case(study)
     same_cases = _blocks_by_case(study) == _blocks_by_case(joined)
@@ -87,32 +84,3 @@ def _by_case(study: JudgmentStudy, name: PartName) -> dict[str, object]:
 
 def _of_case(content: dict[str, object], place: int) -> dict[str, object]:
     return {key: value[place] if isinstance(value, list) and value else value for key, value in content.items()}
-
-
-def _unused_words(study: JudgmentStudy) -> tuple[str, ...]:
-    """How the keys start of words that nobody has met. A new condition may need them translated."""
-    trials = study.spec.parts().values()
-    answers = {trial.answer for trial in trials}
-    advice = {trial.advice for trial in trials}
-    rules = {type(trial.bonus) for trial in trials}
-    feedback = {trial.feedback for trial in trials}
-    used = {
-        "scale_": answers != {"yes_no"},
-        "advice_": advice != {"none"},
-        "image_": any(trial.image for trial in trials),
-        "how_feedback": True in feedback,
-        "how_no_feedback": False in feedback,
-        "threshold_": ThresholdBonus in rules,
-        "per_answer_": PerAnswerBonus in rules,
-        "brier_": BrierBonus in rules,
-        "bonus_so_far": bool(rules & {PerAnswerBonus, BrierBonus}),
-        "payment_one_of": len(set(map(study.bonus_terms, study.spec.conditions))) > 1,
-        "phase_": bool(study.spec.phases),
-        "watch_": any(trial.is_watched for trial in trials),
-        "paid_": len(study.spec.reply_meanings()) > len(study.spec.survey),
-        "questions_": any(question.after or question.required for question in study.spec.survey),
-        "check_": bool(study.spec.comprehension),
-        **{f"how_{answer}": answer in answers for answer in ("yes_no", "probability", "both")},
-        **{f"how_advice_{when}": when in advice for when in ("before", "after")},
-    }
-    return tuple(start for start, is_used in used.items() if not is_used)

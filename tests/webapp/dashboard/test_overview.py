@@ -130,3 +130,19 @@ def test_status_in_an_empty_folder_says_so_and_creates_nothing(laybench, tmp_pat
     assert "No study has been launched" in laybench("status")
     assert json.loads(laybench("status", "--json")) == {"studies": []}
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_funnel_leaves_out_a_pilot_that_has_ended(small):
+    piloted = small.enter()
+    small.wait(30)
+    set_flags(small, piloted.finish(), "away")
+    small.enter()
+    small.run("end-pilot", "small", "--yes")
+    person = small.enter()
+    small.wait(2)
+    person.finish()
+    funnel = status(small)["funnel"]
+    assert [funnel[key] for key in ("consented", "began", "finished", "valid")] == [1, 1, 1, 1]
+    assert funnel["exclusions"] == {}
+    assert funnel["flags"]["away"] == 0
+    assert funnel["median_seconds"] == pytest.approx(120, abs=20)
