@@ -66,6 +66,15 @@ def test_each_phase_pays_by_its_own_threshold(site):
     assert site.export()["participants"]["bonus_cents"].tolist() == [200]
 
 
+def test_the_consent_form_does_not_tell_that_conditions_differ_in_their_phases(site):
+    phases = {"record": {"cases": 2, "watch": True}, "test": {"choose_paid": True, "bonus": PER_ANSWER}}
+    site.launch(phases=phases, conditions={"plain": {"phases": {"record": {"skip": True}}}})
+    assert site.study.frozen.payment_terms() == [
+        "You will be paid $1.00 for finishing.",
+        "In one part of the study: You will earn a bonus of $0.10 for each right prediction.",
+    ]
+
+
 def test_a_phase_can_repeat_the_cases_of_another(site):
     person = launch(site, phases={"alone": {}, "assisted": {"cases": "alone", "advice": "before"}})
     person.answer_all()

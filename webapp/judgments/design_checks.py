@@ -84,6 +84,8 @@ def _check_phases(spec: JudgmentSpec, condition: str, arm: Condition, problems: 
         rests[source] += phase.cases is None
         if phase.cases is None and rests[source] > 1:
             problems.add(f"{part.place}.cases", "Only one phase can take the rest. Add a number, such as cases = 10.")
+        if phase.watch and not phase.outcome:
+            problems.add(f"{part.place}.watch", "With no outcome there is no record to watch. Add an outcome.")
         if phase.choose_paid and isinstance(phase.bonus, NoBonus):
             problems.add(f"{part.place}.choose_paid", "This phase has no bonus to choose about. Give it one.")
         elif phase.choose_paid and phase.advice == "delegate":

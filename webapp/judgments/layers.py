@@ -19,7 +19,10 @@ MAX_PHASES = 10
 MAX_NAME = 64
 OF_A_PHASE = Phase.model_fields.keys() - Rules.model_fields.keys()
 OF_THE_ARM = ("instructions", "variables", "words", "target")  # in a study with phases
-NOT_WHEN_WATCHING = ("advice", "advice_delay", "ask", "bonus", "choose_paid", "feedback", "time_limit", "analysed")
+NOT_WHEN_WATCHING = (
+    *("advice", "advice_delay", "advice_preview", "analysed", "ask"),
+    *("bonus", "choose_paid", "feedback", "time_limit"),
+)
 
 Keys = dict[str, Any]
 

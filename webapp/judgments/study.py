@@ -130,34 +130,42 @@ class JudgmentStudy(FrozenStudy):
         return "the algorithm"
 
     def part_terms(self, condition: str, phase: str = "") -> str | None:
-        """The promise for one phase."""
-        part = self.part(condition, phase)
-        sizes = self.sizes(condition, phase)
-        terms = part.rules.bonus.terms(part.study, sizes.pop() if len(sizes) == 1 else None)
+        """The promise for one phase, as its instructions give it."""
+        terms = self._rule_terms(PartName(condition, phase))
         if terms and phase and self.spec.conditions[condition].phases[phase].choose_paid:
-            return f"{terms} {part.study.say('paid_terms', source=self.source(condition, phase))}"
+            choice = self.worded(condition, phase).say("paid_terms", source=self.source(condition, phase))
+            return f"{terms} {choice}"
         return terms
 
     def terms_by_phase(self, condition: str, order: Sequence[str] = ()) -> list[str]:
-        """Each phase's promise. Until a person's `order` is drawn, a phase that rotates has no number."""
+        """Each phase's promise, numbered in a person's `order`, or else in the study file's."""
         phases = order or [name.phase for name in self.spec.parts(condition)]
         lines = []
         for number, phase in enumerate(phases, 1):
             terms = self.part_terms(condition, phase)
             if terms and len(phases) > 1:
-                has_number = order or phase not in self.spec.design.counterbalance
-                word = "phase_terms" if has_number else "phase_terms_any_order"
-                lines.append(self.worded(condition, phase).say(word, number=number, terms=terms))
+                lines.append(self.worded(condition, phase).say("phase_terms", number=number, terms=terms))
             elif terms:
                 lines.append(terms)
         return lines
 
     def bonus_terms(self, condition: str) -> str | None:
-        return " ".join(self.terms_by_phase(condition)) or None
+        """The consent form lists every condition's, so this tells of no phase's place and of no adviser."""
+        promises = [terms for terms in map(self._rule_terms, self.spec.parts(condition)) if terms]
+        if len(self.spec.phases) > 1:
+            promises = [self.say("phase_terms_unnumbered", terms=terms) for terms in promises]
+        return " ".join(promises) or None
+
+    def _rule_terms(self, name: PartName) -> str | None:
+        part = self.part(*name)
+        sizes = self.sizes(*name)
+        return part.rules.bonus.terms(part.study, sizes.pop() if len(sizes) == 1 else None)
 
     def most_bonus_cents(self, condition: str) -> int:
         parts = self.spec.parts(condition)
         return sum(rules.bonus.most_cents(max(self.sizes(*name))) for name, rules in parts.items())
 
     def result(self, *, correct: int, scored: int) -> str | None:
+        if not scored:
+            return None
         return self.say("result", correct=correct, scored=scored, percent=percent_right(correct, scored))
