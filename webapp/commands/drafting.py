@@ -1,14 +1,13 @@
 """Commands for writing a study file."""
 
 import re
-import shlex
 from pathlib import Path
 
 import click
 
 import laybench
 from analysis.errors import InputError
-from webapp.commands.options import EXISTING_FILE, encoding_option, missing_option, out_option
+from webapp.commands.options import EXISTING_FILE, encoding_option, missing_option, out_option, quoted
 from webapp.studyfile.section import NAME_PATTERN
 
 
@@ -65,7 +64,7 @@ def new(
         file.write_text(starter.all_words(text) if words else text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{folder} cannot be written to: {error.strerror}. Choose another --out.") from error
-    click.echo(f"Wrote {file}. Edit it, then run: laybench check {shlex.quote(str(file))}")
+    click.echo(f"Wrote {file}. Edit it, then run: laybench check {quoted(file)}")
 
 
 @click.command()
