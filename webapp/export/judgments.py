@@ -1,5 +1,7 @@
 """The parts of the export folder that a study of judgments adds."""
 
+from typing import Any
+
 from sqlalchemy import Connection
 
 from analysis.export.format import Condition, Settings, Trial
@@ -35,7 +37,7 @@ def _conditions(study: JudgmentStudy) -> dict[str, Condition]:
     outcomes = outcome_columns(study)
     conditions = {}
     for condition, arm in study.spec.conditions.items():
-        trials = {
+        trials: dict[str, dict[str, Any]] = {
             name.phase: trial_settings(study.part(*name), outcomes.get(name)) | {"analysed": rules.is_analysed}
             for name, rules in study.spec.parts(condition).items()
             if not rules.is_watched

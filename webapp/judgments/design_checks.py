@@ -69,9 +69,10 @@ def _check_phases(spec: JudgmentSpec, condition: str, arm: Condition, problems: 
         problems.add(PartName(condition).place, "This skips every phase. Remove a `skip`.")
         return
     rotating = [phase for phase in shown if phase in spec.design.counterbalance]
-    for phase in rotating if shown[-1] in rotating else shown[-1:]:
-        if arm.phases[phase].watch:
-            place = f"{PartName(condition, phase).place}.watch"
+    may_be_last = rotating if shown[-1] in rotating else shown[-1:]
+    for name in may_be_last:
+        if arm.phases[name].watch:
+            place = f"{PartName(condition, name).place}.watch"
             problems.add(place, "Nothing would be answered after this phase. Put a phase with answers after it.")
     shares_one_total = spec.design.draw == "per_person" and spec.design.block_size
     rests: Counter[str] = Counter()

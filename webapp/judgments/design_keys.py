@@ -19,28 +19,31 @@ Count = Annotated[int, Field(ge=1, le=MAX_BLOCK_SIZE)]
 
 class Design(Section):
     sample: Annotated[int, Field(ge=1, le=MAX_CASES)] | None = Field(
-        None, description="How many cases of the table the study uses."
+        default=None, description="How many cases of the table the study uses."
     )
-    block_size: Count | None = Field(None, description="How many cases each person gets.")
-    block_column: Line | None = Field(None, description="A column that gives each case's block.")
-    stratify: Columns = Field([], description="Columns whose mix in the table the sample and each block keep.")
+    block_size: Count | None = Field(default=None, description="How many cases each person gets.")
+    block_column: Line | None = Field(default=None, description="A column that gives each case's block.")
+    stratify: Columns = Field(default=[], description="Columns whose mix in the table the sample and each block keep.")
     base_rate: Annotated[float, Field(gt=0, lt=1)] | None = Field(
-        None, description="The share of the sample whose outcome is yes."
+        default=None, description="The share of the sample whose outcome is yes."
     )
-    seed: int = Field(1, description="The seed of the sample and its blocks.")
+    seed: int = Field(default=1, description="The seed of the sample and its blocks.")
     draw: Literal["blocks", "per_person"] = Field(
-        "blocks", description="Whether people share fixed blocks, or each gets cases of their own, least seen first."
+        default="blocks",
+        description="Whether people share fixed blocks, or each gets cases of their own, least seen first.",
     )
-    balance: Columns = Field([], description="Columns whose combinations get equal numbers, in each block or person.")
-    order: Line | None = Field(None, description="A column that fixes the order of trials, lowest first.")
-    counterbalance: list[Name] = Field([], description="Phases whose order rotates over people.")
+    balance: Columns = Field(
+        default=[], description="Columns whose combinations get equal numbers, in each block or person."
+    )
+    order: Line | None = Field(default=None, description="A column that fixes the order of trials, lowest first.")
+    counterbalance: list[Name] = Field(default=[], description="Phases whose order rotates over people.")
 
 
 class Rules(Trial):
     """All that applies to the trials of one condition in one phase."""
 
     words: dict[str, Annotated[str, Field(max_length=2000)]] = Field(
-        {}, description="Built-in words to replace here, over those of [words]."
+        default={}, description="Built-in words to replace here, over those of [words]."
     )
 
     @property
@@ -54,16 +57,18 @@ class Rules(Trial):
 
 class Phase(Rules):
     cases: Count | Name | None = Field(
-        None, description="How many of the person's cases it takes, or the phase whose cases it repeats."
+        default=None, description="How many of the person's cases it takes, or the phase whose cases it repeats."
     )
     where: dict[Line, Value | list[Value]] = Field(
-        {}, description="The values, by column, of the cases that are kept for this phase."
+        default={}, description="The values, by column, of the cases that are kept for this phase."
     )
-    analysed: bool = Field(True, description="Whether its answers count in results. They are always exported.")
-    skip: bool = Field(False, description="Whether this condition does without the phase.")
-    watch: bool = Field(False, description="Whether people only watch each case, with its advice and its outcome.")
+    analysed: bool = Field(default=True, description="Whether its answers count in results. They are always exported.")
+    skip: bool = Field(default=False, description="Whether this condition does without the phase.")
+    watch: bool = Field(
+        default=False, description="Whether people only watch each case, with its advice and its outcome."
+    )
     choose_paid: bool = Field(
-        False, description="Whether people first choose if their own answers or the advice earn its bonus."
+        default=False, description="Whether people first choose if their own answers or the advice earn its bonus."
     )
 
     @property
@@ -82,8 +87,8 @@ class Phase(Rules):
 class Condition(Rules):
     """One arm. With phases, only its instructions, variables, words and target are its own: use `spec.parts()`."""
 
-    phases: dict[Name, Phase] = Field({}, description="What this condition changes in each phase.")
-    factors: dict[Name, Name] = Field({}, description="Its level of each factor, which [factors] fills in.")
+    phases: dict[Name, Phase] = Field(default={}, description="What this condition changes in each phase.")
+    factors: dict[Name, Name] = Field(default={}, description="Its level of each factor, which [factors] fills in.")
 
 
 def chose_advice(phase: str) -> str:

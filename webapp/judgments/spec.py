@@ -13,23 +13,27 @@ from webapp.studyfile.spec import StudySpec
 
 
 class Lookup(Section):
-    table: Line
-    on: Line
+    table: Line = Field(description="A second table, whose columns are joined to the cases.")
+    on: Line = Field(description="The column that both tables have.")
 
 
 class Cases(Section):
-    table: Line
-    encoding: Line = "utf-8"
-    missing: list[str | int | float] = []
-    id: Line | None = None
-    group: Line | None = None
-    groups: list[Line] = []
-    leave_out: dict[Line, list[str | int | float]] = {}
-    lookup: Lookup | None = None
+    table: Line = Field(description="The file of cases, relative to the study file.")
+    encoding: Line = Field(default="utf-8", description="The table's encoding.")
+    missing: list[str | int | float] = Field(default=[], description="Codes that stand for a missing value.")
+    id: Line | None = Field(default=None, description="The column that names each case.")
+    group: Line | None = Field(default=None, description="The column that fairness is judged by.")
+    groups: list[Line] = Field(default=[], description="The groups to compare.")
+    leave_out: dict[Line, list[str | int | float]] = Field(
+        default={}, description="The values, by column, whose rows are dropped."
+    )
+    lookup: Lookup | None = Field(default=None, description="A second table to join.")
 
 
 class Analysis(Section):
-    margin: Annotated[float, Field(gt=0, lt=0.5)] | None = None
+    margin: Annotated[float, Field(gt=0, lt=0.5)] | None = Field(
+        default=None, description="The gap in accuracy that counts as equivalent."
+    )
 
 
 class PartName(NamedTuple):
@@ -51,21 +55,27 @@ class PartName(NamedTuple):
 class JudgmentSpec(StudySpec):
     defaults_under = {"conditions": "trial"}
 
-    cases: Cases
-    scores: Annotated[dict[Line, Score], Field(max_length=20)] = {}
-    design: Design = Design()
-    analysis: Analysis = Analysis()
-    catch: Annotated[list[Catch], Field(max_length=20)] = []
-    conditions: Annotated[dict[Name, Condition], Field(min_length=1, max_length=layers.MAX_CONDITIONS)]
+    cases: Cases = Field(description="The table of cases.")
+    scores: Annotated[dict[Line, Score], Field(max_length=20)] = Field(
+        default={}, description="Scores that advise people, or that they are compared with."
+    )
+    design: Design = Field(default=Design(), description="Who gets which cases, and in what order.")
+    analysis: Analysis = Field(default=Analysis(), description="Settings of the report.")
+    catch: Annotated[list[Catch], Field(max_length=20)] = Field(
+        default=[], description="Trials that check that people are reading."
+    )
+    conditions: Annotated[dict[Name, Condition], Field(min_length=1, max_length=layers.MAX_CONDITIONS)] = Field(
+        description="The arms of the study. Each overrides keys of [trial]."
+    )
     # These two are kept as written. Their keys are checked in the conditions, each of which has them applied.
     factors: dict[Name, dict[Name, dict[str, Any]]] = Field(
-        {}, description="Factors that are crossed between people. Each level sets keys as a condition does."
+        default={}, description="Factors that are crossed between people. Each level sets keys as a condition does."
     )
     phases: dict[Name, dict[str, Any]] = Field(
-        {}, description="The parts that each person goes through, in order. Each sets keys of its trials."
+        default={}, description="The parts that each person goes through, in order. Each sets keys of its trials."
     )
     attributes: Attributes = Field(
-        {}, description="The levels of each attribute. One is drawn for each trial, and templates can use it."
+        default={}, description="The levels of each attribute. One is drawn for each trial, and templates can use it."
     )
 
     @classmethod

@@ -24,15 +24,17 @@ _KEYS_OF_TYPE = {
 class Question(Section):
     max_length: ClassVar[int] = 2000
 
-    name: Name
-    text: Line
-    type: Literal["choice", "multiple", "scale", "number", "text"] = "choice"
-    options: Options = []
-    low: int | float | None = None
-    high: int | float | None = None
-    low_label: Line | None = None
-    high_label: Line | None = None
-    required: bool = Field(False, description="Whether it must be answered.")
+    name: Name = Field(description="Its name in the export.")
+    text: Line = Field(description="The question as people read it.")
+    type: Literal["choice", "multiple", "scale", "number", "text"] = Field(
+        default="choice", description="The kind of reply."
+    )
+    options: Options = Field(default=[], description="What a choice or a multiple offers.")
+    low: int | float | None = Field(default=None, description="The lowest point of a scale, or the least number.")
+    high: int | float | None = Field(default=None, description="The highest point of a scale, or the greatest number.")
+    low_label: Line | None = Field(default=None, description="What a scale's lowest point means.")
+    high_label: Line | None = Field(default=None, description="What a scale's highest point means.")
+    required: bool = Field(default=False, description="Whether it must be answered.")
 
     @model_validator(mode="after")
     def _fits_its_type(self) -> Self:
@@ -78,17 +80,23 @@ class Question(Section):
 
 
 class SurveyQuestion(Question):
-    after: Name | None = Field(None, description='When it is asked: after "consent" or a phase, or else at the end.')
-    conditions: list[Name] = Field([], description="The conditions or levels whose people are asked, or else all.")
+    after: Name | None = Field(
+        default=None, description='When it is asked: after "consent" or a phase, or else at the end.'
+    )
+    conditions: list[Name] = Field(
+        default=[], description="The conditions or levels whose people are asked, or else all."
+    )
 
 
 class Check(Section):
     """A question on the instructions."""
 
-    text: Line
-    options: Options
-    answer: Line
-    conditions: list[Name] = []
+    text: Line = Field(description="The question as people read it.")
+    options: Options = Field(description="The replies that it offers.")
+    answer: Line = Field(description="The right option.")
+    conditions: list[Name] = Field(
+        default=[], description="The conditions or levels whose people are asked, or else all."
+    )
 
     @model_validator(mode="after")
     def _has_its_answer(self) -> Self:
