@@ -45,7 +45,10 @@ def test_later_tables_override_earlier_ones():
         return {"variables": dict.fromkeys(names, names[0])}
 
     study = frozen(
-        trial=sets("trial", "condition", "level", "phase", "own"),
+        trial={
+            **sets("trial", "condition", "level", "phase", "own"),
+            "question": "{{ trial }} {{ condition }} {{ level }} {{ phase }} {{ own }}?",
+        },
         conditions={"plain": {**sets("condition", "level", "phase", "own"), "phases": {"a": sets("own")}}},
         factors={"f": {"x": sets("level", "phase", "own"), "y": {}}},
         phases={"a": {"cases": 2, **sets("phase", "own")}, "b": {}},

@@ -98,7 +98,7 @@ def test_a_column_that_gives_the_outcome_away_is_refused(problems, cells):
 
 def test_check_shows_a_trial_of_each_condition_the_accuracy_and_the_cost(laybench, tmp_path):
     output = laybench("check", write_study(tmp_path))
-    assert re.search(r"Condition plain.*\n +This person is \d+\.\n(.*\n)+Condition detailed.*\n.*team\.", output)
+    assert re.search(r"Condition plain.*\n(.*\n)+ +This person is \d+\.\n(.*\n)+  \+ This person .*team\.", output)
     assert "Tool, saying yes from 5 up, has an accuracy of 50.0%" in output
     assert "8 valid participants: $8.00 in base pay, and $48.00 if all" in output
 

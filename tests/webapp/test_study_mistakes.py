@@ -131,7 +131,7 @@ def test_a_study_declares_its_codes_and_check_shows_what_was_read(laybench, tmp_
     rows = [f"{n},{[0.26, 0.31, -99][n % 3]},{[1, 2, 3, -9][n // 2 % 4]},{n % 10},{n % 2}" for n in range(24)]
     table = "\n".join(["id,age,team,score,happened", *rows])
     trial = {"vignette": 'Rate: {{ age | default("not known") }}'}
-    changes = {"trial": trial, "conditions": {"detailed": trial}}
+    changes = {"trial": trial, "conditions": {"detailed": None}}
     refusal = problems(write_study(tmp_path, table, cases={"groups": []}, **changes))
     assert '-99 in "age" looks like a code for a missing value. Set it aside with cases.missing = [-99]' in refusal
     assert '-9 in "team" looks like a code' in refusal

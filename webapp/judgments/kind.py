@@ -1,11 +1,14 @@
 """A study of judgments as a whole: how it is frozen, what each person gets, and what they earn."""
 
 from collections import Counter
+from functools import partial
 from random import Random
 from typing import Any
 
 from webapp.judgments import preview, promises
+from webapp.judgments.alike import check_conditions_differ
 from webapp.judgments.drawing import draw_phases, draw_trials, order_key
+from webapp.judgments.idle_keys import check_idle_keys
 from webapp.judgments.phase_steps import PaidChoice, PhaseInstructions, Watching, phase_order
 from webapp.judgments.review import flags_for
 from webapp.judgments.spec import JudgmentSpec
@@ -21,7 +24,10 @@ from webapp.timeline.steps import Sitting, Step, Timeline
 def freeze(spec: JudgmentSpec, shared: dict[str, Any], assets: Assets, problems: Problems) -> JudgmentStudy:
     from webapp.judgments.freeze import freeze_content  # needs pandas, which no web worker loads
 
-    return JudgmentStudy(spec=spec, **shared, **freeze_content(spec, assets, problems))
+    check_idle_keys(spec, problems)
+    study = JudgmentStudy(spec=spec, **shared, **freeze_content(spec, assets, problems))
+    check_conditions_differ(study, problems)
+    return study
 
 
 def draw(study: JudgmentStudy, condition: str, block: str, random: Random, seen: Counter[str]) -> list[Step]:
@@ -65,7 +71,7 @@ JUDGMENTS = Kind(
     spec_type=JudgmentSpec,
     study_type=JudgmentStudy,
     freeze=freeze,
-    preview=preview.lines,
+    preview=partial(preview.lines, draw=draw),
     promised=promises.promised,
     draw=draw,
     counted=counted,

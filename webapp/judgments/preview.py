@@ -1,27 +1,22 @@
 """What `laybench check` shows of a study of judgments."""
 
-import re
 import textwrap
 from itertools import islice
 
-from markupsafe import Markup
-
-from webapp.judgments.answers import ANSWER_TYPES
-from webapp.judgments.content import Drawn
-from webapp.judgments.spec import PartName
+from webapp.judgments.reading import WIDTH, Draw, compared_conditions
 from webapp.judgments.study import JudgmentStudy
 
-WIDTH = 100
 FIRST_VALUES = 5
 FEW_BLOCKS = 10  # with fewer, a second run has more than one chance in ten of meeting the same cases
-ADVICE = {"none": "no advice", "before": "advice with the case", "after": "advice after a first answer"}
 
 
-def lines(study: JudgmentStudy) -> list[str]:
+def lines(study: JudgmentStudy, *, draw: Draw) -> list[str]:
     sizes = " to ".join(map(str, sorted({min(study.block_sizes), max(study.block_sizes)})))
-    found = [f"Cases: {len(study.cases):,}. Blocks: {len(study.blocks)}, of {sizes}. Catch trials: {len(study.catch)}."]
-    for name in study.spec.parts():
-        found += ["", *_sample_trial(study, name)]
+    dealt = f"Blocks: {len(study.blocks)}, of {sizes}"
+    if study.spec.design.draw == "per_person":
+        dealt = "Each person gets a draw of their own"
+    found = [f"Cases: {len(study.cases):,}. {dealt}. Catch trials: {len(study.catch)}."]
+    found += compared_conditions(study, draw)
     found += _first_values(study)
     for outcome, part in {trial.outcome: name for name, trial in study.spec.parts().items()}.items():
         outcomes = study.part(*part).content.outcomes
@@ -48,27 +43,16 @@ def _answers_worth_learning(study: JudgmentStudy) -> list[str]:
     has_feedback = any(trial.feedback for trial in study.spec.parts().values())
     bonus = max(study.most_bonus_cents(name) for name in study.spec.conditions)
     blocks = len(study.blocks)
+    unit = "blocks"
+    if study.spec.design.draw == "per_person":
+        unit = "cases for each one that a person gets"
+        blocks = len(study.cases) // max(max(study.sizes(*name)) for name in study.spec.parts())
     if not has_feedback or not bonus or blocks >= FEW_BLOCKS:
         return []
     how_often = "every time" if blocks == 1 else f"one time in {blocks}"
     warning = (
         f"Warning: learning the answers is worth up to {study.money(bonus)}. Feedback gives them away, and someone "
         f"with a second id, or a friend's notes, meets the same cases {how_often}. "
-        f"Use {FEW_BLOCKS} or more blocks, or drop the feedback or the bonus."
+        f"Use {FEW_BLOCKS} or more {unit}, or drop the feedback or the bonus."
     )
     return ["", textwrap.fill(warning, WIDTH)]
-
-
-def _sample_trial(study: JudgmentStudy, name: PartName) -> list[str]:
-    part = study.part(*name)
-    trial = part.rules
-    shown = part.shown(Drawn(0))
-    answer = ANSWER_TYPES[trial.answer].description
-    feedback = "feedback" if trial.feedback else "no feedback"
-    texts = [f"[Image: {shown.image_alt}]"] if shown.image else []
-    texts += [Markup(part).striptags() for part in re.split("</p>|</li>|</tr>", shown.vignette)]
-    if trial.advice != "none":
-        texts.append(f"[Advice] {Markup(part.advice_html(Drawn(0)).replace('</p>', ' ')).striptags()}")
-    texts += [shown.question, f"[Bonus] {study.part_terms(*name) or 'None.'}"]
-    body = [textwrap.fill(text, WIDTH, initial_indent="    ", subsequent_indent="    ") for text in texts if text]
-    return [f"Condition {name.key}: {answer}; {feedback}; {ADVICE[trial.advice]}.", *body]

@@ -34,7 +34,10 @@ class Problems:
         return self._locate(place)
 
     def add(self, place: str, message: str) -> None:
-        self._found[Problem(self._locate(place), message)] = None
+        self.add_as_written(self.where(place), message)
+
+    def add_as_written(self, place: str, message: str) -> None:
+        self._found[Problem(place, message)] = None
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:

@@ -1,20 +1,18 @@
 """Check a study file's keys and values against its schema, in words that need no Python."""
 
-from collections.abc import Iterator
 from difflib import get_close_matches
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from analysis.errors import suggest
+from webapp.studyfile.hints import Place, explain_unknown_key, keys_beside, sections_in
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.section import NAME_PATTERN
 from webapp.studyfile.spec import StudySpec
 
 MAX_ERRORS = 1000
 Spec = TypeVar("Spec", bound=StudySpec)
-Place = tuple[int | str, ...]
 
 
 def check_shape(schema: type[Spec], content: dict[str, Any], problems: Problems) -> Spec:
@@ -48,16 +46,8 @@ def _check_headings(schema: type[StudySpec], content: dict[str, Any], problems: 
 
 def _meant(schema: type[StudySpec], place: Place) -> Place | None:
     """The place of the key that an unknown one is a misspelling of."""
-    close = get_close_matches(str(place[-1]).casefold(), _keys_beside(schema, place), n=1)
+    close = get_close_matches(str(place[-1]).casefold(), keys_beside(schema, place), n=1)
     return (*place[:-1], close[0]) if close else None
-
-
-def sections_in(annotation: object) -> Iterator[type[BaseModel]]:
-    """The tables that a key may hold, alone or in lists, mappings and alternatives."""
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from sections_in(argument)
 
 
 def _at(content: Any, place: Place) -> Any:
@@ -78,26 +68,6 @@ def _place(content: dict[str, Any], error: ErrorDetails) -> Place:
     return (*place, error["loc"][-1]) if error["type"] == "missing" else place
 
 
-def _keys_beside(schema: type[BaseModel], place: Place) -> list[str]:
-    sections = [schema]
-    for part in place[:-1]:
-        fields = [section.model_fields[part] for section in sections if part in section.model_fields]
-        sections = [inner for field in fields for inner in sections_in(field.annotation)] or sections
-    return [key for section in sections for key in section.model_fields]
-
-
-def _homes(schema: type[StudySpec], key: int | str) -> list[str]:
-    """The headings under which this key may stand."""
-    homes = []
-    for name, field in schema.model_fields.items():
-        if any(key in section.model_fields for section in sections_in(field.annotation)):
-            form = {dict: "[{}.NAME]", list: "[[{}]]"}.get(get_origin(field.annotation), "[{}]")  # type: ignore[arg-type]
-            if name in schema.defaults_under:
-                homes.append(f"[{schema.defaults_under[name]}]")
-            homes.append(form.format(name))
-    return homes
-
-
 def _show(place: Place) -> str:
     parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)
     return "".join(parts).lstrip(".") or "the file"
@@ -111,10 +81,8 @@ def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
             return f"This part is missing. Add a heading [{schema.defaults_under.get(str(place[0]), place[0])}]."
         case "missing":
             return f"This key is missing. Add {place[-1]} = ..."
-        case "extra_forbidden" if len(place) > 1 and place[-1] in schema.model_fields:
-            return "This key belongs at the top of the file. Move it above the first [heading]."
         case "extra_forbidden":
-            return _explain_unknown_key(schema, place)
+            return explain_unknown_key(schema, place, error["input"])
         case "literal_error":
             return f"{given} is not an option. Use {_quoted(context['expected'])}."
         case "union_tag_invalid":
@@ -147,15 +115,6 @@ def _explain(schema: type[StudySpec], error: ErrorDetails, place: Place) -> str:
             return f"{given} should be a share below {float(context['lt']):g}. Write 5% as 0.05."
         case _:
             return f"{given} does not fit. {error['msg'].replace('Input should', 'It should')}."
-
-
-def _explain_unknown_key(schema: type[StudySpec], place: Place) -> str:
-    key = str(place[-1])
-    beside = _keys_beside(schema, place)
-    homes = _homes(schema, key)
-    if homes and not get_close_matches(key, beside, cutoff=0.8):
-        return f"This key is under the wrong heading. Move it under {' or '.join(homes)}."
-    return f"There is no such key here. {suggest(key, beside)}"
 
 
 def _quoted(text: str) -> str:

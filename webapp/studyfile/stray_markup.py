@@ -41,6 +41,7 @@ _TABLE_ROW = re.compile(r"^\|.*\|\s*$|^[ :|]*--+[ :]*\|", re.MULTILINE)
 # The keys whose text is shown with no Markdown, and those of them that a trial fills in for each case.
 PLAIN_KEYS = {"title", "text", "question", "options", "labels", "low_label", "high_label", "image_alt", "unit"}
 PLAIN_KEYS |= {"advice_source", "words"}
+_NOT_SHOWN = {"attributes", "factors", "hypotheses", "leave_out", "recruiters", "scores", "variables", "where"}
 TEMPLATE_KEYS = {"question", "options", "image_alt"}
 
 
@@ -70,10 +71,10 @@ def plain_text_problems(keys: object, place: str = "", holder: str = "") -> Iter
     if isinstance(keys, list):
         for number, entry in enumerate(keys, 1):
             yield from plain_text_problems(entry, f"{place}[{number}]" if isinstance(entry, dict) else place, holder)
-    elif isinstance(keys, dict) and holder not in ("variables", "recruiters", "hypotheses", "attributes", "where"):
+    elif isinstance(keys, dict) and holder not in _NOT_SHOWN and place != "phases":
         for key, value in keys.items():
-            is_word = holder == "words" and isinstance(value, str)
-            yield from plain_text_problems(value, f"{place}.{key}".lstrip("."), holder if is_word else key)
+            inner = {"words": "words", "conditions": "", "phases": ""}.get(holder, key)  # their keys are names
+            yield from plain_text_problems(value, f"{place}.{key}".lstrip("."), inner)
     elif isinstance(keys, str) and holder in PLAIN_KEYS and not re.fullmatch(r"catch\[\d+\]\.text", place):
         is_template = holder in TEMPLATE_KEYS and "[" not in place
         text = _TEMPLATE_TAG.sub("x", keys) if is_template else keys

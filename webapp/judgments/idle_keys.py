@@ -1,0 +1,96 @@
+"""Refuse a key of a trial that changes nothing in any of the conditions and phases that it reaches."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from webapp.judgments.design_keys import Rules
+from webapp.judgments.spec import JudgmentSpec, PartName
+from webapp.studyfile.problems import Problems
+
+
+class Need(NamedTuple):
+    """What some keys need in order to have an effect. A key that ends in * stands for all that start so."""
+
+    keys: tuple[str, ...]
+    is_met: Callable[[Rules], bool]
+    lack: str
+    remedy: str
+
+
+NEEDS = [
+    Need(
+        ("advice_text", "explanation", "words.advice_*", "words.how_advice_*"),
+        lambda rules: rules.advice != "none",
+        "no advice is shown",
+        'Set advice = "before", or move the text to the vignette',
+    ),
+    Need(("advice_score",), lambda rules: rules.needs_score, "no advice is shown", 'Set advice = "before"'),
+    Need(("image_alt", "words.image_alt"), lambda rules: bool(rules.image), "there is no image", "Add image"),
+    Need(
+        ("scale", "words.scale_prompt", "words.scale_percent"),
+        lambda rules: rules.answer in ("probability", "both"),
+        "no probability is asked for",
+        'Set answer = "probability" or "both"',
+    ),
+    Need(
+        ("words.correct", "words.incorrect", "words.accuracy", "words.how_feedback"),
+        lambda rules: rules.feedback,
+        "there is no feedback",
+        "Set feedback = true",
+    ),
+]
+_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+
+
+def check_idle_keys(spec: JudgmentSpec, problems: Problems) -> None:
+    """So `[trial]` may hold an explanation that only some conditions show."""
+    effective = set()
+    idle = {}
+    for name, rules in spec.parts().items():
+        arm = spec.conditions[name.condition]
+        for key, message in [*_unmet_needs(rules), *_unused_variables(rules)]:
+            place = problems.where(f"{name.place}.{key}")
+            if message:
+                idle[place] = message
+            else:
+                effective.add(place)
+        for variable in arm.variables.keys() & _names_in(arm.instructions):
+            effective.add(problems.where(f"{PartName(name.condition).place}.variables.{variable}"))
+    for place, message in idle.items():
+        if place not in effective:
+            problems.add_as_written(place, message)
+    has_images = any(rules.image for rules in spec.parts().values())
+    for number, catch in enumerate(spec.catch, 1):
+        if not has_images and (catch.image or catch.image_alt):
+            problems.add(f"catch[{number}].image", "This has no effect, since no case has an image. Remove it.")
+
+
+def idle_keys(rules: Rules) -> set[str]:
+    return {key for key, message in _unmet_needs(rules) if message}
+
+
+def _unmet_needs(rules: Rules) -> Iterator[tuple[str, str | None]]:
+    """Each key that is set and has a need, with a message if the need is not met."""
+    written = [*rules.model_dump(exclude_defaults=True), *(f"words.{word}" for word in rules.words)]
+    for need in NEEDS:
+        message = f"This has no effect, since {need.lack} where it applies. {need.remedy}, or remove this key."
+        for key in written:
+            if any(key == own or (own.endswith("*") and key.startswith(own[:-1])) for own in need.keys):
+                yield key, None if need.is_met(rules) else message
+
+
+def _unused_variables(rules: Rules) -> Iterator[tuple[str, str | None]]:
+    used = _names_in(rules.model_dump(exclude={"variables", "words", "phases", *idle_keys(rules)}))
+    for name in rules.variables:
+        message = (
+            f"This has no effect, since no text that is shown uses it. Write {{{{ {name} }}}} in one, or remove it."
+        )
+        yield f"variables.{name}", None if name in used else message
+
+
+def _names_in(texts: object) -> set[str]:
+    if isinstance(texts, str):
+        return set(re.findall(r"\w+", " ".join(_TAG.findall(texts))))
+    inner = texts.values() if isinstance(texts, dict) else texts if isinstance(texts, list) else []
+    return set().union(*map(_names_in, inner))
