@@ -9,23 +9,18 @@ from webapp.judgments.shares import kept_for
 from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.questions import AFTER_CONSENT
-from webapp.words import word_problems
+from webapp.words import notice_words, word_problems
 
-# How the keys start of words that are shown where no condition applies, and of those that follow the last phase.
-OF_THE_STUDY = (
-    *("about_", "bad_", "busy_", "closed_", "consent_", "decimal_mark", "declined_", "excluded_", "full_", "money"),
-    *("mturk_", "no_bonus", "no_place_", "not_", "paused_", "payment_", "preview_", "prolific_", "repeat_"),
-    *("screened_out_", "unavailable_", "unknown_", "waited_", "waiting_", "welcome_", "withdraw_t", "withdraw_c"),
-    *("withdraw_paid", "withdraw_unpaid", "withdrawn_"),
-)
-OF_THE_END = ("bonus_later", "completion_", "debrief_", "earned_", "last_step_", "result", "return_to_", "survey_title")
+# How the keys start of words that are shown before a condition applies, and of those that follow the last phase.
+OF_THE_STUDY = ("about_", "consent_", "decimal_mark", "money", "no_bonus", "payment_", "screened_out_")
+OF_THE_END = ("bonus_later", "debrief_", "earned_", "result", "survey_title")
 
 
 def check_design(spec: JudgmentSpec, problems: Problems) -> None:
     _check_draw(spec, problems)
     _check_counterbalance(spec, problems)
     for condition, arm in spec.conditions.items():
-        _check_words(PartName(condition), arm.words, OF_THE_STUDY, problems)
+        _check_words(PartName(condition), arm.words, problems)
         if arm.phases:
             _check_phases(spec, condition, arm, problems)
     for phase in spec.phases:
@@ -79,7 +74,7 @@ def _check_phases(spec: JudgmentSpec, condition: str, arm: Condition, problems: 
     for name, phase in arm.phases.items():
         part = PartName(condition, name)
         own_words = {key: text for key, text in phase.words.items() if arm.words.get(key) != text}
-        _check_words(part, own_words, OF_THE_STUDY + OF_THE_END, problems)
+        _check_words(part, own_words, problems)
         _check_repeat(part, arm, phase, problems)
         source = "" if shares_one_total else kept_for(arm, name)
         rests[source] += phase.cases is None
@@ -106,10 +101,12 @@ def _check_repeat(part: PartName, arm: Condition, phase: Phase, problems: Proble
         problems.add(f"{part.place}.where", "This phase repeats another's cases. Move `where` to that phase.")
 
 
-def _check_words(part: PartName, words: dict[str, str], unseen: tuple[str, ...], problems: Problems) -> None:
+def _check_words(part: PartName, words: dict[str, str], problems: Problems) -> None:
     for key, message in word_problems(words):
         problems.add(f"{part.place}.words.{key}", message)
     for key in words:
-        if key.startswith(unseen):
-            home = "[words]" if key.startswith(OF_THE_STUDY) else "[words] or a condition"
-            problems.add(f"{part.place}.words.{key}", f"These words are not shown here. Move them to {home}.")
+        place = f"{part.place}.words.{key}"
+        if key.startswith(OF_THE_STUDY) or key in notice_words():
+            problems.add(place, "These words are the same for everyone. Move them to [words].")
+        elif part.phase and key.startswith(OF_THE_END):
+            problems.add(place, "These words follow the last phase. Move them to [words] or to a condition.")

@@ -1,8 +1,7 @@
 """Draw one person's phases, cases and attributes."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from heapq import nsmallest
+from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from math import prod
 from random import Random
@@ -11,7 +10,7 @@ from webapp.judgments.content import Drawn
 from webapp.judgments.shares import kept_for, source_of
 from webapp.judgments.study import JudgmentStudy
 
-Cost = Callable[[int], int]  # of a case, by its place. The cheapest are taken first.
+Costs = Sequence[int]  # of each case, by its place. The cheapest are taken first.
 
 
 def order_key(phases: Sequence[str], block: str) -> str:
@@ -57,15 +56,11 @@ def _draw_cases(
     study: JudgmentStudy, condition: str, block: str, phases: Sequence[str], random: Random, seen: Counter[str]
 ) -> dict[str, list[int]]:
     arm = study.spec.conditions[condition]
-    cases = study.cases
-    is_per_person = study.spec.design.draw == "per_person"
-
-    def cost(place: int) -> int:
-        return seen.get(cases[place].id, 0) if is_per_person else cases[place].rank
-
-    if is_per_person:  # the least seen cases go to the phases whose answers are analysed
+    if study.spec.design.draw == "per_person":  # the least seen cases go to the phases whose answers are analysed
+        costs = [seen.get(case_id, 0) for case_id in study.case_ids]
         phases = sorted(phases, key=lambda phase: not study.part(condition, phase).rules.is_analysed)
     else:  # a skipped phase leaves its cases, so that a fixed order gives the others the same in every condition
+        costs = study.ranks
         shown = iter(phases)
         phases = [name if phase.skip else next(shown) for name, phase in arm.phases.items()] or phases
     counts = study.shares(condition, block)
@@ -73,30 +68,30 @@ def _draw_cases(
     taken: set[int] = set()
     for phase in dict.fromkeys(source_of(arm, phase) for phase in phases):
         strata = study.strata[block][kept_for(arm, phase)].values()
-        left = [[place for place in stratum if place not in taken] for stratum in strata]
-        drawn[phase] = _evenly(left, counts[phase], cost, random)
+        left = [[place for place in stratum if place not in taken] if taken else stratum for stratum in strata]
+        drawn[phase] = _evenly(left, counts[phase], costs, random)
         taken.update(drawn[phase])
     return drawn
 
 
-def _evenly(strata: list[list[int]], count: int, cost: Cost, random: Random) -> list[int]:
+def _evenly(strata: list[list[int]], count: int, costs: Costs, random: Random) -> list[int]:
     """As many from each stratum as from any other, to within one, for as long as each has some."""
     if len(strata) > 1:
         random.shuffle(strata)
     chosen: list[int] = []
     for done, stratum in enumerate(sorted(strata, key=len)):
-        chosen += _cheapest(stratum, (count - len(chosen)) // (len(strata) - done), cost, random)
+        chosen += _cheapest(stratum, (count - len(chosen)) // (len(strata) - done), costs, random)
     return chosen
 
 
-def _cheapest(places: list[int], count: int, cost: Cost, random: Random) -> list[int]:
-    """Ties are settled at random. Nothing is sorted, since a pool may be large and every entry waits for this."""
+def _cheapest(places: list[int], count: int, costs: Costs, random: Random) -> list[int]:
+    """Ties are settled at random."""
     if count >= len(places) or count == 0:
         return places[:count]
-    costs = list(map(cost, places))
-    dearest = nsmallest(count, costs)[-1]
-    below = [place for place, own in zip(places, costs, strict=True) if own < dearest]
-    tied = [place for place, own in zip(places, costs, strict=True) if own == dearest]
+    dearest = sorted([costs[place] for place in places])[count - 1]
+    cheap = [place for place in places if costs[place] <= dearest]
+    below = [place for place in cheap if costs[place] < dearest]
+    tied = [place for place in cheap if costs[place] == dearest]
     return below + random.sample(tied, count - len(below))
 
 
@@ -106,7 +101,7 @@ def _arranged(study: JudgmentStudy, cases: list[Drawn], catch: list[Drawn], rand
     random.shuffle(trials)
     if not study.spec.design.order:
         return trials
-    in_order = iter(sorted((t for t in trials if not t.is_catch), key=lambda trial: study.cases[trial.place].rank))
+    in_order = iter(sorted((t for t in trials if not t.is_catch), key=lambda trial: study.ranks[trial.place]))
     return [trial if trial.is_catch else next(in_order) for trial in trials]
 
 

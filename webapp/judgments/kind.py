@@ -56,9 +56,10 @@ def counted(study: JudgmentStudy, condition: str, block: str, timeline: Timeline
     design = study.spec.design
     keys = [order_key(phase_order(timeline.steps), block)] if design.counterbalance else []
     if design.draw == "per_person":
+        case_ids = study.case_ids
         for step in timeline.steps:
             if isinstance(step, Trials) and study.part(condition, step.phase).rules.is_analysed:
-                keys += [study.cases[drawn.place].id for drawn in step.cases]
+                keys += [case_ids[drawn.place] for drawn in step.cases]
     return list(dict.fromkeys(keys))
 
 

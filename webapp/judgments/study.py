@@ -41,6 +41,14 @@ class JudgmentStudy(FrozenStudy):
             strata.setdefault(case.block, {}).setdefault(case.kept_for, {}).setdefault(case.stratum, []).append(index)
         return strata
 
+    @cached_property
+    def case_ids(self) -> list[str]:
+        return [case.id for case in self.cases]
+
+    @cached_property
+    def ranks(self) -> list[int]:
+        return [case.rank for case in self.cases]
+
     @property
     def is_drawn_evenly(self) -> bool:
         return self.spec.design.draw == "per_person" or bool(self.spec.design.counterbalance)

@@ -6,15 +6,19 @@ is excluded come up again, and an entry reads nothing of other conditions or of 
 
 from collections import Counter
 
-from sqlalchemy import Connection, bindparam, insert, select, true, update
+from sqlalchemy import Connection, bindparam, func, insert, select, true, update
 
 from webapp.database.tables import case_counts, participants
 from webapp.studies.kinds import kind_of
 from webapp.studies.store import Study, frozen_study
 from webapp.studies.timelines import read_timeline
 
-_VALID = select(case_counts.c.case_id, case_counts.c.valid).where(
-    case_counts.c.study_id == bindparam("study"), case_counts.c.condition == bindparam("arm")
+_SEPARATOR = "\x1f"
+# The counts are nearly even, so this gives a few rows. A row for each case would take several times as long.
+_VALID = (
+    select(case_counts.c.valid, func.aggregate_strings(case_counts.c.case_id, _SEPARATOR))
+    .where(case_counts.c.study_id == bindparam("study"), case_counts.c.condition == bindparam("arm"))
+    .group_by(case_counts.c.valid)
 )
 _SEATED = select(participants.c.launch_id, participants.c.block, participants.c.timeline).where(
     participants.c.seated == true(),
@@ -25,12 +29,14 @@ _SEATED = select(participants.c.launch_id, participants.c.block, participants.c.
 
 def seen_in(connection: Connection, study: Study, condition: str) -> Counter[str]:
     """The caller has locked the study. Someone who finishes between the two queries is counted once too often."""
-    seen: Counter[str] = Counter()
     if not study.frozen.is_drawn_evenly:
-        return seen
+        return Counter()
     arm = {"study": study.id, "arm": condition}
     seated = connection.execute(_SEATED, arm).all()
-    seen.update({row[0]: row[1] for row in connection.execute(_VALID, arm).all()})
+    finished: dict[str, int] = {}
+    for valid, keys in connection.execute(_VALID, arm):
+        finished |= dict.fromkeys(keys.split(_SEPARATOR), valid)
+    seen = Counter(finished)
     for launch_id, block, timeline in seated:
         seen.update(counted(connection, launch_id, condition, block, timeline))
     return seen
