@@ -2,8 +2,10 @@
 
 import json
 import re
+from io import BytesIO
 
 import pytest
+from PIL import Image
 
 from tests.support.studies import right_answer, wrong_answer
 
@@ -182,3 +184,53 @@ def test_a_relaunch_keeps_what_each_phase_promised(site):
         "survey": [{"name": "why", "text": "Why?", "type": "text", "conditions": ["detailed"]}],
     }
     assert "detailed (new)" in site.launch(**{**ONE, **added}, phases=TRAINING_THEN_TEST)
+
+
+def test_status_counts_those_who_began_and_fits_many_conditions_on_its_lines(site):
+    factors = {name: {f"{name}{n}": {"variables": {name: n}} for n in range(3)} for name in "ab"}
+    survey = [{"name": "age", "text": "Age?", "type": "number", "after": "consent"}]
+    site.launch(factors=factors, survey=survey, trial={"question": "{{ a }}{{ b }}?"})
+    reading, answering = site.enter(), site.enter()
+    reading.post("/survey")
+    answering.post("/survey")
+    answering.answer_all(limit=1)
+    tables = site.run("status").partition("Entry links")[0]
+    assert re.search(r"Began the trials +(\d+)", tables)[1] == "1"
+    assert max(map(len, tables.splitlines())) < 150
+
+
+def test_an_attribute_picks_the_image_that_is_watched_and_exported(site):
+    (site.folder / "study").mkdir()
+    for colour in ("red", "blue"):
+        Image.new("RGB", (4, 4), colour).save(site.folder / "study" / f"{colour}.png")
+    person = launch(
+        site,
+        attributes={"colour": ["red", "blue"]},
+        trial={"image": "{{ colour }}.png", "image_alt": "A {{ colour }} square"},
+        phases={"record": {"cases": 2, "watch": True}, "test": {}},
+    )
+
+    def colour_at(path):
+        pixel = Image.open(BytesIO(person.client.get(f"{person.address}/{path}").data)).convert("RGB").getpixel((0, 0))
+        return "red" if pixel[0] else "blue"
+
+    person.post("/start")
+    for watched in range(2):
+        assert f'alt="A {colour_at(f"image/1-{watched}")} square"' in person.page()
+        assert person.client.get(f"{person.address}/image/1-{1 - watched}").status_code == 404
+        person.post("/survey", watched=watched)
+    seen = []
+    for _ in range(6):
+        seen.append(colour_at(person.trial()["image"]["path"]))
+        person.answer_all(limit=1)
+    assert site.export()["answers"]["attribute_colour"].tolist() == seen
+    assert seen.count("red") == 3
+
+
+def test_the_people_of_an_ended_pilot_count_toward_no_case(site):
+    design = {"draw": "per_person", "block_size": 2}
+    launch(site, design=design, trial={"target": 4}).finish()
+    site.run("end-pilot", "small", "--yes")
+    for _ in range(4):
+        site.enter().finish()
+    assert site.export()["answers"]["case"].value_counts().tolist() == [1] * 8

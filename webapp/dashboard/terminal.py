@@ -8,6 +8,7 @@ from webapp.dashboard.overview import Cell, Overview
 from webapp.pay.steering import STATES
 
 CELLS_A_LINE = 5
+COLUMNS_A_TABLE = 4
 
 
 def as_text(view: Overview) -> str:
@@ -36,10 +37,12 @@ def _lines(view: Overview) -> Iterator[str]:
 
 def _rows(view: Overview) -> Iterator[list[str]]:
     for table in wording.tables(view):
-        yield []
-        yield [table.title, *table.columns]
-        for row in table.rows:
-            yield [f"  {row.label}", *row.values]
+        for start in range(0, len(table.columns), COLUMNS_A_TABLE):  # crossed factors make more than a line holds
+            shown = slice(start, start + COLUMNS_A_TABLE)
+            yield []
+            yield [table.title, *table.columns[shown]]
+            for row in table.rows:
+                yield [f"  {row.label}", *row.values[shown]]
     yield []
     yield ["Money"]
     for label, value in wording.money_rows(view.money):
