@@ -21,7 +21,10 @@ class Kiosk:
         return Person(self.client, self.client.post(self.link, data={"code": code, "resume": "yes"}).location)
 
     def opens(self, address):
-        return self.client.get(address).status_code == 200
+        return self.client.get(address, follow_redirects=True).status_code == 200
+
+    def refusal(self, **fields):
+        return self.client.post(self.link, data=fields, follow_redirects=True).text
 
 
 @pytest.fixture
@@ -35,12 +38,12 @@ def test_handing_over_closes_the_last_persons_pages_and_keeps_their_data(site, l
     play(person)
     person.post("/survey")
     assert link in person.page() and "AB-17" not in tablet.consent_page + person.page()
-    assert tablet.opens(link) and tablet.client.get_cookie("kiosk", path="/s/") is None
+    assert tablet.opens(link) and "AB-17" not in tablet.client.get_cookie("kiosk", path="/s/").value
     earlier = [person.address, f"{person.address}/withdraw", tablet.consent_page]
     assert not any(map(tablet.opens, earlier))
     tablet.start("AB-18")
     assert not any(map(tablet.opens, earlier))
-    assert "finished or left" in tablet.client.post(link, data={"code": "ab-17", "resume": "yes"}).text
+    assert "finished or left" in tablet.refusal(code="ab-17", resume="yes")
 
     assert len(site.export("--identifiers")["trials"]) == 5
     assert not [path for path in (site.folder / "export").rglob("*.*") if "AB-17" in path.read_text(encoding="utf-8")]
@@ -67,10 +70,19 @@ class TestOnOneDatabase:
     def test_a_mistyped_code_neither_starts_nor_resumes_anyone(self, site, link):
         tablet = Kiosk(link, site)
         tablet.start("K1")
-        assert "Someone has begun" in tablet.client.post(link, data={"code": "k1"}).text
-        assert "Nobody has begun" in tablet.client.post(link, data={"code": "K2", "resume": "yes"}).text
-        assert "cannot be a study code" in tablet.client.post(link, data={"code": "Ann Lee"}).text
+        assert "Someone has begun" in tablet.refusal(code="k1")
+        assert "Nobody has begun" in tablet.refusal(code="K2", resume="yes")
+        assert "cannot be a study code" in tablet.refusal(code="Ann Lee")
         assert len(site.export()["participants"]) == 1
+
+    def test_an_earlier_form_neither_opens_nor_takes_a_code_nor_ends_the_sitting(self, site, link):
+        tablet = Kiosk(link, site)
+        form = tablet.client.get(link).location
+        person = tablet.start("K1")
+        assert "key=" not in form
+        assert not tablet.opens(form)
+        assert tablet.client.post(form, data={"code": "K1", "resume": "yes"}).status_code == 403
+        assert tablet.opens(person.address)
 
     def test_someone_who_declines_leaves_nothing_and_their_code_stays_free(self, site, link):
         tablet = Kiosk(link, site)
