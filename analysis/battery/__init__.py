@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from analysis.report import Report
 
+FEWEST_TIMES = 3  # that a score of time needs
+MOST_MISSES = 3  # with no press between them, after which the player is taken to be away
 UNVALIDATED = (
     "These are Laybench's own versions of standard tasks and scores, for research only. They are not the instrument "
     "of Haarsma and colleagues (2020), and they have not been validated."

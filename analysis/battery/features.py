@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
+from analysis.battery.disturbances import UNDISTURBED, is_disturbed, is_replayed, with_marks
 from analysis.battery.scoring import with_clean_times
 from analysis.battery.tasks import TASKS
 
@@ -34,21 +35,21 @@ def features(trials: pd.DataFrame, *, tasks: Sequence[str] | None = None) -> pd.
 def usable_trials(trials: pd.DataFrame, task: str) -> pd.DataFrame:
     """One task's scored trials, for those who played them all and had at least half of them undisturbed.
 
-    A disturbed trial, one that was hidden or resumed, loses its time. In a speeded task it is left out whole.
+    A replayed trial is left out whole, as is any disturbed trial of a speeded task. Any other loses only its time.
     """
     scores = TASKS[task]
-    numbers = [*NUMBERS, *scores.numbers]
-    rows = trials.loc[(trials["task"] == task) & (trials["practice"] == 0), [*LABELS, *numbers]]
+    numbers = [*NUMBERS, *UNDISTURBED, *scores.numbers]
+    rows = with_marks(trials[(trials["task"] == task) & (trials["practice"] == 0)])[[*LABELS, *numbers]]
     rows = rows.fillna({"trial_type": ""})
     rows = rows.astype(dict.fromkeys(numbers, float) | dict.fromkeys(LABELS, "category"))
     rows = scores.prepare(rows.sort_values(["participant", "trial"], ignore_index=True))
-    undisturbed = (rows["hidden"] == 0) & (rows["resumed"] == 0)
+    undisturbed = ~is_disturbed(rows)
     by_person = undisturbed.groupby(rows["participant"], observed=True)
     played_all = by_person.transform("count") == rows["scheduled"]
     usable = played_all & (by_person.transform("mean") >= 0.5)
     if scores.speeded:
         return with_clean_times(rows[usable & undisturbed])
-    return rows.assign(rt_ms=rows["rt_ms"].where(undisturbed))[usable]
+    return rows.assign(rt_ms=rows["rt_ms"].where(undisturbed))[usable & ~is_replayed(rows)]
 
 
 def score(task: str, usable: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.battery.disturbances import UNDISTURBED, with_marks
 from analysis.battery.features import LABELS, NUMBERS
 from analysis.battery.tasks import TASKS
 from analysis.errors import InputError
@@ -12,7 +13,7 @@ from analysis.export.format import Settings, table_file
 from analysis.export.reader import RESAVED, open_table, read_settings
 from analysis.tables import Table
 
-_FLAGS = ("practice", "hidden", "resumed", "correct")
+_FLAGS = ("practice", "hidden", "resumed", "interrupted", "correct")
 _MAY_BE_EMPTY = ("correct", "rt_ms")
 
 
@@ -40,7 +41,9 @@ def _labels(table: Table, name: str) -> pd.Series:
 
 def _trials(table: Table, people: pd.DataFrame) -> pd.DataFrame:
     trials = pd.DataFrame({name: _labels(table, name).astype("category") for name in ("task", "input", *LABELS)})
-    for name in NUMBERS:
+    trials["practice_outcome"] = _labels(table, "practice_outcome") if "practice_outcome" in table else ""
+    numbers = [*NUMBERS, *(name for name in UNDISTURBED if name in table)]
+    for name in numbers:
         trials[name] = table.binary(name) if name in _FLAGS else table.numbers(name)
 
     def refuse(column: str, wrong: pd.Series, problem: str) -> None:
@@ -50,7 +53,7 @@ def _trials(table: Table, people: pd.DataFrame) -> pd.DataFrame:
     refuse("task", ~trials["task"].isin(list(TASKS)), f"is not one of the tasks: {', '.join(TASKS)}.")
     strangers = ~trials["participant"].isin(people["participant"])
     refuse("participant", strangers, f"is not in {table_file('participants')}.")
-    for name in NUMBERS:
+    for name in numbers:
         if name not in _MAY_BE_EMPTY:
             refuse(name, trials[name].isna(), "is not a value.")
     repeats = trials.duplicated(["participant", "task", "practice", "trial"])
@@ -60,4 +63,4 @@ def _trials(table: Table, people: pd.DataFrame) -> pd.DataFrame:
         trials[name] = table.numbers(name)
         # No time or count is negative. A large one, such as 999 ms, is real, since the export writes no codes.
         refuse(name, trials[name] < 0, "looks like a code for a missing value. Leave the cell empty.")
-    return trials
+    return with_marks(trials)

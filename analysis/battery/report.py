@@ -7,11 +7,12 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from analysis.battery import UNVALIDATED
+from analysis.battery import FEWEST_TIMES, MOST_MISSES, UNVALIDATED
+from analysis.battery.disturbances import is_disturbed
 from analysis.battery.features import score, tasks_in, usable_trials
 from analysis.battery.reading import BatteryExport
 from analysis.battery.reliability import FEWEST_PEOPLE, split_half
-from analysis.battery.scoring import FASTEST_MS, FEWEST_TIMES, OUTLIER_SDS
+from analysis.battery.scoring import FASTEST_MS, OUTLIER_SDS
 from analysis.battery.tasks import TASKS
 from analysis.errors import InputError
 from analysis.report import Report, Table, new_figure
@@ -20,8 +21,10 @@ from analysis.report.words import MISSING, count, number, percent
 SPREAD = {"count": "people", "std": "sd", "25%": "q1", "50%": "median", "75%": "q3"}
 RULES = (
     "Practice is not scored. A task counts for someone who played all of its trials, and at least half of them "
-    "undisturbed: with the tab in view, and not straight after a reload. A disturbed trial loses its time, and in a "
-    "speeded task is left out whole. Times in speeded tasks are those of right responses, without any under "
+    "undisturbed: at the first attempt, with the tab in view, and neither straight after a stop nor among "
+    f"{MOST_MISSES} or more misses in a row. A replayed trial is left out. Any other disturbed trial loses its time, "
+    "and in a speeded task is left out whole. "
+    "Times in speeded tasks are those of right responses, without any under "
     f"{FASTEST_MS} ms or over {OUTLIER_SDS} standard deviations from the person's mean for that type of trial. A "
     f"score of time needs {FEWEST_TIMES} times. No person is left out for an extreme score."
 )
@@ -72,20 +75,20 @@ def _participation(trials: pd.DataFrame, scores: dict[str, pd.DataFrame]) -> Tab
     for task in tasks_in(trials):
         played = trials[trials["task"] == task]
         inputs = played.loc[played["input"] != "", "input"]
-        disturbed = (played["hidden"] + played["resumed"]) > 0
         rows.append(
             [
                 TASKS[task].title,
                 f"{played['participant'].nunique():,}",
                 f"{len(scores.get(task, ())):,}",
-                percent(disturbed.mean()),
+                f"{(played['practice_outcome'] == 'failed').sum():,}",
+                percent(is_disturbed(played).mean()),
                 percent((inputs == "touch").mean()),
                 percent((inputs == "key").mean()),
             ]
         )
     return Table(
         title="People and trials in each task",
-        columns=["Task", "Began", "Scored", "Disturbed trials", "By touch", "By keyboard"],
+        columns=["Task", "Began", "Scored", "Failed practice", "Disturbed trials", "By touch", "By keyboard"],
         rows=rows,
         footnote="Devices differ in their delays, so compare plain times only among people who used the same kind.",
     )

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 import pandas as pd
 from pandas.api.typing import SeriesGroupBy
 
+from analysis.battery import FEWEST_TIMES
+
 FASTEST_MS = 150
 OUTLIER_SDS = 3
-FEWEST_TIMES = 3
 
 Score = Callable[[pd.DataFrame], pd.Series]
 
@@ -25,7 +26,7 @@ class Scores:
     """One task's features. `prepare` adds columns that depend on the order of trials, before any are left out."""
 
     title: str
-    speeded: bool = False  # if so, a trial that was hidden or resumed says nothing, and is left out whole
+    speeded: bool = False  # if so, a disturbed trial says nothing, and is left out whole
     numbers: tuple[str, ...] = ()  # the task's own columns that its features use
     paired_by: str = "trial_type"  # trials that are alike in this go to opposite halves, for reliability
     prepare: Callable[[pd.DataFrame], pd.DataFrame] = lambda trials: trials
@@ -45,6 +46,12 @@ def _grouped(trials: pd.DataFrame, column: str, where: dict[str, object]) -> Ser
 def per_person(trials: pd.DataFrame, column: str, how: str = "mean", **where: object) -> pd.Series:
     """Sum up a column over the trials that have the values in `where`."""
     return _grouped(trials, column, where).agg(how)
+
+
+def out_of_all(trials: pd.DataFrame, column: str) -> pd.Series:
+    """The sum of a column, scaled up to the task's full length, so that a trial that is left out does not lower it."""
+    scheduled = per_person(trials, "scheduled", "first")
+    return per_person(trials, column, "sum") * scheduled / per_person(trials, column, "count")
 
 
 def times(trials: pd.DataFrame, column: str = "clean_ms", how: str = "mean", **where: object) -> pd.Series:

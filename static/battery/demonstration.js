@@ -20,6 +20,15 @@ class ScriptedStage extends Stage {
     Object.assign(this, { script, hand });
   }
 
+  /** The buttons are only to be watched. */
+  offer(choices) {
+    super.offer(choices);
+    for (const button of part("controls").children) button.tabIndex = -1;
+  }
+
+  /** The voice is busy with the caption. */
+  announce() {}
+
   /** A stimulus stays for as long as its caption does. */
   show(...nodes) {
     if (nodes.length) super.show(...nodes);
@@ -32,7 +41,7 @@ class ScriptedStage extends Stage {
     const [box, frame] = [this.button(value), part("stage")].map((node) => node.getBoundingClientRect());
     const left = `${(100 * (box.x + box.width * 0.8 - frame.x)) / frame.width}%`;
     styled(this.hand, { left, bottom: `calc(${frame.bottom - box.bottom}px - 1.1rem)` });
-    await this.pause(value === this.presses.at(-1) ? REPEAT_MS : AIM_MS);
+    await this.pause(value === this.presses[this.presses.length - 1] ? REPEAT_MS : AIM_MS);
     this.presses.push(value);
     this.blink(value);
     return value;

@@ -6,6 +6,9 @@ export const root = part("battery");
 export const setup = JSON.parse(root.dataset.setup);
 export const say = (key, values = {}) => setup.words[key].replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
 
+/** A battery with brief feedback is as brief in its other pauses. */
+export const brief = (ms) => Math.min(ms, setup.feedback_ms);
+
 export function styled(node, properties) {
   for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);
   return node;

@@ -1,115 +1,106 @@
-// Take a player through the trials that the server says are due. Each is stored before the next is known.
-import { SETTLE_MS, hiddenTime, respond, run } from "../engine.js";
-import { unveil } from "../loading.js";
-import { demonstrate } from "./demonstration.js";
-import { art, element, loadArt, part, root, say, setup, sleep, tell } from "./page.js";
+// Take a player through the trials that the server says are due, and stop whenever they may not be there.
+import { hiddenTime, respond, run } from "../engine.js";
+import { brief, loadArt, part, root, setup, sleep, tell } from "./page.js";
+import { getReady, introduce, stop } from "./screens.js";
 import { narrate } from "./speech.js";
-import { Stage } from "./stage.js";
+import { Stage, stillFor } from "./stage.js";
 
-const GET_READY_MS = 800;
 const RETRY_MS = 2000;
+const STALL_MS = 2000; // after waiting this much longer than usual, a player no longer expects a trial
+const STILL_MS = 700;
+const PAGE = Math.random().toString(36).slice(2); // by which the server tells a new page from a repeated request
 
-/** A battery with brief feedback is as brief in its other pauses. */
-const pause = (ms) => sleep(Math.min(ms, setup.feedback_ms));
+/** One task's practice, or its scored trials. */
+class Round {
+  misses = 0;
+  mustStop = false;
 
-function setScreen(name, due, label) {
-  root.dataset.screen = name;
-  part("talk").hidden = name !== "talk";
-  part("stage").hidden = name === "talk";
-  part("stage").inert = name === "demonstration";
-  part("actions").hidden = name === "play";
-  part("again").hidden = name !== "demonstration";
-  for (const id of ["scene", "controls"]) part(id).replaceChildren();
-  const game = say("battery_place", { place: setup.tasks[due.task].place, total: Object.keys(setup.tasks).length });
-  part("place").textContent = label ? `${game} · ${say(label)}` : game;
-  Object.assign(part("progress"), { max: due.count, value: due.number - 1 });
+  constructor(first, task) {
+    this.due = first;
+    this.task = task;
+    this.settings = setup.tasks[first.task];
+  }
+
+  /** Resolves to the trial that is due after it, or to null if the games are over. */
+  async play() {
+    const first = this.due;
+    await introduce(first, this.task);
+    const ready = getReady(first);
+    this.store({ begins: PAGE });
+    const { next } = await this.waitFor(this.stored, 0);
+    if (next?.position !== first.position) return next;
+    await ready;
+    while (this.due && this.due.position - this.due.number === first.position - first.number) {
+      this.due = await this.playTrial();
+    }
+    await stillFor(brief(STILL_MS));
+    return this.due;
+  }
+
+  /** Reports go out in order, each until it is on disk. `stored` resolves to the reply to the latest. */
+  store(fields) {
+    const report = { position: this.due.position, task: this.due.task, presses: [], ...fields };
+    this.stored = Promise.resolve(this.stored).then(() => respond(root.dataset.trials, { trials: [report] }));
+  }
+
+  async waitFor(reply, usualMs) {
+    const since = performance.now();
+    const arrived = await reply;
+    if (performance.now() - since > usualMs + STALL_MS) this.mustStop = true;
+    return arrived;
+  }
+
+  /** Resolves to the next trial, when it is time to show it. */
+  async playTrial() {
+    const { is_timed, gap_ms } = this.settings;
+    const interrupted = this.mustStop;
+    if (interrupted) {
+      await this.stored;
+      await stop(this.due, this.task);
+      this.mustStop = false;
+      this.misses = 0;
+    }
+    const stage = new Stage();
+    hiddenTime.restart();
+    root.dataset.position = this.due.position;
+    document.body.classList.toggle("timing", is_timed); // no notice about an earlier report may distract from it
+    await this.task.play(stage, this.due.shown);
+    document.body.classList.remove("timing");
+    const gap = sleep(gap_ms);
+    const hidden_ms = hiddenTime.lap();
+    const earlier = this.stored;
+    this.store({ presses: stage.presses, ...stage.times, hidden_ms, interrupted });
+
+    if (stage.presses.length) this.misses = 0;
+    if (stage.isMissed) this.misses += 1;
+    if (this.misses >= setup.most_misses || (is_timed && hidden_ms !== null)) this.mustStop = true;
+    const { next, feedback } = await this.waitFor(this.following(earlier), gap_ms);
+    part("progress").value = this.due.number;
+    if (feedback) await showFeedback(feedback);
+    await gap;
+    if (!is_timed) await stillFor(brief(STILL_MS));
+    return next;
+  }
+
+  /** The reply before this trial may have brought the next. Play is then one trial ahead of the server, and no more. */
+  async following(earlier) {
+    const ahead = (await earlier).next?.ahead;
+    return ahead?.position === this.due.position + 1 ? { next: ahead } : this.stored;
+  }
+}
+
+async function showFeedback({ text, correct }) {
+  tell(text, { true: "right", false: "wrong" }[correct]);
+  await Promise.all([narrate(text), sleep(setup.feedback_ms * (correct ? 0.5 : 1))]);
   tell();
-  unveil(root);
-  root.focus({ preventScroll: true });
-  scrollTo(0, 0); // on a small screen, the button that led here may have been far down
 }
-
-/** Resolves to the id of the button that is chosen. */
-async function choice(label) {
-  const onward = Object.assign(part("onward"), { textContent: say(label), ariaDisabled: true });
-  onward.focus({ preventScroll: true });
-  await pause(SETTLE_MS);
-  onward.ariaDisabled = false;
-  return new Promise((resolve) => (onward.onclick = part("again").onclick = (event) => resolve(event.currentTarget.id)));
-}
-
-function talk(due, task, text, label) {
-  setScreen("talk", due);
-  part("emblem").replaceChildren(art(task.drawings[0], ""));
-  part("lines").replaceChildren(...text.split("\n").filter(Boolean).map((line) => element("p", "", line)));
-  narrate(`${part("title").textContent}\n${text}`);
-  return choice(label);
-}
-
-async function introduce(due, task) {
-  root.dataset.task = due.task;
-  part("title").textContent = say(`${due.task}_title`);
-  const { examples, has_practice } = setup.tasks[due.task];
-  const instructions = say(`${due.task}_instructions`);
-  if (due.number > 1 || (has_practice && !due.practice)) return talk(due, task, instructions, "battery_resume");
-  await talk(due, task, instructions, "battery_show");
-  for (let chosen; chosen !== "onward"; ) {
-    const showing = new AbortController();
-    setScreen("demonstration", due, "battery_watch");
-    demonstrate(due.task, task, examples, showing.signal).then(() => tell(say("battery_watched")));
-    chosen = await choice(due.practice ? "battery_try" : "battery_start");
-    showing.abort();
-  }
-}
-
-/** Play one trial, and return the next. */
-async function playTrial(due, task, resumed) {
-  const stage = new Stage();
-  hiddenTime.restart();
-  root.dataset.position = due.position;
-  await task.play(stage, due.shown);
-  const report = {
-    position: due.position,
-    task: due.task,
-    presses: stage.presses,
-    ...stage.times,
-    hidden_ms: hiddenTime.lap(),
-    resumed,
-  };
-  const gap = sleep(setup.tasks[due.task].gap_ms);
-  const reply = await respond(root.dataset.trials, { trials: [report] });
-  part("progress").value = due.number;
-  if (reply.feedback) {
-    const { text, correct } = reply.feedback;
-    tell(text, { true: "right", false: "wrong" }[correct]);
-    await Promise.all([narrate(text), sleep(setup.feedback_ms * (correct ? 0.5 : 1))]);
-    tell();
-  }
-  await gap;
-  return reply.next;
-}
-
-let last = null; // the trial played before, on this page
 
 async function play(due) {
   // A module that failed to arrive is not asked for again until the page is loaded anew.
   const task = await import(`./tasks/${due.task}.js`).catch(() => null);
   if (!task) return sleep(RETRY_MS);
-  if (due.task !== last?.task || due.practice !== last.practice) {
-    await loadArt(["hand", ...task.drawings]);
-    if (due.task === last?.task) await talk(due, task, say("battery_for_real"), "battery_start");
-    else await introduce(due, task);
-    setScreen("play", due, due.practice && "battery_practice");
-    narrate("");
-    await pause(GET_READY_MS);
-  }
-  const resumed = !last && (due.position > 1 || isReload());
-  last = due;
-  return playTrial(due, task, resumed);
-}
-
-function isReload() {
-  return performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  await loadArt(["hand", ...task.drawings]);
+  return new Round(due, task).play();
 }
 
 run(setup.due, play);

@@ -1,12 +1,16 @@
 // One trial: what a task draws on, and the clock and the presses that are reported for it.
 import { nextFrame } from "../engine.js";
+import { fitLabels } from "./layout.js";
 import { element, part, root, sleep } from "./page.js";
+import { narrate } from "./speech.js";
 
 let buttons = []; // they outlast a trial, so that the focus does too
+let lastInput = 0;
 
 export class Stage {
   presses = [];
   times = { rt_ms: null, duration_ms: null, input: null };
+  isMissed = false; // a deadline passed, and a press was called for
   pause = sleep;
 
   /** Each choice has a `value`, a `label`, and a `key` as `KeyboardEvent.key` gives it. `hint` and `icon` are optional. */
@@ -15,12 +19,15 @@ export class Stage {
     if (buttons.length === choices.length && buttons.every(same)) return;
     const hadFocus = buttons.indexOf(document.activeElement);
     buttons = choices.map((choice) => {
-      const hint = Object.assign(element("kbd", "", choice.hint ?? choice.key), { ariaHidden: "true" });
+      const hint = element("kbd", "", choice.hint ?? choice.key);
+      hint.setAttribute("aria-hidden", true);
       const button = element("button", "", choice.icon ?? "", element("span", "", choice.label), hint);
       button.setAttribute("aria-keyshortcuts", choice.key === " " ? "Space" : choice.key);
       return Object.assign(pressable(button, choice.value), { type: "button", choice });
     });
     part("controls").replaceChildren(...buttons);
+    part("controls").classList.toggle("many", buttons.length > 3);
+    fitLabels();
     buttons[hadFocus]?.focus();
   }
 
@@ -28,6 +35,11 @@ export class Stage {
 
   show(...nodes) {
     part("scene").replaceChildren(...nodes);
+  }
+
+  /** Read out words that the player needs, if the voice is on. Resolves when they have been read. */
+  announce(text) {
+    return narrate(text);
   }
 
   /** Draw in one frame, and start the clock when the next begins, which is when that one reaches the screen. */
@@ -40,11 +52,12 @@ export class Stage {
   }
 
   /** A trial with one press at most: a wait, the stimulus, and a deadline. */
-  async flash({ lead_ms, deadline_ms }, waiting, stimulus) {
+  async flash({ lead_ms, deadline_ms }, waiting, stimulus, callsForPress = true) {
     this.show(waiting);
     await this.pause(lead_ms);
     await this.reveal(stimulus);
-    await this.press({ deadline: deadline_ms });
+    const value = await this.press({ deadline: deadline_ms });
+    this.isMissed = callsForPress && !value;
     this.show();
   }
 
@@ -78,7 +91,7 @@ export class Stage {
 
   /** Dim the buttons that are not among `only`. */
   allow(only) {
-    for (const button of buttons) button.ariaDisabled = Boolean(only && !only.includes(button.choice.value));
+    for (const button of buttons) button.setAttribute("aria-disabled", Boolean(only && !only.includes(button.choice.value)));
   }
 
   blink(value) {
@@ -94,13 +107,18 @@ export function pressable(node, value) {
   return node;
 }
 
+/** Resolves once nothing has been pressed for `ms`, so that a run of taps cannot spill into what comes next. */
+export async function stillFor(ms) {
+  while (performance.now() < lastInput + ms) await sleep(lastInput + ms - performance.now());
+}
+
 function valueOf(event) {
   const touched = event.target.closest?.("[data-press]")?.dataset.press;
   if (event.type === "pointerdown") return event.button === 0 && touched;
   if (event.type === "click") return event.detail === 0 && touched; // from a screen reader or a switch
   if (event.repeat || !isForTheGame(event)) return null;
-  if (touched && ["Enter", " "].includes(event.key)) return touched;
-  return chosenBy(event)?.value;
+  // A key that the rules name does what they say, whichever button has the focus.
+  return chosenBy(event)?.value ?? (["Enter", " "].includes(event.key) && touched);
 }
 
 const chosenBy = (event) => buttons.find(({ choice }) => choice.key === event.key || `Digit${choice.key}` === event.code)?.choice;
@@ -111,7 +129,10 @@ function isForTheGame(event) {
 }
 
 // A game's keys neither scroll nor click, and a finger or a mouse neither moves the focus nor opens a menu.
-addEventListener("keydown", (event) => {
-  if (isForTheGame(event) && (chosenBy(event) || ["Enter", " "].includes(event.key))) event.preventDefault();
-});
+for (const type of ["keydown", "keyup"]) {
+  addEventListener(type, (event) => {
+    if (isForTheGame(event) && (chosenBy(event) || ["Enter", " "].includes(event.key))) event.preventDefault();
+  });
+}
+for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => (lastInput = performance.now()));
 for (const type of ["mousedown", "contextmenu"]) part("stage").addEventListener(type, (event) => event.preventDefault());

@@ -14,6 +14,7 @@ BRISK = {"practice": 1, "gap_ms": 20}
 SPEEDED = {**BRISK, "lead_ms": 20, "deadline_ms": 60_000}
 SHORT = {
     "feedback_ms": 50,
+    "short_form": True,
     "tasks": {
         "flanker": {**SPEEDED, "trials": 4},
         "balloon": {**BRISK, "trials": 2, "max_pumps": 4},

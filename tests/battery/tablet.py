@@ -42,6 +42,9 @@ class Tablet:
     def go_on(self):
         self.page.keyboard.press("Enter") if self.by == "key" else self.touch("#onward")
 
+    def to_trial(self):
+        return self.play(until=lambda seen: seen["screen"] == "play")
+
     def play_trial(self, seen):
         """Play rightly, except that every plant is picked, and the first word is chosen for the eyes."""
         for value in self._presses(seen):

@@ -69,6 +69,7 @@ def test_every_exported_feature_agrees_with_the_plain_rules(simulated_tables):
     for (person, task), own in simulated_tables["trials"].query("practice == 0").groupby(["participant", "task"]):
         ours = exported.loc[person].filter(regex=f"^{task}_")
         if len(own) == own["scheduled"].iloc[0]:
+            assert not own["interrupted"].any()
             complete += 1
             assert ours.tolist() == pytest.approx(plain_scores(task, list(own.itertuples())), nan_ok=True), task
         else:
@@ -103,9 +104,29 @@ def test_a_disturbed_trial_of_a_self_paced_task_keeps_its_answer_and_loses_its_t
     assert one_person("eyes", rows[2:] + rows[3:]).drop("participant").isna().all()
 
 
-def test_someone_who_never_taps_has_error_rates_and_no_time():
-    rows = [{"trial_type": "go", "correct": 0, "rt_ms": None}] * 4 + [{"trial_type": "no_go", "rt_ms": None}] * 4
-    assert one_person("go_no_go", rows).tolist()[1:] == pytest.approx([0, 1, 0, nan, nan, nan], nan_ok=True)
+HIT = {"trial_type": "go", "rt_ms": 400}
+MISS = {"trial_type": "go", "correct": 0, "rt_ms": None}
+HELD = {"trial_type": "no_go", "rt_ms": None}
+
+
+def test_a_game_that_played_itself_out_has_no_score():
+    assert one_person("go_no_go", [HIT, *[MISS, MISS, MISS, HELD] * 3]).drop("participant").isna().all()
+
+
+def test_two_misses_are_errors_and_three_are_an_absence():
+    rows = [HIT, HIT, MISS, HELD, MISS, HIT, HIT, MISS, HELD, MISS, MISS, HIT, HIT]
+    assert one_person("go_no_go", rows)["go_no_go_omission_rate"] == pytest.approx(2 / 8)
+
+
+def test_a_replayed_trial_counts_in_no_feature():
+    towers = [{"moves": 8, "optimum": 6, "rt_ms": 900, "attempt": 1}] * 3
+    scores = one_person("tower", [*towers, {"moves": 6, "optimum": 6, "rt_ms": 50, "attempt": 2}])
+    assert scores.tolist()[1:] == [2, 0, 900]
+    played = [(5, 1, 1), (4, 0, 1), (6, 0, 1), (16, 0, 2), (9, 0, 1)]
+    balloons = [
+        {"pumps": n, "burst": burst, "attempt": attempt, "burst_at": 17, "rt_ms": 9} for n, burst, attempt in played
+    ]
+    assert one_person("balloon", balloons).tolist()[1:] == pytest.approx([19 / 3, 5 / 4, 4 - 6])
 
 
 def test_split_half_reliability_agrees_with_a_plain_calculation(simulated_tables):

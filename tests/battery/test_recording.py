@@ -47,15 +47,26 @@ def test_simultaneous_reports_of_one_trial_store_one_row(short):
     assert len(short.export()["trials"]) == 1
 
 
-def test_withdrawal_deletes_the_trials_and_takes_no_more(short):
-    person = short.enter()
+def test_withdrawal_deletes_the_trials_and_takes_no_more(site):
+    site.launch(write_battery(site.folder, words={"withdrawn_text": "Bye."}))
+    person = site.enter()
     due = play(person, 6)
     person.post("/withdraw")
     assert report(person, due, good_presses(due)).status_code == 409
     assert report(person, {"position": 1, "task": "flanker"}, ["left"]).status_code == 409
     assert "Player 2 was a computer" in person.page()
-    export = short.export()
+    export = site.export()
     assert export["trials"].empty and export["features"].empty
+
+
+def test_only_what_an_earlier_page_was_sent_counts_as_seen_before(site):
+    site.launch(write_battery(site.folder, order=["flanker", "tower"], tasks={"tower": {"practice": 0}}))
+    person = site.enter()
+    due = play(person, 1)
+    for page, trials in [("one", 0), ("one", 1), ("two", 0), ("three", 3), ("four", 2)]:
+        assert report(person, due, [], begins=page).json == {"feedback": None, "next": due}
+        due = play(person, trials)
+    assert site.export()["trials"]["attempt"].tolist() == [1, 1, 3, 3, 1, 1, 1]
 
 
 class TestOnOneDatabase:
@@ -103,6 +114,24 @@ class TestOnOneDatabase:
             told.append(json.dumps([due, "" if due["practice"] else reply]))
             due = reply["next"]
         assert not [word for word in ("seed", "optimum", "answer", ".svg", "congruent") if word in "".join(told)]
+
+    def test_only_a_scored_timed_trial_is_sent_ahead(self, short):
+        person = short.enter()
+        due = setup_of(person)["due"]
+        while due:
+            following = report(person, due, good_presses(due)).json["next"]
+            is_timed = due["task"] in ("flanker", "go_no_go", "stroop")
+            if is_timed and not due["practice"] and due["number"] < due["count"]:
+                assert due["ahead"].items() <= following.items()
+            else:
+                assert due["ahead"] is None
+            due = following
+
+    def test_what_the_page_noticed_is_flagged(self, short):
+        person = short.enter()
+        body = {"trials": [{"position": 1, "task": "flanker", "presses": []}], "noticed": ["translated"]}
+        person.client.post(f"{person.address}/battery/trials", json=body)
+        assert short.export()["participants"]["flags"].tolist() == ["translated"]
 
     def test_an_image_is_known_to_each_player_by_another_address(self, short):
         people = [short.enter(), short.enter()]

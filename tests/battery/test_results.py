@@ -51,6 +51,15 @@ def test_a_pilot_can_be_analysed_as_soon_as_one_person_has_completed_a_task(shor
     assert "Reliability needs at least 10 people" in short.run("analyze")
 
 
+def test_an_export_from_before_attempts_were_counted_gives_the_same_features(simulated, simulated_tables, tmp_path):
+    copy = shutil.copytree(simulated, tmp_path / "copy")
+    older = simulated_tables["trials"].drop(columns=["attempt", "interrupted", "practice_outcome"])
+    older.to_csv(copy / table_file("trials"), index=False)
+    expected = simulated_tables["features"].set_index("participant").dropna(how="all")
+    found = report_for(copy).frames["features"].set_index("participant")[list(expected)]
+    assert found.to_numpy() == pytest.approx(expected.to_numpy(), nan_ok=True)
+
+
 def test_a_resaved_export_gives_the_same_results_and_a_damaged_one_names_the_line(
     simulated, simulated_tables, tmp_path
 ):

@@ -11,6 +11,7 @@ from tests.support.server import ROOT
 from webapp.battery.spec import BatterySpec
 from webapp.battery.tasks import TASKS
 from webapp.paths import STATIC
+from webapp.studies.file import freeze_file
 from webapp.studyfile.shape import sections_in
 from webapp.studyfile.spec import StudySpec
 
@@ -62,11 +63,35 @@ def test_a_researchers_own_images_are_served_after_their_folder_is_gone(site):
         ({"tasks": {"stroop": {"colours": [{"name": "red", "ink": "red"}] * 2}}}, "is not a colour"),
         ({"tasks": {"eyes": {"trials": 31}}}, "31 trials need as many faces"),
         ({"tasks": {"eyes": {"folder": "nowhere"}}}, "There is no image"),
+        ({"short_form": False}, "tasks.stroop.trials: With fewer than 15 trials"),
+        (
+            {"tasks": {"stroop": {"colours": [{"name": "red", "ink": "#ff5a47"}, {"name": "blue", "ink": "#0000ff"}]}}},
+            'tasks.stroop.colours[2].ink: "#0000ff" is too dark',
+        ),
+        ({"tasks": {"stroop": {"drug": [" "]}}}, "tasks.stroop.drug: A word is blank"),
+        (
+            {"words": {"balloon_bank": "", "battery_start": " "}},
+            "words.battery_start, words.balloon_bank: Players need",
+        ),
         ({"tasks": {"tower": {"easiest": 5}}}, "Keep easiest no higher than hardest"),
     ],
 )
 def test_a_mistake_is_named_with_its_remedy(site, changes, message):
     assert message in site.launch(write_battery(site.folder, **changes), ok=False)
+
+
+def test_each_feature_can_be_had_from_the_fewest_trials_and_one_cannot_from_fewer(site):
+    def missing(name, change):
+        tasks = {task: {"trials": rules.fewest_trials() + change, "practice": 0} for task, rules in played.items()}
+        site.launch(write_battery(site.folder, name=name, tasks=tasks, order=list(played)))
+        play(site.enter())
+        scores = site.export()["features"].iloc[0]
+        return {task for task in played if scores.filter(regex=f"^{task}_").isna().any()}
+
+    played = freeze_file(write_battery(site.folder)).spec.played.copy()
+    del played["balloon"]  # whose change after a burst also depends on the order of the balloons
+    assert missing("enough", 0) == set()
+    assert missing("fewer", -1) == set(played)
 
 
 def grade(text):

@@ -20,6 +20,7 @@ CONDITIONS = {"detailed": {"answer": "both", "advice": "after", "bonus": {"rule"
 CHECK = [{"text": "What do you do?", "options": ["Predict", "Sing"], "answer": "Predict"}]
 RIGHT = {"check-1": "Predict"}
 SHOWN = ("position", "stage", "total", "vignette", "question", "advice", "first")
+PLAYED = ("position", "task", "practice", "number", "count", "shown")
 EXPORTED = {
     "participants": ["participant", "status", "accuracy", "answered", "failed_checks", "base_cents", "bonus_cents"],
     "answers": ["participant", "position", "stage", "case", "is_catch", "answer", "probability", "outcome"],
@@ -46,7 +47,7 @@ def play_on(person):
     while due:
         reply = report(person, due, good_presses(due)).json
         image = due["shown"].pop("image", None)
-        seen.append([due, image and image.rpartition("/")[2], reply["feedback"]])
+        seen.append([{key: due[key] for key in PLAYED}, image and image.rpartition("/")[2], reply["feedback"]])
         due = reply["next"]
     return seen
 

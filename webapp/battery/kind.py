@@ -20,7 +20,7 @@ from webapp.timeline.kind import Kind, Settlement
 from webapp.timeline.steps import Sitting, Step
 
 FASTEST_MS = 150
-MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target"}
+MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target", "short_form", "words"}
 
 
 def freeze(spec: BatterySpec, shared: dict[str, Any], assets: Assets, problems: Problems) -> BatteryStudy:
@@ -28,10 +28,27 @@ def freeze(spec: BatterySpec, shared: dict[str, Any], assets: Assets, problems: 
 
     images: dict[str, Image] = {}
     digests: dict[str, dict[str, str]] = {}
+    _check_playable(spec, problems)
     for name, task in spec.played.items():
         with problems.at(f"tasks.{name}"):
             digests[name] = task.gather_images(assets, images)
     return BatteryStudy(spec=spec, **shared, opening_html=markdown(spec.instructions), digests=digests, images=images)
+
+
+def _check_playable(spec: BatterySpec, problems: Problems) -> None:
+    """These are no part of the spec's shape, because a study that was launched without them must still open."""
+    for key in spec.word_keys():
+        if key in spec.words and not spec.words[key].strip():
+            problems.add(f"words.{key}", "Players need this text. Write one, or leave the key out.")
+    for name, task in spec.played.items():
+        for key, message in task.problems():
+            problems.add(f"tasks.{name}.{key}", message)
+        if task.trials < task.fewest_trials() and not spec.short_form:
+            problems.add(
+                f"tasks.{name}.trials",
+                f"With fewer than {task.fewest_trials()} trials, some of this task's features are empty for everyone. "
+                "Raise it, or set short_form = true at the top of the file if you only want to try the games.",
+            )
 
 
 def preview(study: BatteryStudy) -> list[str]:
@@ -40,6 +57,9 @@ def preview(study: BatteryStudy) -> list[str]:
         f"about {minutes_of_play(task):.1f} minutes of play"
         for name, task in study.spec.played.items()
     ]
+    too_short = [name for name, task in study.spec.played.items() if task.trials < task.fewest_trials()]
+    if too_short:
+        lines.append(f"This is a short form. Some features will be empty for everyone in: {', '.join(too_short)}.")
     return [*lines, UNVALIDATED]
 
 

@@ -11,6 +11,7 @@ from webapp.battery.tasks import TASKS
 from webapp.studyfile.problems import Problems
 from webapp.studyfile.section import Prose, Section
 from webapp.studyfile.spec import StudySpec
+from webapp.words import default_words
 
 if TYPE_CHECKING:
     Tasks = Section
@@ -24,6 +25,7 @@ class BatterySpec(StudySpec):
     target: Annotated[int, Field(ge=1, le=100_000)] = 200
     order: Annotated[list[str], Field(min_length=1)]
     feedback_ms: Pause = 1600
+    short_form: bool = False  # allows a task to be too short for some of its features
     tasks: Tasks
 
     @classmethod
@@ -48,3 +50,8 @@ class BatterySpec(StudySpec):
     @cached_property
     def played(self) -> dict[str, Task]:
         return {name: getattr(self.tasks, name) for name in self.order}
+
+    def word_keys(self) -> list[str]:
+        """The words of the games that are played."""
+        prefixes = tuple(f"{name}_" for name in ("battery", *self.order))
+        return [key for key in default_words() if key.startswith(prefixes)]

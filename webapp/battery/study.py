@@ -33,5 +33,8 @@ class BatteryStudy(FrozenStudy):
         return self.opening_html
 
     def result(self, *, correct: int, scored: int) -> str | None:
-        """What a task has to own up to is said whatever the study file's own debrief says."""
-        return " ".join(filter(None, (self.words.get(f"{name}_debrief") for name in self.spec.order)))
+        return self.disclosure()
+
+    def disclosure(self) -> str | None:
+        """What a task has to own up to is said whatever the study file's own words say."""
+        return " ".join(self.say(key) for key in self.spec.word_keys() if key.endswith("_debrief"))

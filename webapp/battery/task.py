@@ -1,12 +1,13 @@
 """What a task is: its table in the study file, its schedule, and the rules by which the server replays presses."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from random import Random
 from typing import Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from pydantic import Field
 
+from analysis.battery import FEWEST_TIMES
 from webapp.battery.player import Play, Player
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image
@@ -70,6 +71,14 @@ class Task(Section):
             previous = self.score(trial, play.presses, previous)
             yield play
 
+    def fewest_trials(self) -> int:
+        """With fewer scored trials, one of the task's features is empty however well someone plays."""
+        return FEWEST_TIMES
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        """The keys that would make the task unplayable, each with a message."""
+        return iter(())
+
     def gather_images(self, assets: Assets, gathered: dict[str, Image]) -> dict[str, str]:
         """Read the task's images with `gather_image`, and return their digests by name."""
         return {}
@@ -97,6 +106,11 @@ class SpeededTask(Task):
 
     def milliseconds(self, trial: Trial, play: Play) -> float:
         return trial["lead_ms"] + (play.duration_ms or self.deadline_ms) + self.gap_ms
+
+
+def blank_words(key: str, words: Iterable[str]) -> Iterator[tuple[str, str]]:
+    if not all(word.strip() for word in words):
+        yield key, "A word is blank, so players would see nothing. Write one."
 
 
 def only_press(presses: list[str], choices: Collection[str]) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from analysis.battery import UNVALIDATED
+from analysis.battery import MOST_MISSES, UNVALIDATED
 from analysis.export.format import ANSWER_COLUMNS, Condition, Settings, as_text
 from analysis.export.writer import DataTable
 from webapp import clock
@@ -33,7 +33,9 @@ STORED = {
     "duration_ms": "Milliseconds from the painted frame to the last press.",
     "input": "What made the first press: touch, mouse, pen, key or other.",
     "hidden": "1 if the tab was hidden at some time during the trial.",
-    "resumed": "1 for the first trial after a reload or a return, which may have been seen before.",
+    "resumed": "1 for a trial that may have been seen before a reload or a return. No feature uses it.",
+    "attempt": "1, plus the times that the trial may have been seen before a reload or a return.",
+    "interrupted": f"1 in a stretch of {MOST_MISSES} or more misses with no press, and just after the game stopped.",
 }
 SCORED = {
     "trial_type": "The kind of trial within its task, such as incongruent, no_go, drug or after_theft.",
@@ -41,6 +43,7 @@ SCORED = {
     "response": "What the player chose. Empty if they pressed nothing.",
     "expected": "The right response, in tasks where it is one of several words.",
     "correct": "1 if the response was right, otherwise 0. Empty in tasks that have no right response.",
+    "practice_outcome": "On the last trial of a timed task's practice: passed, repeated, or failed at the second go.",
 }
 RECEIVED = {"answered_at": "When the server stored the trial."}
 
@@ -105,9 +108,14 @@ class _Scorer:
     def _scored(self, rows: list[Row]) -> list[Row]:
         import pandas as pd
 
+        from analysis.battery.disturbances import is_absent
         from analysis.battery.features import features
 
-        frame = features(pd.DataFrame(rows, columns=self._columns), tasks=self._tasks)
+        table = pd.DataFrame(rows, columns=self._columns)
+        column = self._columns.index("interrupted")
+        for index in table.index[is_absent(table)]:  # an absence shows only after its first trials are stored
+            rows[index] = (*rows[index][:column], 1, *rows[index][column + 1 :])
+        frame = features(table, tasks=self._tasks)
         self._features += frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
         return rows
 

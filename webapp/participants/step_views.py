@@ -6,7 +6,7 @@ from typing import get_args
 from flask import Blueprint, abort, jsonify, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from webapp.battery.step import Reports
+from webapp.battery.reports import Reports
 from webapp.database import read, write
 from webapp.judgments.answers.base import Answer
 from webapp.participants import engine, records

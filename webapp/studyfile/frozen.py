@@ -80,6 +80,10 @@ class FrozenStudy(Frozen):
             rules.insert(0, self.say("payment_base", amount=self.money(base)))
         return [line for line in rules if line]
 
+    def disclosure(self) -> str | None:
+        """What the study kept from participants, which someone who withdraws is told too."""
+        return None
+
     def result(self, *, correct: int, scored: int) -> str | None:
         """A sentence for the debrief on how the participant did."""
         return None

@@ -2,11 +2,13 @@
 
 import pandas as pd
 
-from analysis.battery.scoring import Scores, per_person
+from analysis.battery.disturbances import is_replayed
+from analysis.battery.scoring import Scores, out_of_all, per_person
 
 
 def _with_last_balloon(trials: pd.DataFrame) -> pd.DataFrame:
-    return trials.assign(after_burst=trials.groupby("participant", observed=True)["burst"].shift())
+    burst = trials["burst"].mask(is_replayed(trials))  # nobody knows how its first attempt ended
+    return trials.assign(after_burst=burst.groupby(trials["participant"], observed=True).shift())
 
 
 def _change_after_burst(trials: pd.DataFrame) -> pd.Series:
@@ -24,7 +26,7 @@ SCORES.add(
     "Mean pumps on the balloons that did not burst.",
     lambda trials: per_person(trials, "pumps", burst=0),
 )
-SCORES.add("bursts", "Bursts", "Number of balloons that burst.", lambda trials: per_person(trials, "burst", "sum"))
+SCORES.add("bursts", "Bursts", "Number of balloons that burst.", lambda trials: out_of_all(trials, "burst"))
 SCORES.add(
     "change_after_burst",
     "Change after a burst",

@@ -6,6 +6,8 @@ export async function play(stage, { image, words }) {
   const face = Object.assign(await loaded(image), { className: "face", alt: say("eyes_picture") });
   stage.offer(words.map((label, place) => ({ value: `${place + 1}`, label, key: `${place + 1}` })));
   await stage.reveal(face);
+  stage.announce(words.join("\n"));
   await stage.press();
+  stage.announce("");
   face.classList.add("answered");
 }

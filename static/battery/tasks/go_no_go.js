@@ -6,5 +6,5 @@ export const drawings = ["carrot", "eggplant", "garden"];
 export async function play(stage, trial) {
   stage.offer([{ value: "tap", label: say("go_no_go_tap"), key: " ", hint: say("battery_space_key") }]);
   const patch = element("div", "patch", art(trial.plant, "plant", say(`go_no_go_${trial.plant}`)));
-  await stage.flash(trial, "", pressable(patch, "tap"));
+  await stage.flash(trial, "", pressable(patch, "tap"), trial.plant === "carrot");
 }

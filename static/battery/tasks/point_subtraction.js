@@ -24,7 +24,7 @@ export async function play(stage, { coins, rival_coins, shield, raid, taps, noti
   if (raid) {
     stage.allow([]);
     stage.show(...scene(banner(raid, raid)));
-    await stage.pause(notice_ms);
+    await Promise.all([stage.announce(say(`point_subtraction_${raid}`)), stage.pause(notice_ms)]);
   }
   await stage.reveal(...scene(raid ? banner(raid, raid) : banner("choose")));
 

@@ -31,7 +31,7 @@ export async function play(stage, { start, goal, room, max_moves }) {
     const source = await choose((place) => pegs[place]);
     stage.show(...scene(source));
     const target = await choose((place) => place === source || pegs[place].length < room[place]);
-    const disc = pegs[source].at(-1);
+    const disc = pegs[source].slice(-1);
     pegs[source] = pegs[source].slice(0, -1);
     pegs[target] += disc;
     if (target !== source) moves++;

@@ -24,6 +24,9 @@ class Balloon(Task):
     gap_ms: Pause = 1200
     max_pumps: Annotated[int, Field(ge=4, le=128)] = 32
 
+    def fewest_trials(self) -> int:
+        return 3  # a burst, a balloon after it, and one after a banked one
+
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
         """Everyone gets the same evenly spread burst points, so that only their order is luck."""
         points = [1 + int((index + 0.5) * self.max_pumps / count) for index in range(count)]

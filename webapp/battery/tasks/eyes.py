@@ -1,13 +1,14 @@
 """Reading the eyes: pick the word, out of four, that fits a pair of eyes."""
 
 import posixpath
+from collections.abc import Iterator
 from random import Random
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from webapp.battery.player import Play, Player
-from webapp.battery.task import Count, Example, PracticeCount, Result, Task, Trial, only_press, verdict
+from webapp.battery.task import Count, Example, PracticeCount, Result, Task, Trial, blank_words, only_press, verdict
 from webapp.studyfile.assets import Assets
 from webapp.studyfile.images import Image, gather_image
 from webapp.studyfile.section import Line, Section
@@ -46,6 +47,11 @@ class Eyes(Task):
             needed = self.practice + 1
             raise ValueError(f"The demonstration and the practice need {needed} examples. Add some, or lower practice.")
         return self
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        for key, faces in (("examples", self.examples), ("faces", self.faces)):
+            for number, face in enumerate(faces, 1):
+                yield from blank_words(f"{key}[{number}]", [face.answer, *face.others])
 
     def gather_images(self, assets: Assets, gathered: dict[str, Image]) -> dict[str, str]:
         source = assets if self.folder else assets.bundled("eyes")

@@ -3,6 +3,7 @@
 from random import Random
 from typing import Any
 
+from analysis.battery import FEWEST_TIMES
 from webapp.battery.player import Play, Player
 from webapp.battery.task import Count, Example, PracticeCount, Result, SpeededTask, Trial, balanced, only_press, verdict
 from webapp.words import Words
@@ -14,6 +15,9 @@ SCHOOLS = [("left", "left"), ("right", "left"), ("right", "right"), ("left", "ri
 class Flanker(SpeededTask):
     trials: Count = 96
     practice: PracticeCount = 8
+
+    def fewest_trials(self) -> int:
+        return 2 * FEWEST_TIMES
 
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
         schools = balanced(SCHOOLS, count, random)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from analysis.battery import FEWEST_TIMES
 from webapp.battery.player import Play, Player
 from webapp.battery.task import (
     Count,
@@ -26,8 +27,17 @@ class GoNoGo(SpeededTask):
     deadline_ms: Deadline = 900
     no_go_share: Annotated[float, Field(gt=0, le=0.5)] = 0.25
 
+    def eggplants(self, count: int) -> int:
+        return max(1, round(count * self.no_go_share))
+
+    def fewest_trials(self) -> int:
+        count = FEWEST_TIMES
+        while count - self.eggplants(count) < FEWEST_TIMES:
+            count += 1
+        return count
+
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
-        eggplants = max(1, round(count * self.no_go_share))
+        eggplants = self.eggplants(count)
         plants = random.sample(["eggplant" if index < eggplants else "carrot" for index in range(count)], count)
         return [{"plant": plant, "lead_ms": self.lead(random)} for plant in plants]
 

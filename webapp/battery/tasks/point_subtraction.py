@@ -36,6 +36,9 @@ class PointSubtraction(Task):
     def taps(self) -> dict[str, int]:
         return {"grow": self.grow_taps, "protect": self.other_taps, "punish": self.other_taps}
 
+    def fewest_trials(self) -> int:
+        return 2  # a theft, and the round that answers it
+
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
         """One raid falls in each equal stretch of rounds. None follows the last round, when nobody would see it."""
         rounds = count - 1

@@ -1,10 +1,12 @@
 """The emotional Stroop task: name the colour of colour words, and of neutral, positive and drug-related ones."""
 
+from collections.abc import Iterator
 from random import Random
 from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from analysis.battery import FEWEST_TIMES
 from webapp.battery.player import Play, Player
 from webapp.battery.task import (
     Count,
@@ -15,6 +17,7 @@ from webapp.battery.task import (
     SpeededTask,
     Trial,
     balanced,
+    blank_words,
     only_press,
     verdict,
 )
@@ -25,6 +28,8 @@ Word = Annotated[str, Field(min_length=1, max_length=24)]
 WordList = Annotated[list[Word], Field(min_length=1, max_length=1000)]
 SIMULATED_DELAY_MS = {"congruent": -20, "incongruent": 100, "neutral": 0, "positive": 8, "drug": 25}
 TYPES = list(SIMULATED_DELAY_MS)
+BACKGROUND = "#161d22"  # as in battery.css
+LEAST_CONTRAST = 3  # what WCAG 2 asks of large text
 
 
 class Colour(Section):
@@ -59,6 +64,18 @@ class Stroop(SpeededTask):
     @property
     def names(self) -> list[str]:
         return [colour.name for colour in self.colours]
+
+    def fewest_trials(self) -> int:
+        return len(TYPES) * FEWEST_TIMES
+
+    def problems(self) -> Iterator[tuple[str, str]]:
+        yield from blank_words("colours", self.names)
+        for key in ("neutral", "positive", "drug"):
+            yield from blank_words(key, getattr(self, key))
+        for number, colour in enumerate(self.colours, 1):
+            if (_luminance(colour.ink) + 0.05) / (_luminance(BACKGROUND) + 0.05) < LEAST_CONTRAST:
+                message = f'"{colour.ink}" is too dark to see on the near-black background. Choose a lighter ink.'
+                yield f"colours[{number}].ink", message
 
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
         """The types are mixed, and each has the inks in equal numbers. Practice has no emotional word."""
@@ -102,6 +119,13 @@ class Stroop(SpeededTask):
         pull = 1 + (1.2 * player.trait("craving") if trial["type"] == "drug" else 0.4 * player.trait("distraction"))
         press = trial["ink"] if player.does(1.6) else player.random.choice(self.names)
         return self.respond(press, player.time(720) + SIMULATED_DELAY_MS[trial["type"]] * pull)
+
+
+def _luminance(ink: str) -> float:
+    """Relative luminance, as WCAG 2 defines it."""
+    shares = [channel / 255 for channel in bytes.fromhex(ink[1:])]
+    red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
 
 TASK = Stroop

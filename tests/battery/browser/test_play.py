@@ -1,14 +1,10 @@
 import re
-from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.battery.studies import write_battery
 from tests.battery.tablet import TABLET, Tablet
-from tests.support.pages import begin, check_page, press, watched
-from tests.support.server import Server
-from tests.support.site import Site
+from tests.support.pages import begin, check_page, press
 
 UPRIGHT = {"width": 768, "height": 1024}
 # Notes when each stimulus reached the screen, and any request made while one awaited its answer.
@@ -19,33 +15,6 @@ fetch = (...request) => (document.querySelector("[data-awaiting]") && early.push
 const note = () => document.querySelector(".school") && requestAnimationFrame((time) => (window.painted = time));
 new MutationObserver(note).observe(document, { childList: true, subtree: true });
 """
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tablet")
-    with closing(Site(folder, f"sqlite:///{folder}/laybench.sqlite")) as site:
-        site.launch(write_battery(folder))
-        yield site
-
-
-@pytest.fixture(scope="module")
-def serve(site):
-    """Launch a short form under a new name on one gunicorn, and give a recruiter's link to it."""
-
-    def launch(recruiter="volunteer", **changes):
-        printed = site.launch(write_battery(site.folder, name=f"short{next(site.numbers)}", **changes))
-        return server.url + re.search(rf"/s/\w+/{recruiter}\S+", printed)[0]
-
-    with Server(site.folder, site.database_url, WEB_CONCURRENCY="1") as server:
-        yield launch
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_context(viewport=TABLET, has_touch=True) as context, watched(context.new_page()) as page:
-        page.set_default_timeout(20_000)
-        yield page
 
 
 @pytest.mark.parametrize("by", ["touch", "key"])
@@ -61,8 +30,8 @@ def test_all_seven_tasks_are_played_through_a_reload(site, serve, page, by):
 
     page.set_viewport_size(TABLET if by == "touch" else UPRIGHT)
     page.emulate_media(reduced_motion="reduce" if by == "key" else "no-preference")
-    begin(page, serve())
-    before = tablet.play(until=lambda seen: seen.get("position") == "25", on_screen=check)
+    begin(page, serve(tasks={"go_no_go": {"practice": 0}}))
+    before = tablet.play(until=lambda seen: seen.get("position") == "24", on_screen=check)
     page.reload()
     assert tablet.play(until=lambda seen: seen["screen"] == "play") == before
     tablet.play(on_screen=check)
@@ -71,8 +40,8 @@ def test_all_seven_tasks_are_played_through_a_reload(site, serve, page, by):
 
     export = site.export()
     trials, features = export["trials"], export["features"].iloc[0]
-    assert trials["position"].tolist() == list(range(1, 29)) and set(trials["input"]) == {by}
-    assert trials.query("resumed == 1")["position"].tolist() == [25] and not trials["hidden"].any()
+    assert trials["position"].tolist() == list(range(1, 28)) and set(trials["input"]) == {by}
+    assert trials.query("resumed == 1")["position"].tolist() == [24] and not trials["hidden"].any()
     expected = {"flanker_accuracy": 1, "stroop_accuracy": 1, "tower_excess_moves": 0, "balloon_bursts": 1}
     expected |= {"go_no_go_commission_rate": 1, "go_no_go_omission_rate": 0, "point_subtraction_retaliation": 1}
     assert features[list(expected)].to_dict() == expected
@@ -112,6 +81,7 @@ def test_a_hidden_tab_a_missed_deadline_and_a_lost_connection_are_all_recorded(s
     tablet.play_trial(seen)
     expect(page.get_by_role("alert")).to_contain_text("cannot reach the server")
     page.context.set_offline(False)
+    expect(page.locator("#lines")).to_contain_text("We stopped the game")
     tablet.play(until=lambda seen: (seen["task"], seen["screen"]) == ("go_no_go", "demonstration"))
     tablet.go_on()
     expect(page.get_by_role("button", name="Continue")).to_be_visible()
@@ -135,27 +105,3 @@ def test_a_task_is_read_aloud_on_request_demonstrated_and_practised_with_feedbac
     expect(page.get_by_role("status")).to_have_text("Those points are safe in the bank.")
     assert page.evaluate("said.slice(-2)")[0].startswith("Pump the balloon")
     assert site.export()["trials"][["practice", "pumps"]].to_numpy().tolist() == [[1, 2]]
-
-
-def test_a_kiosk_leaves_nothing_of_the_last_person_in_history_or_storage(serve, page):
-    link, visited = serve("kiosk", order=["flanker"], tasks={"flanker": {"trials": 1, "practice": 0}}), []
-    page.on("framenavigated", lambda frame: visited.append(frame.url))
-    page.goto(link)
-    check_page(page, "kiosk")
-    page.get_by_label("Study code").fill("secret-7")
-    press(page, "Start a new person")
-    begin(page, None)
-    Tablet(page, "touch").play()
-    press(page, "Continue")
-    page.get_by_role("link", name="I am done").wait_for()
-    check_page(page, "kiosk-debrief")
-    page.get_by_role("link", name="I am done").click()
-    expect(page.get_by_label("Study code")).to_be_empty()
-    assert page.context.storage_state(indexed_db=True) == {"cookies": [], "origins": []}
-    assert page.evaluate("sessionStorage.length") == 0 and "secret" not in "".join(visited).lower()
-    page.go_back()
-    expect(page.get_by_role("heading")).to_have_text("There is nothing at this address")
-    while "/next" not in page.url:
-        assert re.search("nothing at this address|link is incomplete", page.inner_text("h1"))
-        page.go_back()
-    expect(page.get_by_label("Study code")).to_be_empty()
