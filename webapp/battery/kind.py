@@ -24,15 +24,18 @@ MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target", "short_form",
 
 
 def freeze(spec: BatterySpec, shared: dict[str, Any], assets: Assets, problems: Problems) -> BatteryStudy:
-    from webapp.studyfile.texts import markdown  # which no web worker needs
+    from webapp.studyfile.markdown import Setting, markdown  # which no web worker needs
 
+    opening = ""
+    with problems.at("instructions"):
+        opening = markdown(spec.instructions, Setting(spec.words))
     images: dict[str, Image] = {}
     digests: dict[str, dict[str, str]] = {}
     _check_playable(spec, problems)
     for name, task in spec.played.items():
         with problems.at(f"tasks.{name}"):
             digests[name] = task.gather_images(assets, images)
-    return BatteryStudy(spec=spec, **shared, opening_html=markdown(spec.instructions), digests=digests, images=images)
+    return BatteryStudy(spec=spec, **shared, opening_html=opening, digests=digests, images=images)
 
 
 def _check_playable(spec: BatterySpec, problems: Problems) -> None:
