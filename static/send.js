@@ -44,17 +44,17 @@ export async function persist(attempt, notice) {
   }
 }
 
-/** Post JSON. Resolves to the reply, or to null if the server refused. */
+/** Post JSON. Resolves to the reply, or to null if the server refused it without naming `unfit` fields. */
 export function send(address, content, notice) {
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(content) };
   return persist(async () => {
     const { reply, text } = await request(address, options);
-    if (isRefusal(reply)) return null;
-    if (!reply.ok) drop();
+    if (!reply.ok && !isRefusal(reply)) drop();
     try {
-      return JSON.parse(text);
+      const said = JSON.parse(text);
+      return reply.ok || said.unfit?.length ? said : null;
     } catch {
-      return drop(); // such as the sign-in page of a hotel's network
+      return reply.ok ? drop() : null; // such as the sign-in page of a hotel's network
     }
   }, notice);
 }

@@ -7,7 +7,9 @@ const root = part("trial");
 const first = JSON.parse(root.dataset.trial);
 const choices = [...root.querySelectorAll("[data-answer]")];
 const scale = part("scale") && new Scale(part("scale"));
+const extras = part("errors") && (await import("./trial-extras.js"));
 
+let shownAt = 0;
 let onAnswer = null; // set while an answer is awaited
 let onNext = null; // set while feedback is shown
 
@@ -21,6 +23,8 @@ function mark(answer) {
 async function prepare(trial, previous) {
   if (trial?.step !== first.step) return null;
   trial.isRevision = trial.position === previous?.position;
+  trial.isSameStage = trial.isRevision && trial.stage === previous.stage;
+  trial.receivedAt = performance.now();
   if (trial.image && !trial.isRevision) {
     trial.picture = await fetchImage(`${root.dataset.address}/${trial.image.path}`);
     if (!trial.picture) return null;
@@ -52,28 +56,36 @@ function show(trial) {
   part("feedback").replaceChildren();
   part("feedback").className = "";
   part("next").hidden = true;
-  scale?.set(null);
-  mark(null);
+  if (trial.chosen || !trial.isSameStage) scale?.set(trial.chosen?.probability);
+  mark(trial.asking ? (trial.chosen?.answer ?? "") : null);
+  const news = extras?.show(trial) ?? (trial.isRevision && trial.advice ? part("advice") : null);
   unveil(root);
-  part(trial.isRevision ? "advice" : "progress-text").focus({ preventScroll: true });
-  if (trial.isRevision) bringIntoView(part("advice"), choices[0]);
+  (news ?? heading).focus({ preventScroll: true });
+  if (news) bringIntoView(news, trial.asking ? part("send-asks") : choices[0]);
   else scrollTo(0, 0);
 }
 
-/** Resolves to the fields of the answer that is given. */
-async function awaitAnswer() {
-  const shownAt = await nextFrame();
+function enable(isOpen) {
+  for (const button of choices) button.setAttribute("aria-disabled", !isOpen);
+}
+
+/** Resolves to the fields of the answer, or of whichever other response comes first. */
+async function awaitResponse(trial) {
+  const others = extras?.otherResponses(trial) ?? [];
+  const frame = await nextFrame();
+  if (!trial.isSameStage) shownAt = frame;
   await sleep(SETTLE_MS);
-  for (const button of choices) button.setAttribute("aria-disabled", false);
-  const { answer, time } = await new Promise((resolve) => (onAnswer = resolve));
-  for (const button of choices) button.setAttribute("aria-disabled", true);
-  mark(answer);
-  return {
-    answer: answer || null,
-    probability: scale?.probability,
-    rt_ms: Math.max(0, Math.round(time - shownAt)),
-    hidden_ms: Math.round(hiddenTime.lap() ?? 0),
-  };
+  const isOpen = trial.wait_ms === undefined && !trial.asking;
+  enable(isOpen);
+  const answered = isOpen ? [new Promise((resolve) => (onAnswer = resolve))] : [];
+  const { time, ...response } = await Promise.race([...others, ...answered]);
+  onAnswer = null;
+  enable(false);
+  extras?.stop();
+  if (response.event || response.asks) return response;
+  mark(response.answer ?? "");
+  const rt_ms = time && Math.max(0, Math.round(time - shownAt));
+  return { ...response, rt_ms, hidden_ms: Math.round(hiddenTime.lap() ?? 0) };
 }
 
 /** Resolves when the participant goes on. */
@@ -81,7 +93,8 @@ function showFeedback(trial, feedback) {
   mark(feedback.answer); // another tab may have answered first
   scale?.set(feedback.probability);
   part("progress").value = trial.position;
-  part("feedback").className = feedback.correct ? "right" : "wrong";
+  extras?.showFeedback(feedback);
+  part("feedback").className = { true: "right", false: "wrong" }[feedback.correct] ?? "";
   part("feedback").append(element("strong", "", feedback.verdict), ...feedback.lines.map((line) => element("p", "", line)));
   part("next").hidden = false;
   part("next").focus({ preventScroll: true });
@@ -89,10 +102,15 @@ function showFeedback(trial, feedback) {
   return new Promise((resolve) => (onNext = resolve));
 }
 
+function post({ position, stage }, response) {
+  return respond(`${root.dataset.address}/answers`, { position, stage, ...response });
+}
+
 async function play(trial) {
+  if (trial.wait_ms === 0) return prepare((await post(trial, { event: "show" })).next); // this starts the server's clock
   show(trial);
-  const given = await awaitAnswer();
-  const reply = await respond(`${root.dataset.address}/answers`, { position: trial.position, stage: trial.stage, ...given });
+  const reply = await post(trial, await awaitResponse(trial));
+  if (reply.unfit) return extras && { ...trial, isSameStage: true, unfit: reply.unfit };
   const upcoming = prepare(reply.next, trial);
   if (reply.feedback) await showFeedback(trial, reply.feedback);
   return upcoming;
@@ -100,7 +118,9 @@ async function play(trial) {
 
 function choose(button, event) {
   if (!onAnswer || (scale && !scale.require())) return;
-  onAnswer({ answer: button.dataset.answer, time: event.timeStamp });
+  const entered = extras ? extras.readAnswer() : {};
+  if (!entered) return;
+  onAnswer({ answer: button.dataset.answer || null, probability: scale?.probability, ...entered, time: event.timeStamp });
   onAnswer = null;
 }
 
@@ -108,7 +128,7 @@ root.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (!button || event.detail > 1) return; // the second click of a double click
   if (button === part("next")) onNext?.();
-  else choose(button, event);
+  else if (choices.includes(button)) choose(button, event);
 });
 
 // Letter keys work only while the focus is in the trial, as WCAG 2.1.4 asks.
@@ -117,7 +137,7 @@ root.addEventListener("keydown", (event) => {
   const keys = event.key === "Enter" && event.target.matches("input") ? [""] : keysOf(event);
   const buttonFor = (key) => choices.find((choice) => (choice.getAttribute("aria-keyshortcuts") ?? "").toLowerCase() === key);
   const button = keys.map(buttonFor).find(Boolean);
-  if (!button) return;
+  if (!button || !onAnswer) return;
   event.preventDefault();
   choose(button, event);
 });

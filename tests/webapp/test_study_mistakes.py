@@ -36,7 +36,7 @@ def vignettes(folder, vignette, table=MARRIED, **changes):
     [
         ({"minutes": "5 minutes"}, "should be a whole number"),
         ({"title": None}, "title: This key is missing"),
-        ({"trial": {"outcome": None}}, "trial.outcome: This key is missing"),
+        ({"trial": {"outcome": None}}, "trial.bonus: Without an outcome"),
         ({"scores": {"Tool": {"cutoff": "0,5"}}}, "with a decimal point"),
         ({"scores": {"Tool": "score"}, "trial": {"advice": "before"}}, "should be a table"),
         ({"design": {"sample": "six", "block_size": 3}}, "design.sample"),

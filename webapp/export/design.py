@@ -20,8 +20,8 @@ class DesignColumns:
     def __init__(self, spec: JudgmentSpec) -> None:
         self._spec = spec
         self.meanings = {"phase": DESIGN_COLUMNS["phase"]} if spec.phases else {}
-        self.meanings |= _named_columns("factor_", list(spec.factors))
-        self.meanings |= _named_columns("attribute_", list(spec.attributes))
+        self.meanings |= named_columns("factor_", list(spec.factors))
+        self.meanings |= named_columns("attribute_", list(spec.attributes))
         self.cells = lru_cache(CACHED_ROWS)(self._cells)
 
     def _cells(self, condition: str, phase: str | None, attributes: str | None) -> list[str | None]:
@@ -38,7 +38,7 @@ def arm_meanings(spec: StudySpec) -> dict[str, str]:
     if not isinstance(spec, JudgmentSpec):
         return {}
     order = {"phase_order": PHASE_ORDER} if spec.design.counterbalance else {}
-    return _named_columns("factor_", list(spec.factors)) | order
+    return named_columns("factor_", list(spec.factors)) | order
 
 
 def arm_cells(spec: StudySpec, person: Participant) -> list[str | None]:
@@ -56,5 +56,5 @@ def _levels(spec: JudgmentSpec, condition: str) -> list[str | None]:
     return [levels.get(name) for name in spec.factors]
 
 
-def _named_columns(prefix: str, names: list[str]) -> dict[str, str]:
+def named_columns(prefix: str, names: list[str]) -> dict[str, str]:
     return {prefix + name: NAMED_COLUMNS[prefix].format(name=name) for name in names}

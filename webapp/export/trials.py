@@ -8,29 +8,55 @@ from webapp.judgments.content import Drawn
 from webapp.judgments.part import Part
 from webapp.judgments.spec import PartName
 from webapp.judgments.study import JudgmentStudy
+from webapp.judgments.trial_keys import NUMERIC
 
 
 def trial_settings(part: Part, outcome_column: str | None) -> dict[str, Any]:
     """The fields of the format's `Trial`."""
     rules = part.rules
-    return {
+    settings: dict[str, Any] = {
         "outcome": outcome_column,
         "answer": rules.answer,
-        "feedback": rules.feedback,
+        "feedback": rules.gives_feedback,
         "advice": rules.advice,
         "advice_score": part.content.advice_score,
     }
+    if rules.answer in NUMERIC:
+        settings |= {"answer": "number", "low": rules.low, "high": rules.high}
+    if rules.answer == "number":
+        settings["unit"] = rules.unit
+    options = part.content.options
+    if options and options[0] == rules.options and all(own == options[0] for own in options):
+        settings["options"] = rules.options
+    return settings
 
 
 def score_settings(study: JudgmentStudy) -> dict[str, Any]:
     """The fields of the format's `Settings` that describe the scores."""
-    scores = study.spec.scores
-    return {"scores": {name: Score(column=_own_column(s.column), cutoff=s.cutoff) for name, s in scores.items()}}
+    scores = {}
+    forecasts = {}
+    for name, score in study.spec.scores.items():
+        if score.cutoff is not None:
+            scores[name] = Score(column=_own_column(score.column), cutoff=score.cutoff)
+        elif _forecasts(study, name):
+            forecasts[name] = _own_column(score.column)
+    return {"scores": scores, "forecasts": forecasts}
+
+
+def _forecasts(study: JudgmentStudy, score: str) -> list[object]:
+    """What a score gives each case: the option that it picks, or else its number."""
+    for name in study.spec.parts():
+        part = study.part(*name)
+        if score in part.content.picks:
+            return [part.options(Drawn(place))[pick] for place, pick in enumerate(part.content.picks[score])]
+    return [f"{case.scores[score]:.15g}" for case in study.cases if score in case.scores]
 
 
 def trial_texts(part: Part, drawn: Drawn) -> dict[str, object]:
     shown = part.shown(drawn)._asdict()
-    if part.rules.advice != "none":
+    shown["options"] = part.options(drawn)
+    shown["advice_preview"] = part.advice_preview_html(drawn)
+    if part.rules.shows_advice:
         shown["advice"] = part.advice_html(drawn)
     return {key: text for key, text in shown.items() if text}
 
@@ -41,12 +67,26 @@ def _own_column(name: str) -> str:
 
 
 def outcome_columns(study: JudgmentStudy) -> dict[PartName, str]:
-    """The first condition's outcome is `outcome`, and any other is named after its column in the user's table."""
-    main = next(iter(study.content.values())).outcomes
-    return {
-        name: "outcome" if study.content[name.key].outcomes == main else f"outcome_{trial.outcome.casefold()}"
-        for name, trial in study.spec.parts().items()
-    }
+    """The first outcome is `outcome`, and any other is named after its column in the user's table."""
+    columns = {}
+    known: dict[str, list[object]] = {}
+    for name, trial in study.spec.parts().items():
+        if not trial.outcome:
+            continue
+        outcomes = _outcomes(study.part(*name))
+        stem = f"outcome_{trial.outcome.casefold()}"
+        candidates = ["outcome", stem, f"{stem}_{trial.answer}", f"{stem}_{name.key}"]
+        columns[name] = next(column for column in candidates if known.setdefault(column, outcomes) == outcomes)
+    return columns
+
+
+def _outcomes(part: Part) -> list[object]:
+    """Numbers are written out, so that a column of them is never taken for one of yes and no."""
+    if part.rules.is_yes_or_no:
+        return list(map(int, part.content.outcomes))
+    if part.rules.answer in NUMERIC:
+        return [f"{outcome:.15g}" for outcome in part.content.outcomes]
+    return [part.outcome(Drawn(place)) for place in range(len(part.cases))]
 
 
 def cases_table(study: JudgmentStudy) -> DataTable:
@@ -55,14 +95,18 @@ def cases_table(study: JudgmentStudy) -> DataTable:
         "case": [case.id for case in cases],
         "block": [case.block for case in cases],
         "group": [case.group for case in cases],
+        "outcome": [None] * len(cases),
     }
     meanings = dict(CASE_COLUMNS)
     for part, column in outcome_columns(study).items():
-        meanings.setdefault(column, "Another outcome, which some conditions predict: 1 for yes, 0 for no.")
-        values[column] = list(map(int, study.content[part.key].outcomes))
+        meanings.setdefault(column, "Another outcome, which some conditions predict, written as an answer is.")
+        values[column] = _outcomes(study.part(*part))
     for name, score in study.spec.scores.items():
-        meanings[_own_column(score.column)] = f"The score {name}, which predicts yes from {score.cutoff:g} up."
-        values[_own_column(score.column)] = [f"{case.scores[name]:.15g}" for case in cases]
+        forecasts = _forecasts(study, name)
+        if forecasts:
+            gives = "gives an answer" if score.cutoff is None else f"predicts yes from {score.cutoff:g} up"
+            meanings[_own_column(score.column)] = f"The score {name}, which {gives}."
+            values[_own_column(score.column)] = forecasts
     for name in cases[0].facts:
         if _own_column(name).casefold() not in map(str.casefold, values):
             meanings[_own_column(name)] = "A fact about the case that a vignette uses."

@@ -10,7 +10,7 @@ from webapp.studyfile.problems import Problems
 # Keys that people never meet, and keys that are compared by the texts that they come to. Any other key counts.
 _UNSEEN = {"analysed", "factors", "phases", "target", "outcome", "variables"}
 _RENDERED = {"advice_score", "advice_text", "bonus", "explanation", "image", "image_alt", "instructions", "options"}
-_RENDERED |= {"question", "vignette", "words"}
+_RENDERED |= {"question", "vignette", "words", "advice_preview", "feedback"}
 
 
 def check_conditions_differ(study: JudgmentStudy, problems: Problems) -> None:
@@ -56,6 +56,7 @@ def _of_content(study: JudgmentStudy, content: ConditionContent, rules: Rules) -
     seen["advice_score"] = study.spec.scores.get(content.advice_score or "")
     if content.advice and rules.advice in ("before", "after", "on_request"):  # the text is all that is seen of it
         del seen["advice_score"]
+    del seen["picks"]  # they follow from the score
     if not rules.feedback and not rules.is_watched:
         del seen["outcomes"]
     return seen

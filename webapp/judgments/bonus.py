@@ -12,23 +12,42 @@ from webapp.studyfile.section import Section
 from webapp.timeline.steps import Tally
 
 Payoff = Annotated[Decimal, Field(ge=-100, le=100, decimal_places=2)]
-BRIER_POINTS = 10**8  # for a perfect answer; enough to hold any squared error on the scale exactly
+FULL_POINTS = 10**8  # for a perfect answer; enough to hold any squared error on the scale exactly
+
+Value = bool | float | str  # yes or no, a number, or an option
 
 
 class Given(NamedTuple):
-    answer: bool
+    answer: Value
     probability: float | None = None
 
 
-class Rule(Section):
-    """`total` is the number of cases in the participant's block."""
+class Judged(NamedTuple):
+    """A final answer, with all that a rule may pay it for."""
 
-    def points(self, given: Given, outcome: bool) -> int:
+    given: Given
+    outcome: Value | None
+    follows_advice: bool = False
+
+    @property
+    def is_right(self) -> bool:
+        return self.given.answer == self.outcome
+
+
+PERFECT = Judged(Given(True, 1.0), True, follows_advice=True)
+
+
+class Rule(Section):
+    """`total` is the number of cases in the phase, and `left` is how many of them are still to come."""
+
+    def points(self, judged: Judged) -> int:
         return 0
 
-    def counted(self, tally: Tally, given: Given, outcome: bool) -> Tally:
-        right = given.answer == outcome
-        return Tally(tally.scored + 1, tally.correct + right, tally.points + self.points(given, outcome))
+    def counted(self, tally: Tally, judged: Judged, *, is_graded: bool) -> Tally:
+        points = tally.points + self.points(judged)
+        if not is_graded:
+            return Tally(tally.scored, tally.correct, points)
+        return Tally(tally.scored + 1, tally.correct + judged.is_right, points)
 
     @abstractmethod
     def cents(self, tally: Tally, total: int) -> int: ...
@@ -37,11 +56,11 @@ class Rule(Section):
     def terms(self, study: FrozenStudy, total: int | None) -> str | None:
         """The promise. `total` is None where blocks differ in size."""
 
-    def standing(self, study: FrozenStudy, tally: Tally, total: int) -> str | None:
+    def standing(self, study: FrozenStudy, tally: Tally, total: int, left: int) -> str | None:
         return study.say("bonus_so_far", amount=study.money(self.cents(tally, total)))
 
     def most_cents(self, total: int) -> int:
-        return self.cents(Tally(total, total, total * self.points(Given(True, 1.0), True)), total)
+        return self.cents(Tally(total, total, total * self.points(PERFECT)), total)
 
 
 class NoBonus(Rule):
@@ -53,7 +72,7 @@ class NoBonus(Rule):
     def terms(self, study: FrozenStudy, total: int | None) -> None:
         return None
 
-    def standing(self, study: FrozenStudy, tally: Tally, total: int) -> None:
+    def standing(self, study: FrozenStudy, tally: Tally, total: int, left: int) -> None:
         return None
 
 
@@ -75,11 +94,11 @@ class ThresholdBonus(Rule):
         terms = study.say("threshold_terms", amount=amount, percent=study.number(self.above * 100))
         return f"{terms} {study.say('threshold_count', needed=self.needed(total), total=total)}" if total else terms
 
-    def standing(self, study: FrozenStudy, tally: Tally, total: int) -> str:
+    def standing(self, study: FrozenStudy, tally: Tally, total: int, left: int) -> str:
         missing = self.needed(total) - tally.correct
         if missing <= 0:
             state = "reached"
-        elif missing <= total - tally.scored:
+        elif missing <= left:
             state = "open"
         else:
             state = "missed"
@@ -100,9 +119,9 @@ class PerAnswerBonus(Rule):
             raise ValueError("An error must earn less than a correct answer. Write a penalty with a minus: -0.02.")
         return self
 
-    def points(self, given: Given, outcome: bool) -> int:
-        error = self.false_positive if given.answer else self.false_negative
-        return to_cents(self.correct if given.answer == outcome else error)
+    def points(self, judged: Judged) -> int:
+        error = self.false_positive if judged.given.answer else self.false_negative
+        return to_cents(self.correct if judged.is_right else error)
 
     def cents(self, tally: Tally, total: int) -> int:
         return max(tally.points, 0)
@@ -124,18 +143,58 @@ class BrierBonus(Rule):
     rule: Literal["brier"] = "brier"
     amount: Amount
 
-    def points(self, given: Given, outcome: bool) -> int:
-        return round(BRIER_POINTS * (1 - ((given.probability or 0) - outcome) ** 2))
+    def points(self, judged: Judged) -> int:
+        return round(FULL_POINTS * (1 - ((judged.given.probability or 0) - bool(judged.outcome)) ** 2))
 
     def cents(self, tally: Tally, total: int) -> int:
-        return _nearest(to_cents(self.amount) * tally.points, BRIER_POINTS * total)
+        return _nearest(to_cents(self.amount) * tally.points, FULL_POINTS * total)
 
     def terms(self, study: FrozenStudy, total: int | None) -> str:
-        guessing = self.cents(self.counted(Tally(), Given(True, 0.5), True), 1)
+        guessing = self.cents(Tally(points=self.points(Judged(Given(True, 0.5), True))), 1)
         return study.say("brier_terms", amount=study.money(to_cents(self.amount)), guessing=study.money(guessing))
 
 
-Bonus = Annotated[NoBonus | ThresholdBonus | PerAnswerBonus | BrierBonus, Field(discriminator="rule")]
+class ClosenessBonus(Rule):
+    """Each number earns its share of the amount if it is exact, and less in a straight line the further off it is."""
+
+    rule: Literal["closeness"] = "closeness"
+    amount: Amount = Field(description="The bonus if every answer is exact.")
+    within: Annotated[Decimal, Field(gt=0, le=10**13, decimal_places=6)] = Field(
+        description="The error at which an answer earns nothing."
+    )
+
+    def points(self, judged: Judged) -> int:
+        error = abs(float(judged.given.answer) - float(judged.outcome or 0))
+        return round(FULL_POINTS * max(1 - error / float(self.within), 0))
+
+    def cents(self, tally: Tally, total: int) -> int:
+        return _nearest(to_cents(self.amount) * tally.points, FULL_POINTS * total)
+
+    def terms(self, study: FrozenStudy, total: int | None) -> str:
+        amount = study.money(to_cents(self.amount))
+        return study.say("closeness_terms", amount=amount, within=study.number(self.within))
+
+
+class AgreementBonus(Rule):
+    """A sum for each final answer that follows the advice, right or wrong."""
+
+    rule: Literal["agreement"] = "agreement"
+    each: Annotated[Payoff, Field(gt=0)] = Field(description="What each answer that follows the advice earns.")
+
+    def points(self, judged: Judged) -> int:
+        return to_cents(self.each) if judged.follows_advice else 0
+
+    def cents(self, tally: Tally, total: int) -> int:
+        return tally.points
+
+    def terms(self, study: FrozenStudy, total: int | None) -> str:
+        return study.say("agreement_terms", amount=study.money(to_cents(self.each)))
+
+
+Bonus = Annotated[
+    NoBonus | ThresholdBonus | PerAnswerBonus | BrierBonus | ClosenessBonus | AgreementBonus,
+    Field(discriminator="rule"),
+]
 
 
 def percent_right(correct: int, scored: int) -> int:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from webapp.judgments.bonus import Value
 from webapp.studyfile.frozen import Frozen
 
 
@@ -31,7 +32,8 @@ class Case(Frozen):
 class CatchTrial(Frozen):
     html: str
     question: str
-    outcome: bool
+    outcome: Value
+    options: list[str] = []
     image: str | None = None  # a digest
     image_alt: str | None = None
 
@@ -40,7 +42,7 @@ class ConditionContent(Frozen):
     """Each list has one entry for each of the study's cases, or none if the condition does without."""
 
     instructions_html: str
-    outcomes: list[bool]
+    outcomes: list[bool | float]  # none for an opinion; for a choice, the place of the right option
     vignettes: list[str]
     questions: list[str] = []  # only where the question differs from case to case
     question: str = ""
@@ -49,3 +51,7 @@ class ConditionContent(Frozen):
     advice_score: str | None = None  # a name in the study's scores
     advice: list[str] = []  # only where the study file words it
     explanations: list[str] = []
+    advice_previews: list[str] = []
+    advice_out_of: float | None = None  # where the advice is a probability: the score that stands for 1
+    options: list[list[str]] = []
+    picks: dict[str, list[int]] = {}  # for a choice: the place of the option that each score picks

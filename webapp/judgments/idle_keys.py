@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from webapp.judgments.design_keys import Rules
 from webapp.judgments.spec import JudgmentSpec, PartName
+from webapp.judgments.trial_keys import NUMERIC
 from webapp.studyfile.problems import Problems
 
 
@@ -20,12 +21,38 @@ class Need(NamedTuple):
 
 NEEDS = [
     Need(
-        ("advice_text", "explanation", "words.advice_*", "words.how_advice_*"),
-        lambda rules: rules.advice != "none",
+        ("advice_text", "explanation"),
+        lambda rules: rules.shows_advice,
         "no advice is shown",
         'Set advice = "before", or move the text to the vignette',
     ),
-    Need(("advice_score",), lambda rules: rules.needs_score, "no advice is shown", 'Set advice = "before"'),
+    Need(
+        ("advice_score", "advice_source", "words.advice_*", "words.how_advice_*"),
+        lambda rules: rules.needs_score,
+        "no advice is shown",
+        'Set advice = "before"',
+    ),
+    Need(("advice_delay",), lambda rules: rules.shows_advice, "no advice is shown", 'Set advice = "before"'),
+    Need(
+        ("advice_preview",),
+        lambda rules: rules.offers_advice,
+        "nobody chooses whether to use advice",
+        'Set advice = "on_request" or "delegate"',
+    ),
+    Need(
+        ("low", "high"),
+        lambda rules: rules.answer in NUMERIC,
+        "no number is asked for",
+        'Set answer = "number" or "rating"',
+    ),
+    Need(("unit",), lambda rules: rules.answer == "number", "no number is typed", 'Set answer = "number"'),
+    Need(
+        ("low_label", "high_label"),
+        lambda rules: rules.answer == "rating",
+        "no rating is asked for",
+        'Set answer = "rating"',
+    ),
+    Need(("options",), lambda rules: rules.answer == "choice", "no choice is asked for", 'Set answer = "choice"'),
     Need(("image_alt", "words.image_alt"), lambda rules: bool(rules.image), "there is no image", "Add image"),
     Need(
         ("scale", "words.scale_prompt", "words.scale_percent"),
@@ -35,9 +62,15 @@ NEEDS = [
     ),
     Need(
         ("words.correct", "words.incorrect", "words.accuracy", "words.how_feedback"),
-        lambda rules: rules.feedback,
+        lambda rules: rules.gives_feedback,
         "there is no feedback",
-        "Set feedback = true",
+        "Set feedback = true, with an outcome",
+    ),
+    Need(
+        ("feedback",),
+        lambda rules: bool(rules.outcome) or not rules.feedback,
+        "there is no outcome to tell",
+        'Add outcome = "COLUMN"',
     ),
 ]
 _TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
@@ -73,6 +106,7 @@ def idle_keys(rules: Rules) -> set[str]:
 def _unmet_needs(rules: Rules) -> Iterator[tuple[str, str | None]]:
     """Each key that is set and has a need, with a message if the need is not met."""
     written = [*rules.model_dump(exclude_defaults=True), *(f"words.{word}" for word in rules.words)]
+    written += rules.model_fields_set & {"feedback"}  # even as the default, it says what its writer expects
     for need in NEEDS:
         message = f"This has no effect, since {need.lack} where it applies. {need.remedy}, or remove this key."
         for key in written:

@@ -3,10 +3,13 @@
 Each case has some evidence, which all bots share and which points the right way about two times in three. A bot sees
 it through its own noise and bias. So individuals score near 62% and crowds near 66%, as people did in the paper.
 Advice pulls a bot by its own degree of trust, and a little less once it has given an answer of its own.
+Each option of a choice has such evidence. A number is missed by an error that all bots share, and by one of their own.
 """
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 from random import Random
+from typing import TypeVar
 
 from webapp.timeline.personas import Persona
 
@@ -14,6 +17,10 @@ SIGNAL = 0.45
 CERTAIN = 5.0
 CARELESS_SHARE = 0.15  # they guess at catch trials, and so fail one of three 7 times in 8
 PULL_ON_REVISION = 0.7
+MOST_TRUST = 1.5
+TYPICAL_ERROR = 0.08  # of a number's range
+
+Reply = TypeVar("Reply")
 
 
 class SimulatedJudge:
@@ -29,23 +36,34 @@ class SimulatedJudge:
 
     @cached_property
     def trust(self) -> float:
-        return self._random.uniform(0, 1.5)
+        return self._random.uniform(0, MOST_TRUST)
 
-    def belief_in_case(self, case_id: str, outcome: bool) -> float:
+    def belief_in_case(self, case_id: str, outcome: bool | None) -> float:
         return _evidence(self._seed, case_id, outcome) + self._random.gauss(self._bias, self._noise)
 
-    def belief_in_catch(self, outcome: bool) -> float:
-        says_yes = self._random.random() < 0.5 if self._is_careless else outcome
-        return CERTAIN if says_yes else -CERTAIN
+    def error_in_case(self, case_id: str) -> float:
+        """As a share of the range of a number."""
+        return TYPICAL_ERROR * self.belief_in_case(case_id, None)
 
-    def advised(self, belief: float, *, advises_yes: bool, is_revision: bool) -> float:
-        pull = self.trust * (PULL_ON_REVISION if is_revision else 1)
-        return belief + pull if advises_yes else belief - pull
+    def at_catch(self, right: Reply, possible: Sequence[Reply]) -> Reply:
+        if not self._is_careless:
+            return right
+        return possible[int(self._random.random() * len(possible))]
+
+    def pull(self, *, is_revision: bool) -> float:
+        """How far advice moves a belief."""
+        return self.trust * (PULL_ON_REVISION if is_revision else 1)
+
+    def uses_advice(self) -> bool:
+        """Whether to ask for advice, or hand over, this time."""
+        return self._random.random() < self.trust / MOST_TRUST
 
     def response_ms(self, stage: int) -> int:
         return round(self._pace_ms / stage * self._random.lognormvariate(0, 0.4))
 
 
 @cache
-def _evidence(seed: int, case_id: str, outcome: bool) -> float:
-    return Random(f"{seed}:{case_id}").gauss(SIGNAL if outcome else -SIGNAL, 1)
+def _evidence(seed: int, case_id: str, outcome: bool | None) -> float:
+    """Without an outcome, it leans neither way."""
+    signal = {True: SIGNAL, False: -SIGNAL, None: 0}[outcome]
+    return Random(f"{seed}:{case_id}").gauss(signal, 1)

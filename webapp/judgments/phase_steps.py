@@ -7,7 +7,6 @@ from typing import Literal
 from markupsafe import Markup
 
 from webapp.database.tables import survey_answers
-from webapp.judgments.bonus import Given
 from webapp.judgments.content import Drawn
 from webapp.judgments.design_keys import chose_advice
 from webapp.judgments.judge import SimulatedJudge
@@ -98,7 +97,7 @@ class Watching(Step):
         watched = self._watched(sitting)
         drawn = self.cases[watched]
         shown = part.shown(drawn)
-        happened = trials.answer_type(sitting).worded(Given(trials.key_of(sitting, drawn).outcome))
+        happened = trials.key_of(sitting, drawn).outcome
         return WatchScreen(
             heading=say("watch_progress", position=watched + 1, total=len(self.cases)),
             step_index=sitting.progress.step_index,
@@ -107,9 +106,9 @@ class Watching(Step):
             picture=Picture(shown.image, shown.image_alt or "") if shown.image else None,
             vignette=shown.vignette,
             question=shown.question,
-            advice_title=say("advice_title"),
+            advice_title=part.advice_title,
             advice=part.advice_html(drawn),
-            outcome=say("watch_outcome", answer=happened),
+            outcome="" if happened is None else say("watch_outcome", answer=part.answer_type().worded_value(happened)),
         )
 
     def image(self, sitting: Judging, name: str) -> str | None:
@@ -146,7 +145,7 @@ class PaidChoice(Step):
 
     def screen(self, sitting: Judging) -> SurveyScreen:
         say = sitting.worded.say
-        source = sitting.study.source(sitting.condition, self.phase)
+        source = sitting.study.part(sitting.condition, self.phase).advice_source
         options = [Option("0", say("paid_own")), Option("1", say("paid_advice", source=source))]
         return SurveyScreen(
             heading=say("paid_title"),

@@ -2,7 +2,10 @@
 
 import textwrap
 from itertools import islice
+from operator import eq
+from statistics import fmean
 
+from webapp.judgments.part import Part
 from webapp.judgments.reading import WIDTH, Draw, compared_conditions
 from webapp.judgments.study import JudgmentStudy
 
@@ -18,14 +21,39 @@ def lines(study: JudgmentStudy, *, draw: Draw) -> list[str]:
     found = [f"Cases: {len(study.cases):,}. {dealt}. Catch trials: {len(study.catch)}."]
     found += compared_conditions(study, draw)
     found += _first_values(study)
-    for outcome, part in {trial.outcome: name for name, trial in study.spec.parts().items()}.items():
-        outcomes = study.part(*part).content.outcomes
-        found += ["", f'The outcome "{outcome}" is yes for {sum(outcomes) / len(outcomes):.1%} of the sample.']
-        for name, score in study.spec.scores.items():
-            said = (case.scores[name] >= score.cutoff for case in study.cases)
-            accuracy = sum(yes == happened for yes, happened in zip(said, outcomes, strict=True)) / len(outcomes)
-            found.append(f"{name}, saying yes from {score.cutoff:g} up, has an accuracy of {accuracy:.1%}.")
+    by_outcome = {trial.outcome: name for name, trial in study.spec.parts().items() if trial.outcome}
+    for name in by_outcome.values():
+        found += ["", *_outcome_lines(study.part(*name))]
     return found + _answers_worth_learning(study)
+
+
+def _outcome_lines(part: Part) -> list[str]:
+    """What the outcome is like, and how well each score that fits it does."""
+    outcomes = part.content.outcomes
+    subject = f'The outcome "{part.rules.outcome}"'
+    if part.rules.answer == "choice":
+        shares = ", ".join(f"{outcomes.count(place) / len(outcomes):.1%}" for place in range(len(part.rules.options)))
+        found = [f"{subject} is each option, in order, for {shares} of the sample."]
+        for name, picks in part.content.picks.items():
+            found.append(f"{name} has an accuracy of {fmean(map(eq, picks, outcomes)):.1%}.")
+        return found
+    if part.rules.is_yes_or_no:
+        found = [f"{subject} is yes for {fmean(outcomes):.1%} of the sample."]
+    else:
+        found = [f"{subject} runs from {min(outcomes):g} to {max(outcomes):g}, with a mean of {fmean(outcomes):g}."]
+    for name, score in part.scores.items():
+        pairs = [
+            (case.scores[name], outcome)
+            for case, outcome in zip(part.cases, outcomes, strict=True)
+            if name in case.scores
+        ]
+        if part.rules.is_yes_or_no and score.cutoff is not None:
+            accuracy = fmean((value >= score.cutoff) == outcome for value, outcome in pairs)
+            found.append(f"{name}, saying yes from {score.cutoff:g} up, has an accuracy of {accuracy:.1%}.")
+        elif not part.rules.is_yes_or_no and score.cutoff is None and pairs:
+            error = fmean(abs(value - outcome) for value, outcome in pairs)
+            found.append(f"{name} has a mean absolute error of {error:g}.")
+    return found
 
 
 def _first_values(study: JudgmentStudy) -> list[str]:
@@ -40,7 +68,7 @@ def _first_values(study: JudgmentStudy) -> list[str]:
 
 def _answers_worth_learning(study: JudgmentStudy) -> list[str]:
     """Conditions share their blocks, so the feedback and the bonus need not be in the same one."""
-    has_feedback = any(trial.feedback for trial in study.spec.parts().values())
+    has_feedback = any(trial.gives_feedback for trial in study.spec.parts().values())
     bonus = max(study.most_bonus_cents(name) for name in study.spec.conditions)
     blocks = len(study.blocks)
     unit = "blocks"

@@ -8,7 +8,7 @@ _SHARED = {"title", "language", "minutes", "consent", "debrief", "review"}
 # Any other key of a trial must stay as it is written.
 _COMPARED_OTHERWISE = {
     *("advice_score", "advice_text", "cases", "explanation", "factors", "image", "image_alt", "outcome", "phases"),
-    *("question", "target", "variables", "vignette"),
+    *("question", "target", "variables", "vignette", "advice_preview", "options"),
 }
 
 
@@ -69,9 +69,11 @@ def _by_case(study: JudgmentStudy, name: PartName) -> dict[str, object]:
         "image": content.images,
         "image_alt": content.image_alts,
         "advice_score": [
-            (case.scores[score], part.advised(Drawn(place))) for place, case in enumerate(study.cases) if score
+            (case.scores.get(score), part.advised(Drawn(place))) for place, case in enumerate(study.cases) if score
         ],
         "advice_text": content.advice,
+        "advice_preview": content.advice_previews,
+        "options": content.options,
         "explanation": content.explanations,
     }
     if name.key in study.variants:

@@ -12,7 +12,10 @@ from webapp.judgments.phase_steps import Watching
 from webapp.judgments.spec import PartName
 from webapp.judgments.step import Trials
 from webapp.judgments.study import JudgmentStudy
+from webapp.judgments.timing import BEGUN_AT, milliseconds
+from webapp.judgments.trial_keys import MAX_SECONDS
 from webapp.questions.debrief import Debrief
+from webapp.questions.survey import as_field
 from webapp.timeline.screens import Field, Picture, Screen, Text
 from webapp.timeline.steps import Progress, Sitting, Step, Timeline
 
@@ -84,7 +87,7 @@ def _summary(study: JudgmentStudy, name: PartName) -> str:
     rules = study.part(*name).rules
     if rules.is_watched:
         return f"Condition {name.key}: only watched."
-    feedback = "feedback" if rules.feedback else "no feedback"
+    feedback = "feedback" if rules.gives_feedback else "no feedback"
     return f"Condition {name.key}: {ANSWER_TYPES[rules.answer].description}; {feedback}; {ADVICE[rules.advice]}."
 
 
@@ -106,7 +109,8 @@ def _reading(study: JudgmentStudy, condition: str, steps: list[Step], place: int
 
 
 def _screen(study: JudgmentStudy, condition: str, steps: list[Step], index: int) -> Screen:
-    progress = Progress(step_index=index)
+    """A timed trial is shown as it is once any wait is over."""
+    progress = Progress(step_index=index, notes={BEGUN_AT: -milliseconds(MAX_SECONDS)})
     block = next(iter(study.blocks))
     sitting = Sitting(study=study, condition=condition, block=block, timeline=Timeline(steps), progress=progress)
     return sitting.step.screen(sitting)
@@ -119,8 +123,9 @@ def _case(study: JudgmentStudy, condition: str, step: Trials | Watching, drawn: 
     lines = list(_screen_lines(_screen(study, condition, [alone], 0)))
     advice = Text(part.advice_html(drawn)).plain.splitlines() if part.rules.advice != "none" else []
     if part.rules.advice != "delegate" and not set(advice) <= set(lines):
-        lines += [f"[{part.study.say('advice_title')}, later] {line}" for line in advice]
+        lines += [f"[{part.advice_title}, later] {line}" for line in advice]
     if isinstance(step, Trials):
+        lines += [f"[After the answer] {_field_line(as_field(ask))}" for ask in part.rules.ask]
         lines.append(f"[Bonus] {study.part_terms(condition, step.phase) or 'None.'}")
     return lines
 

@@ -10,9 +10,10 @@ import pandas as pd
 from analysis.errors import InputError, suggest
 from analysis.report.words import series
 from analysis.tables import Table
-from webapp.judgments.bonus import BrierBonus
+from webapp.judgments.answer_checks import answer_problems
 from webapp.judgments.cells import gives_away, never_equal, stray_words
 from webapp.judgments.content import ConditionContent
+from webapp.judgments.freeze_answers import Advice, Options, by_case, read_advice, read_outcomes, read_picks
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
 from webapp.judgments.trial_keys import Trial
@@ -23,6 +24,7 @@ from webapp.studyfile.problems import Problems
 from webapp.studyfile.texts import Template
 
 MAX_CHARACTERS = 100_000_000  # of every case's texts, in all conditions
+OF_ADVICE = ("advice_text", "advice_preview", "explanation")
 
 
 class Renderer:
@@ -43,20 +45,26 @@ class Renderer:
         self._place = place
         self._trial = trial
         self._outcomes = None
+        for key, message in answer_problems(trial):
+            self._fault(key, message)
+        options = self._options()
+        outcomes = None
         with self.problems.at(f"{self._place}.outcome"):
-            self._outcomes = self.pool.complete(trial.outcome, Table.binary).astype(bool)
-        if isinstance(trial.bonus, BrierBonus) and trial.answer == "yes_no":
-            self._fault("bonus", 'The Brier rule scores probabilities. Set answer = "probability" or "both".')
+            outcomes = read_outcomes(self.pool, trial, options)
+        if trial.is_yes_or_no:
+            self._outcomes = outcomes
         questions = self._per_case("question", trial.question, plain=True)
         same_question = len(set(questions)) == 1
         advice_score = self._advice_score() if trial.needs_score else None
-        advised = {}
-        if advice_score in scores and advice_score is not None:
-            advised = {"score": scores[advice_score]}
-            advised["says_yes"] = advised["score"] >= self.spec.scores[advice_score].cutoff
+        picks = read_picks(self.spec, self.pool, advice_score, options, self.problems)
+        advice = self._advice(advice_score, scores)
+        advised = advice.variables
+        if advice_score in picks:
+            picked = [own[pick] for own, pick in zip(options, picks[advice_score], strict=True)]
+            advised = {"score": pd.Series(picked, index=self.pool.rows)}
         return ConditionContent(
             instructions_html=self.instructions(place, trial),
-            outcomes=[] if self._outcomes is None else self._outcomes.tolist(),
+            outcomes=[] if outcomes is None else outcomes.tolist(),
             vignettes=self._per_case("vignette", trial.vignette) or [""] * len(self.pool.rows),
             question=questions[0] if same_question else "",
             questions=[] if same_question else questions,
@@ -65,6 +73,10 @@ class Renderer:
             advice_score=advice_score,
             advice=self._per_case("advice_text", trial.advice_text, advised) if advised else [],
             explanations=self._per_case("explanation", trial.explanation, advised) if advised else [],
+            advice_previews=self._previews(advised),
+            advice_out_of=advice.out_of,
+            options=options,
+            picks=picks,
         )
 
     def image(self, path: str) -> str:
@@ -87,6 +99,25 @@ class Renderer:
             template.scale_bars(trial.variables[name] for name in template.barred)
             return template.render(trial.variables)
         return ""
+
+    def _options(self) -> Options:
+        if self._trial.answer != "choice":
+            return []
+        by_option = [self._per_case("options", source, plain=True) for source in self._trial.options]
+        with self.problems.at(f"{self._place}.options"):
+            return by_case(self.pool, by_option)
+        return []
+
+    def _advice(self, name: str | None, scores: Mapping[str, pd.Series]) -> Advice:
+        with self.problems.at(f"{self._place}.advice_score"):
+            if name:
+                return read_advice(self.pool, self._trial, name, self.spec.scores[name], scores)
+        return Advice({})
+
+    def _previews(self, advised: Mapping[str, pd.Series]) -> list[str]:
+        if not advised or not self._trial.offers_advice:
+            return []
+        return self._per_case("advice_preview", self._trial.advice_preview, advised)
 
     def _advice_score(self) -> str | None:
         """A score's name, given as that or as its column. With one score it may be left out."""
@@ -176,7 +207,7 @@ class Renderer:
                     f'{{{{ {name} | default("not known") }}}}.',
                 )
                 return None
-            advised = key in ("advice_text", "explanation")  # a study may want an adviser that is never wrong
+            advised = key in OF_ADVICE  # a study may want an adviser that is never wrong
             if self.pool.same_column(name, self._trial.outcome):
                 self._fault(key, f'This shows the outcome, "{name}", which participants must predict. Remove it.')
             elif not advised and self._outcomes is not None and gives_away(values, self._outcomes):

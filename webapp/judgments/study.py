@@ -133,15 +133,11 @@ class JudgmentStudy(FrozenStudy):
         own = part.content.instructions_html
         return f"{own}\n<ul>{items}</ul>" if items else own
 
-    def source(self, condition: str, phase: str = "") -> str:
-        """Whose advice the pages say it is."""
-        return "the algorithm"
-
     def part_terms(self, condition: str, phase: str = "") -> str | None:
         """The promise for one phase, as its instructions give it."""
         terms = self._rule_terms(PartName(condition, phase))
         if terms and phase and self.spec.conditions[condition].phases[phase].choose_paid:
-            choice = self.worded(condition, phase).say("paid_terms", source=self.source(condition, phase))
+            choice = self.worded(condition, phase).say("paid_terms", source=self.part(condition, phase).advice_source)
             return f"{terms} {choice}"
         return terms
 

@@ -103,7 +103,9 @@ def _as_aimed(sitting: Sitting[Any], responses: Sequence[Response], aim: Aim) ->
     choices = [(aim(own), responses[0])]
     for other in _extremes(screen):
         with suppress(Unfit):
-            choices.append((aim(step.take(sitting, other)), other))
+            outcome = step.take(sitting, other)
+            if outcome.move is not Move.STAY or outcome.failed_check:  # the responses that follow must still be due
+                choices.append((aim(outcome), other))
     _, best = max(choices, key=lambda choice: choice[0])
     return [best]
 

@@ -112,7 +112,7 @@ def _take_trials(token: str, responses: Sequence[TrialResponse]) -> ResponseRetu
     try:
         reply = respond(token, responses, _address(token))
     except Unfit as error:
-        return jsonify(error=str(error)), 400
+        return jsonify(error=str(error), unfit=sorted(error.fields)), 400
     except engine.NoSuchTrials:
         abort(404, "This study has no such trials.")
     following = reply.next.for_script() if reply.next else None

@@ -60,6 +60,7 @@ class Screen(ABC):
     template: ClassVar[str]
 
     heading: str
+    wait_ms: int | None = None  # if set there are no fields: let this pass, and send the response to no values
 
     @abstractmethod
     def blocks(self) -> list[Text | Picture]:

@@ -1,21 +1,22 @@
 """Yes or no, and a probability. The yes or no is what is graded."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from webapp.judgments.answers.base import Answer, AnswerType
+from webapp.judgments.answers.base import Answer
 from webapp.judgments.answers.probability import Probability
-from webapp.judgments.answers.yes_no import YesNo
-from webapp.judgments.bonus import Given
+from webapp.judgments.answers.yes_no import Binary, YesNo
+from webapp.judgments.bonus import Given, Value
 from webapp.judgments.trial_keys import Trial
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.timeline.screens import Field, Values
 
 
-class Both(AnswerType):
+class Both(Binary):
     description = "yes or no, and a probability"
 
-    def __init__(self, study: FrozenStudy, rules: Trial) -> None:
-        super().__init__(study, rules)
+    def __init__(self, study: FrozenStudy, rules: Trial, options: Sequence[str] = ()) -> None:
+        super().__init__(study, rules, options)
         self._yes_no = YesNo(study, rules)
         self._probability = Probability(study, rules)
 
@@ -28,11 +29,14 @@ class Both(AnswerType):
     def parse(self, answer: Answer) -> Given:
         return Given(self._yes_no.parse(answer).answer, self._probability.parse(answer).probability)
 
+    def nearest(self, advice: Given) -> Given:
+        return Given(advice.answer, self._probability.nearest(advice).probability)
+
     def worded(self, given: Given) -> str:
         return f"{self._yes_no.worded(given)}, {self._probability.worded(given)}"
 
     def simulate(self, belief: float) -> dict[str, Any]:
         return self._yes_no.simulate(belief) | self._probability.simulate(belief)
 
-    def reminders(self, given: Given) -> list[str]:
-        return [self.study.say("scale_you_said", answer=self.worded(given))]
+    def details(self, given: Given, outcome: Value) -> list[str]:
+        return [self.what_was_said(given)]

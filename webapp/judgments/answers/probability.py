@@ -3,15 +3,16 @@
 from math import tanh
 from typing import Any
 
-from webapp.judgments.answers.base import Answer, AnswerType, yes_or_no
-from webapp.judgments.bonus import Given
+from webapp.judgments.answers.base import Answer
+from webapp.judgments.answers.yes_no import Binary
+from webapp.judgments.bonus import Given, Value
 from webapp.timeline.responses import Unfit
 from webapp.timeline.screens import Field, Option, Values
 
 TOLERANCE = 1e-9
 
 
-class Probability(AnswerType):
+class Probability(Binary):
     description = "a probability"
 
     def fields(self, question: str) -> list[Field]:
@@ -30,18 +31,22 @@ class Probability(AnswerType):
                 return Given(scale.says_yes(point), point)
         raise Unfit("probability: Give one of the scale's points, as a fraction from 0 to 1.", ["probability"])
 
+    def nearest(self, advice: Given) -> Given:
+        point = self.rules.scale.nearest(advice.probability or 0)
+        return Given(self.rules.scale.says_yes(point), point)
+
     def worded(self, given: Given) -> str:
         return self._label(self.rules.scale.fractions.index(given.probability or 0))
 
     def simulate(self, belief: float) -> dict[str, Any]:
         return {"probability": self.rules.scale.nearest((1 + tanh(belief / 2)) / 2)}
 
-    def verdict(self, given: Given, outcome: bool) -> str:
+    def verdict(self, given: Given, outcome: Value) -> str:
         """A probability is not right or wrong, so say what happened."""
-        return self.study.say("scale_outcome", answer=self.study.say(yes_or_no(outcome)))
+        return self.what_happened(outcome)
 
-    def reminders(self, given: Given) -> list[str]:
-        return [self.study.say("scale_you_said", answer=self.worded(given))]
+    def details(self, given: Given, outcome: Value) -> list[str]:
+        return [self.what_was_said(given)]
 
     def _label(self, index: int) -> str:
         scale = self.rules.scale
