@@ -33,6 +33,9 @@ class Tablet:
         box = self.page.locator(selector).bounding_box()
         self.page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
+    def has(self, selector):
+        return self.page.locator(selector).count() > 0
+
     def press(self, value):
         if self.by == "key":
             self.page.keyboard.press(KEYS.get(value, value))
@@ -56,7 +59,7 @@ class Tablet:
                 yield seen["alts"][2].lower()
             case "balloon":
                 yield from ["pump", "pump"]
-                if self.page.locator("#scene .balloon").count():
+                if self.has("#scene .balloon"):
                     yield "bank"
             case "go_no_go":
                 yield "tap"
