@@ -2,7 +2,6 @@
 
 import os
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from selenium.webdriver import ActionChains
@@ -40,7 +39,7 @@ class Window:
 
     def keep_picture(self, name):
         if os.environ.get("SCREENSHOTS"):
-            self.driver.save_screenshot(Path(os.environ["SCREENSHOTS"]) / f"{name}-{self.driver.name}.png")
+            self.driver.save_screenshot(f"{os.environ['SCREENSHOTS']}/{name}-{self.driver.name}.png")
 
 
 class MouseTablet(Tablet):
