@@ -30,7 +30,22 @@ async function prepare(trial, previous) {
     if (!trial.picture) return null;
     trial.picture.alt = trial.image.alt;
   }
+  trial.inTexts = {};
+  for (const [, name] of `${trial.vignette}${trial.advice}`.matchAll(/<img data-image="(\w+)"/g)) {
+    trial.inTexts[name] ??= previous?.inTexts[name] ?? (await fetchImage(`${root.dataset.address}/image/${name}`));
+    if (!trial.inTexts[name]) return null;
+  }
   return trial;
+}
+
+/** Put the loaded images into the texts. One that stands twice is loaded again. */
+function placeImages(trial) {
+  for (const place of root.querySelectorAll("img[data-image]")) {
+    const loaded = trial.inTexts[place.dataset.image];
+    const image = loaded.isConnected ? loaded.cloneNode() : loaded;
+    image.alt = place.alt;
+    place.replaceWith(image);
+  }
 }
 
 /** Scroll to what is new, and to the buttons below it as far as they fit. */
@@ -52,6 +67,7 @@ function show(trial) {
     part("advice-text").innerHTML = trial.advice ?? "";
     part("first").textContent = trial.first ?? "";
   }
+  placeImages(trial);
   part("question").textContent = trial.question;
   part("feedback").replaceChildren();
   part("feedback").className = "";
