@@ -59,16 +59,15 @@ class Result:
         cls, report: "Report", *, details: Any = None, more_files: Callable[[Path], object] | None = None
     ) -> "Result":
         """A report and its tables. `more_files` writes anything else that belongs in the folder."""
-        from analysis.report.parts import Finding
+        from analysis.report.parts import Answer
 
         def fill(folder: Path) -> None:
             report.write(folder)
             if more_files:
                 more_files(folder)
 
-        headlines = [part for part in report.parts if isinstance(part, Finding) and part.headline]
-        sentences = [sentence for finding in headlines for sentence in finding.sentences]
-        summary = [line for line in (report.warning, report.subtitle, *sentences[:3]) if line]
+        sentences = [sentence for part in report.parts if isinstance(part, Answer) for sentence in part.sentences]
+        summary = [line for line in (report.warning, report.subtitle, *sentences) if line]
         return cls(report.title, fill=fill, summary=summary, tables=report.frames, report=report, details=details)
 
     def write(self, folder: str | Path) -> Path:

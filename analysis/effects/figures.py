@@ -13,7 +13,7 @@ from analysis.effects.balance import BALANCED
 from analysis.effects.part import Part
 from analysis.effects.scale import Scale
 from analysis.report import bar_styles, line_styles, new_figure
-from analysis.report.figures import INK, RULE, legend, panel_grid, wrap
+from analysis.report.figures import INK, RULE, add_legend, legend, panel_grid, wrap
 
 GUIDE: dict[str, Any] = {"color": INK, "linewidth": 0.6, "linestyle": ":", "zorder": 1}
 
@@ -65,7 +65,7 @@ def overlap_figure(parts: Mapping[str, Part]) -> Figure:
             axes.xaxis.set_major_formatter(PercentFormatter(1))
             axes.yaxis.set_major_formatter(lambda share, _: f"{abs(100 * share):.3g}%")
             _label_left(axes, "Share of the arm")
-        figure.legend(bars, ["Treated", "Untreated"], loc="outside upper right", ncols=2)
+        add_legend(figure, bars, ["Treated", "Untreated"])
     return figure
 
 

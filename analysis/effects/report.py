@@ -61,6 +61,7 @@ def build_report(results: Results, conditional: pd.DataFrame | str = NOT_ASKED) 
     )
     scales = {outcome: Scale.of(sample, outcome) for outcome in map(str, sample.cases.outcomes)}
     report.data("effects", results.effects)
+    _add_opening(report, results, scales)
     _add_average(report, results, scales)
     if not sample.levels:
         report.section("Effects by risk level")
@@ -76,6 +77,43 @@ def build_report(results: Results, conditional: pd.DataFrame | str = NOT_ASKED) 
     _add_conditional(report, conditional, scales)
     add_data_section(report, sample.cases)
     return report
+
+
+def _add_opening(report: Report, results: Results, scales: Scales) -> None:
+    effects = results.effects
+    rows = effects[effects["level"] == ALL]
+    rows = rows.assign(method=rows["method"].map(METHOD_LABELS))
+    quoted = rows[rows["method"] == METHOD_LABELS["aipw"]]
+    if (quoted["group"] == ALL).any():
+        quoted = quoted[quoted["group"] == ALL]
+    sentences = [_sentence(row, scales) for row in quoted.to_records()[:2]]
+    assumption = "This assumes that the predictors hold everything that swayed both who was treated and the outcome"
+    if len(quoted) > len(sentences):
+        assumption += f", and the figure has {len(quoted) - len(sentences)} more"
+    report.answer([*sentences, f"{assumption}." if quoted["value"].notna().any() else "The notes say why."])
+    report.figure(
+        forest_figure(rows, down="method", series="group", scales=scales),
+        name="effects",
+        title="Average effect, by method.",
+        alt="A forest plot of each method's estimate and 95% interval, for each outcome.",
+        caption="Lines are 95% intervals. AIPW is the estimate to quote, and Naive is adjusted for nothing.",
+    )
+    for note in [*overlap_notes(results), *_withheld(rows)]:
+        report.note(note)
+
+
+def _sentence(row: Any, scales: Scales) -> str:
+    scale = scales[row.outcome]
+    what = f'"{row.outcome}"' if row.group == ALL else f'"{row.outcome}" in the group "{row.group}"'
+    if pd.isna(row.value):
+        return f"The effect on {what} cannot be estimated."
+    size = scale.difference(row.value)
+    if scale.binary:
+        size += f" {scale.unit}"
+    figures = f"{size} (95% interval {scale.interval(row)})"
+    if row.low <= 0 <= row.high:
+        return f"The data do not settle whether the treatment raises or lowers {what}: the estimate is {figures}."
+    return f"The treatment {'raises' if row.value > 0 else 'lowers'} {what}, with an estimated effect of {figures}."
 
 
 def _add_average(report: Report, results: Results, scales: Scales) -> None:
@@ -108,20 +146,11 @@ def _add_average(report: Report, results: Results, scales: Scales) -> None:
             headline=True,
         )
     )
-    for note in [*overlap_notes(results), *_withheld(rows)]:
-        report.note(note)
     names = list(map(str, cases.predictors))
     listed = series(names) if len(names) <= NAMED_PREDICTORS else f"the {len(names):,} listed in the report, under Data"
     report.note(
         f"The predictors must precede the treatment. They are {listed}. If the treatment could have changed one, add "
         f"it to {option('exclude')}."
-    )
-    report.figure(
-        forest_figure(rows, down="method", series="group", scales=scales),
-        name="effects",
-        title="Average effect, by method.",
-        alt="A forest plot of each method's estimate and 95% interval, for each outcome.",
-        caption="Lines are 95% intervals.",
     )
 
 

@@ -18,7 +18,7 @@ from analysis.export.format import ALL
 from analysis.metrics import METRICS
 from analysis.models.cases import Cases
 from analysis.report import Report, Table, new_figure
-from analysis.report.figures import COLOURS, INK
+from analysis.report.figures import COLOURS, COLUMN, INK
 from analysis.report.words import MISSING, count, number, percent, series
 from analysis.resampling import MOST_DRAWS
 
@@ -52,7 +52,7 @@ def counts_by_score(score: ArrayLike, outcome: ArrayLike) -> tuple[NDArray[np.fl
 
 def roc_figure(curves: Mapping[str, NDArray[np.float64]]) -> Figure:
     """Draw curves from `roc_curve`, each under its label."""
-    with new_figure(height=4.6) as figure:
+    with new_figure(width=COLUMN, height=COLUMN) as figure:
         draw_roc(figure.subplots(), curves)
     return figure
 

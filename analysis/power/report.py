@@ -22,18 +22,16 @@ def build_report(plan: Plan) -> Report:
     report = Report(
         title=f"Power {_aim(plan)}", subtitle=f"Planned from: {plan.settings.title}", simulated=plan.settings.simulated
     )
-    report.section("What to run")
-    report.add(Finding("The smallest designs", advice(plan), headline=True))
-    report.paragraph(
-        f"Each block needs {plan.block_size} new cases. A smaller crowd is usually less accurate, so the size of the "
-        "crowd is part of the question as well as of the cost. Each table's footnote shows by how much."
-    )
+    designs = advice(plan)
+    report.answer(designs[:2])
     for note in _notes(plan):
         report.note(note)
     across = {"blocks": f"Blocks of {plan.block_size} cases"}
     if plan.table["cost"].notna().all():
         across["cost"] = _cost_label(plan)
     for index, (column, label) in enumerate(across.items(), 1):
+        if column == "cost":
+            report.section("Cost")
         report.figure(
             _figure(plan, column, label),
             name=f"power-by-{column}",
@@ -42,6 +40,12 @@ def build_report(plan: Plan) -> Report:
             caption=f"The dotted line marks {WANTED:.0%}. The tables below give every point.",
         )
     report.section("Every design")
+    if designs[2:]:
+        report.add(Finding("The smallest designs for the other comparisons", designs[2:], headline=True))
+    report.paragraph(
+        f"Each block needs {plan.block_size} new cases. A smaller crowd is usually less accurate, so the size of the "
+        "crowd is part of the question as well as of the cost. Each table's footnote shows by how much."
+    )
     for index, ((judge, versus), rows) in enumerate(plan.table.groupby(COMPARISON, sort=False), 1):
         report.table(_table(plan, f"Table {index}. {judge} against {versus}", rows))
     report.section("Method")

@@ -1,19 +1,20 @@
 """A report, and the results folder that it writes."""
 
-from base64 import b64encode
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from analysis.export.writer import DataTable, write_csv
 from analysis.progress import track
-from analysis.report.figures import save_figure, stamp
+from analysis.report.drawing import draw
+from analysis.report.figures import stamp
 from analysis.report.latex import file_stem, to_latex
-from analysis.report.parts import Heading, Note, Paragraph, Part, Picture, Table
+from analysis.report.page import render, sections
+from analysis.report.parts import Answer, Heading, Note, Paragraph, Part, Picture, Table
 
 SIMULATED = "SIMULATED: these results come from bots, not people."
 
@@ -32,8 +33,12 @@ class Report:
     def warning(self) -> str:
         return SIMULATED if self.simulated else ""
 
-    def section(self, heading: str) -> None:
-        self.parts.append(Heading(heading))
+    def answer(self, sentences: Iterable[str]) -> None:
+        """Open with up to three sentences, in place of any earlier ones. Their figure is the one named "answer"."""
+        self.parts = [Answer(list(sentences)), *(part for part in self.parts if not isinstance(part, Answer))]
+
+    def section(self, heading: str, *, folded: bool = True) -> None:
+        self.parts.append(Heading(heading, folded))
 
     def paragraph(self, text: str) -> None:
         self.parts.append(Paragraph(text))
@@ -52,7 +57,10 @@ class Report:
     def add(self, part: Part) -> None:
         if self.warning and isinstance(part, Picture):
             stamp(part.figure, self.warning)
-        self.parts.append(part)
+        if isinstance(part, Picture) and part.name == "answer":
+            self.parts.insert(1, part)
+        else:
+            self.parts.append(part)
 
     def data(self, name: str, frame: pd.DataFrame) -> None:
         """Save a tidy table as NAME.csv, at full precision."""
@@ -65,18 +73,13 @@ class Report:
             rows = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
             write_csv(folder / f"{name}.csv", DataTable(name, dict.fromkeys(map(str, frame.columns), ""), rows))
         self._write_latex(folder / "tables")
-        images = {
-            part.name: b64encode(save_figure(part.figure, folder / "figures", part.name).read_bytes()).decode()
-            for part in track([part for part in self.parts if isinstance(part, Picture)], "Drawing figures")
-        }
-        templates = Environment(
-            loader=PackageLoader(__package__),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        page = templates.get_template("report.html").render(report=self, images=images)
+        pictures = [part for part in self.parts if isinstance(part, Picture)]
+        drawings = {picture.name: draw(picture.figure) for picture in track(pictures, "Drawing figures")}
+        for name, drawing in drawings.items():
+            (folder / "figures").mkdir(exist_ok=True)
+            for ending, content in drawing.files.items():
+                (folder / "figures" / f"{name}.{ending}").write_bytes(content)
+        page = render("report.html", report=self, sections=sections(self.parts), drawings=drawings)
         (folder / "report.html").write_text(page, encoding="utf-8")
 
     def _write_latex(self, folder: Path) -> None:

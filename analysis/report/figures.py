@@ -1,11 +1,9 @@
 """One look for every figure. Nothing here touches pyplot or a notebook's own settings."""
 
 import math
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle, islice
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -22,6 +20,9 @@ MARKERS = ["o", "s", "^", "D", "v", "P", "X"]
 INK = "#1c2430"
 RULE = "#d9dee5"
 WARNING = "#8a3b00"
+COLUMN = 4.2  # inches. A phone shows a figure of this width with text of 10 pixels or more.
+KEY_INCHES = 0.6  # for a legend's sample and the gap after its name
+LETTER_INCHES = 0.07
 
 STYLE: dict[str, Any] = {
     "text.parse_math": False,  # "$5 or $10" is a name, not a formula
@@ -53,7 +54,7 @@ STYLE: dict[str, Any] = {
 @contextmanager
 def new_figure(*, width: float = 7.5, height: float = 3.5) -> Iterator[Figure]:
     """Yield a figure, sized in inches. Draw on it inside the block, where the style holds."""
-    with _styled():
+    with styled():
         yield Figure(figsize=(width, height), layout="constrained")
 
 
@@ -72,43 +73,38 @@ def line_styles(count: int) -> list[dict[str, Any]]:
 def legend(figure: Figure, styles: Mapping[str, Mapping[str, Any]]) -> None:
     """Name the `line_styles` in a legend above the figure."""
     handles = [Line2D([], [], **style) for style in styles.values()]
-    columns = min(len(styles), 6 if max(map(len, styles)) <= 9 else 4)
-    figure.legend(handles, list(map(wrap, styles)), loc="outside upper right", ncols=columns)
+    add_legend(figure, handles, list(map(wrap, styles)))
+
+
+def add_legend(figure: Figure, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    """Put a legend above the figure, in as many columns as fit."""
+    longest = max(len(line) for label in labels for line in label.split("\n"))
+    fitting = int(figure.get_figwidth() / (KEY_INCHES + LETTER_INCHES * longest))
+    figure.legend(handles, labels, loc="outside upper right", ncols=max(1, min(len(labels), fitting)))
 
 
 def panel_grid(figure: Figure, count: int, *, row_height: float = 2.5) -> list[Axes]:
-    """Fill the figure with `count` panels that share a y-axis, up to three to a row, and set its height to suit."""
+    """Fill the figure with `count` panels that share a y-axis, up to three to a row, and set its size to suit."""
     columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     figure.set_figheight(0.4 + row_height * rows)
+    if count == 1:
+        figure.set_figwidth(COLUMN)
     panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
     for spare in panels[count:]:
         spare.remove()
     return panels[:count]
 
 
-def wrap(label: str, width: int = 22) -> str:
-    return fill(label, width, max_lines=3, placeholder="…")
+def wrap(label: str, width: int = 22, *, lines: int = 3) -> str:
+    return fill(label, width, max_lines=lines, placeholder="…")
 
 
 def stamp(figure: Figure, text: str) -> None:
     """Put a warning under the figure, so that it travels with the file."""
-    with _styled():
+    with styled():
         figure.supxlabel(text, color=WARNING, fontweight="bold", fontsize=9)
 
 
-def save_figure(figure: Figure, folder: Path, name: str) -> Path:
-    """Write NAME.png, NAME.pdf and NAME.svg, and return the path of the SVG."""
-    folder.mkdir(exist_ok=True)
-    with _styled(), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        figure.draw_without_rendering()
-        figure.set_layout_engine(None)  # or each file would work out the layout again
-        figure.savefig(folder / f"{name}.png")
-        figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
-        figure.savefig(folder / f"{name}.svg", metadata={"Date": None})
-    return folder / f"{name}.svg"
-
-
-def _styled() -> Any:
+def styled() -> Any:
     return style.context(STYLE, after_reset=True)

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 class Heading:
     kind: ClassVar[str] = "heading"
     text: str
+    folded: bool = True  # on a screen, until the reader opens it
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,14 @@ class Finding:
     topic: str
     sentences: Sequence[str]
     headline: bool = False  # also printed in the terminal
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the reader came for, in at most three sentences. It opens the page and the terminal's summary."""
+
+    kind: ClassVar[str] = "answer"
+    sentences: Sequence[str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,4 +74,4 @@ class Picture:
     caption: str = ""
 
 
-Part = Heading | Paragraph | Note | Finding | Table | Picture
+Part = Heading | Paragraph | Note | Answer | Finding | Table | Picture

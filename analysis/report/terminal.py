@@ -9,20 +9,22 @@ from rich.console import Console
 from rich.text import Text
 
 from analysis.report.document import Report
-from analysis.report.parts import Finding, Note, Table
+from analysis.report.parts import Answer, Finding, Note, Table
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 UNLIMITED = 10_000
 
 
 def print_report(report: Report) -> None:
-    """Print the title, the headline tables and findings, and the notes."""
+    """Print the title, the answer, the headline tables and findings, and the notes."""
     console = _console()
     console.print(_text(report.title, "bold"), soft_wrap=True)
     if report.warning:
         console.print(_text(report.warning, "bold yellow"), soft_wrap=True)
     for part in report.parts:
-        if isinstance(part, Table) and part.headline:
+        if isinstance(part, Answer):
+            console.print(*map(_text, part.sentences), sep="\n")
+        elif isinstance(part, Table) and part.headline:
             print_table(part)
     for part in report.parts:
         if isinstance(part, Finding) and part.headline:

@@ -14,6 +14,15 @@ def number(value: float, digits: int = 2) -> str:
     return MISSING if math.isnan(value) else f"{value:z,.{digits}f}"
 
 
+def signed(value: float, digits: int = 2) -> str:
+    """
+    >>> signed(0.018), signed(-0.856), signed(0.001)
+    ('+0.02', '-0.86', '0.00')
+    """
+    text = number(value, digits)
+    return f"+{text}" if round(value, digits) > 0 else text
+
+
 def amount(value: float, *, like: float | None = None) -> str:
     """A number on any scale, with the decimals that show three digits of itself or of `like`.
 

@@ -15,7 +15,7 @@ from analysis.crowds.report.cells import estimated_groups, label, named
 from analysis.crowds.results import Results
 from analysis.export.format import ALL
 from analysis.report import bar_styles, line_styles, new_figure
-from analysis.report.figures import COLOURS, INK, RULE, legend, wrap
+from analysis.report.figures import COLOURS, INK, RULE, add_legend, legend, wrap
 from analysis.report.words import percent
 
 
@@ -42,8 +42,7 @@ def rates_by_group(results: Results, method: str = "blocks") -> Figure:
         panels[0].set_yticks(range(len(judges)), [wrap(named(results, judge)) for judge in judges])
         if groups != [ALL]:
             handles = [Patch(**style) for style in styles]
-            columns = min(len(groups), 6 if max(map(len, groups)) <= 9 else 3)
-            figure.legend(handles, list(map(wrap, groups)), loc="outside upper right", ncols=columns)
+            add_legend(figure, handles, list(map(wrap, groups)))
     return figure
 
 

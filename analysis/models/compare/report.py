@@ -1,5 +1,7 @@
 """The report of a comparison."""
 
+from dataclasses import astuple
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,11 @@ from analysis.evaluation import spread
 from analysis.models.compare.features import FeatureSet
 from analysis.models.compare.run import Comparison, Contender
 from analysis.models.compare.summary import difference_table, estimate_table, mean_curve, split_aucs
+from analysis.models.opening import add_auc_figure, against_baseline, base_rate
 from analysis.models.results import ROC_GRID, add_data_section, add_group_table, roc_figure
 from analysis.models.subsets import add_subsets_section
 from analysis.models.training import SVM_ROWS
-from analysis.report import Report, Table
+from analysis.report import Mark, Report, Table
 from analysis.report.words import count, number, p_value, percent
 
 
@@ -31,6 +34,7 @@ def build_report(comparison: Comparison, subsets: pd.DataFrame | None = None) ->
     report.data("tuning", comparison.settings)
 
     best = max(comparison.models, key=lambda model: aucs[model.name].mean())
+    _add_opening(report, comparison, aucs, differences, best)
     report.section("How well each model ranks the cases")
     report.table(_auc_table(comparison, aucs))
     _add_curves(report, comparison, aucs, best)
@@ -56,6 +60,32 @@ def build_report(comparison: Comparison, subsets: pd.DataFrame | None = None) ->
         report.table(Table(title="Feature sets", columns=["Set", "Predictors"], labels=2, rows=rows))
     _add_method(report, comparison)
     return report
+
+
+def _add_opening(
+    report: Report, comparison: Comparison, aucs: pd.DataFrame, differences: pd.DataFrame, best: Contender
+) -> None:
+    several = len(comparison.sets) > 1
+    name = f'{best.label} on the feature set "{best.features}"' if several else best.label
+    area = number(aucs[best.name].mean(), 3)
+    sentences = [f"{name} had a mean AUC of {area} on held-out cases."]
+    if len(comparison.models) > 1:
+        lowest = number(min(aucs[model.name].mean() for model in comparison.models), 3)
+        sentences = [
+            f"{name} ranked held-out cases best, with a mean AUC of {area}, and the last of the "
+            f"{len(comparison.models)} models had {lowest}."
+        ]
+    baseline = comparison.baseline
+    if baseline:
+        for test in differences[differences["judge"] == best.name].itertuples():
+            sentences.append(
+                against_baseline(test, baseline.label, aucs[baseline.name].mean(), subject=f"the AUC of {area}")
+            )
+    report.answer([*sentences, base_rate(comparison.cases.outcome.mean())])
+
+    shown = [judge for judge in comparison.judges if judge.features in (best.features, "")]
+    marks = [Mark(judge.label, *astuple(spread(aucs[judge.name])), series=judge.features) for judge in shown]
+    add_auc_figure(report, marks, caption="Means over splits. Lines hold the middle 95% of the splits.")
 
 
 def _members(features: FeatureSet) -> str:

@@ -22,7 +22,14 @@ def build_report(periods: Periods) -> Report:
     whole = [name for name in cases.select_dtypes(float) if (cases[name].dropna() % 1 == 0).all()]
     report.data("periods", cases.astype({name: "Int64" for name in whole if cases[name].abs().max() < 2**53}))
     report.data("counts", periods.counts)
-    report.section("Outcomes")
+    known = cases["sfm"].astype(float).dropna()
+    report.answer(
+        [
+            f"Of the {count(len(known), 'period')} with an outcome, {known.sum():,.0f} had serious or frequent "
+            "misconduct."
+        ]
+    )
+    report.section("Outcomes", folded=False)
     report.paragraph(
         f"A period has serious or frequent misconduct (sfm) if it has {_definition(periods.rules)}. Periods count from "
         "admission. One that ends early in release keeps its outcome, and its length is in the column months."

@@ -15,9 +15,9 @@ from analysis.metrics import METRICS
 from analysis.models.replicate import published
 from analysis.models.replicate.run import GAMMA, SAMPLE_SIZE, TWO_FEATURES, Replication
 from analysis.models.subsets import add_subsets_section
-from analysis.report import Report, Table, new_figure
+from analysis.report import Mark, Panel, Report, Table, interval_figure, new_figure
 from analysis.report.figures import COLOURS
-from analysis.report.words import count, number, p_value, percent
+from analysis.report.words import count, number, p_value, percent, series
 
 QUESTIONS = {
     "individuals_below_algorithm": "Are individuals less accurate than COMPAS?",
@@ -39,6 +39,7 @@ def build_report(replication: Replication) -> Report:
     report.data("published", beside)
     report.data("samples", replication.samples)
 
+    _add_opening(report, replication, beside)
     report.section("People against COMPAS")
     report.table(_table_1(beside[beside["table"] == 1]))
     alt = "Bar charts of each judge's accuracy and error rates by race. Table 1 has the values."
@@ -64,6 +65,39 @@ def build_report(replication: Replication) -> Report:
     )
     _add_samples(report, replication)
     return report
+
+
+def _add_opening(report: Report, replication: Replication, beside: pd.DataFrame) -> None:
+    accuracy = beside[(beside["metric"] == "accuracy") & (beside["group"] == ALL)]
+    models = accuracy[accuracy["table"] == 2].dropna(subset="value")
+    marks = []
+    for judge in published.TABLE_1_JUDGES:
+        estimate = replication.crowds.estimate(judge=judge, metric="accuracy")
+        label = "COMPAS, on the study's cases" if judge == "COMPAS" else f"{judge} crowd"
+        marks.append(Mark(label, *astuple(estimate), series="study"))
+    for row in models.itertuples():
+        marks.append(Mark(f"{row.judge}, on everyone", row.value, row.low, row.high, series="everyone"))
+
+    def results(rows: pd.DataFrame, name: str) -> str:
+        return series(
+            f"{percent(row.value)} for {row.judge if row.judge == 'COMPAS' else name.format(row.judge)} "
+            f"(paper: {percent(row.published)})"
+            for row in rows.itertuples()
+        )
+
+    report.answer(
+        [
+            f"On the study's cases, accuracy is {results(accuracy[accuracy['table'] == 1], 'the {} crowd')}.",
+            f"On all the defendants, it is {results(models, '{}')}.",
+        ]
+    )
+    report.figure(
+        interval_figure(Panel(axis="Accuracy (%)", marks=marks, write=percent, factor=100)),
+        name="answer",
+        title="Crowds, simple models and COMPAS.",
+        caption="Lines are 95% intervals, except that a model's holds the middle 95% of its splits.",
+        alt="The accuracy of each judge, as in the sentences above.",
+    )
 
 
 def side_by_side(replication: Replication) -> pd.DataFrame:

@@ -8,7 +8,9 @@ import pandas as pd
 
 from analysis.errors import InputError
 from analysis.evaluation import Judge
+from analysis.export.format import ALL
 from analysis.models.cases import Cases
+from analysis.models.opening import add_auc_figure, auc_text, base_rate
 from analysis.models.results import (
     REPORTED,
     add_data_section,
@@ -18,9 +20,9 @@ from analysis.models.results import (
     roc_figure,
 )
 from analysis.models.saved import LinearModel
-from analysis.report import Report
+from analysis.report import Mark, Report
 from analysis.report import Table as Shown
-from analysis.report.words import count, percent, series
+from analysis.report.words import count, number, percent, series
 from analysis.tables import ROW_NAMES, Table
 from analysis.tables.table import category_key
 
@@ -34,11 +36,11 @@ def build_report(table: Table, added: pd.DataFrame, *, method: str) -> Report:
     given = pd.DataFrame({name: _cells(table, name) for name in names})
     report.data("scored", pd.concat([given, added], axis="columns"))
     chances = added.iloc[:, 0]
-    report.section("Scores")
+    report.answer([_range(chances.dropna())])
+    report.section("Scores", folded=False)
     report.paragraph(
         f'scored.csv is the table with a new column, "{chances.name}": the probability that the outcome is yes. '
-        f"{method} The scores run from {percent(chances.min())} to {percent(chances.max())}, with a mean of "
-        f"{percent(chances.mean())}."
+        f"{method}"
     )
     if len(added.columns) > 1:
         report.paragraph(
@@ -46,6 +48,13 @@ def build_report(table: Table, added: pd.DataFrame, *, method: str) -> Report:
             "median of each number and the commonest category. Each of the others is what one predictor adds to that."
         )
     return report
+
+
+def _range(chances: pd.Series) -> str:
+    return (
+        f"The scores of {count(len(chances), 'row')} run from {percent(chances.min())} to {percent(chances.max())}, "
+        f"with a mean of {percent(chances.mean())}."
+    )
 
 
 def add_accuracy(report: Report, cases: Cases, chances: pd.Series, *, seed: int) -> None:
@@ -60,6 +69,12 @@ def add_accuracy(report: Report, cases: Cases, chances: pd.Series, *, seed: int)
     labels = {judge.name: judge.name for judge in judges}
     add_group_table(report, estimates, labels, title="How well the scores predict", footnote=footnote, headline=True)
     if 0 < cases.outcome.mean() < 1:
+        areas = list(estimates[(estimates["metric"] == "auc") & (estimates["group"] == ALL)].itertuples())
+        ranking = f"Their AUC is {auc_text(areas[0])}"
+        for baseline in areas[1:]:
+            ranking += f", against {number(baseline.value, 3)} for {baseline.judge}"
+        report.answer([_range(chances), f"{ranking}.", base_rate(cases.outcome.mean())])
+        add_auc_figure(report, [Mark(area.judge, area.value, area.low, area.high, area.judge) for area in areas])
         curves = {judge.name: roc_curve(score=judge.cases["score"], outcome=cases.outcome) for judge in judges}
         report.figure(roc_figure(curves), name="roc", title="ROC curve.", alt="The ROC curve whose AUC is above.")
     add_data_section(report, cases)

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from analysis.models.shorten.items import Choice, Items
 from analysis.models.shorten.run import METHODS, Shortening
 from analysis.report import line_styles, new_figure
-from analysis.report.figures import COLOURS, INK
+from analysis.report.figures import COLOURS, INK, add_legend
 
 MOST_NAMED = 14  # lines in a legend
 MOST_ROWS = 40
@@ -32,7 +32,8 @@ def path_figure(items: Items, choice: Choice) -> Figure:
             lines[term].set(color=colour, linewidth=1.4, zorder=3, linestyle="-" if place < len(colours) else "--")
         if len(named):
             labels = [_short(items.encoding.names[term]) for term in named]
-            top.legend([lines[term] for term in named], labels, loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
+            figure.set_figheight(figure.get_figheight() + 0.1 * len(named))
+            add_legend(figure, [lines[term] for term in named], labels)
         top.axhline(0, color=INK, linewidth=0.6)
         top.set(xscale="log", xlim=path.penalties[[0, -1]], ylabel="Log odds per standard deviation")
         _count_items(top, path.penalties, items.kept(path.coefficients).sum(axis=1))
@@ -64,17 +65,17 @@ def stability_figure(found: Shortening) -> Figure:
         for row in rows[::2]:
             panel.axhspan(row - 0.5, row + 0.5, color="#f1f4f7", linewidth=0, zorder=0)
         panel.set_yticks(rows, [_short(name, 48) for name in found.items.names[order]])
-        panel.set(xlim=(-0.02, 1.02), ylim=(len(order) - 0.5, -0.5), xlabel="Bootstrap samples that chose the item")
+        panel.set(xlim=(-0.02, 1.02), ylim=(len(order) - 0.5, -0.5), xlabel="Samples that chose the item")
         panel.xaxis.set_major_formatter("{x:.0%}")
         panel.tick_params(axis="y", length=0)
         panel.grid(axis="x")
-        figure.legend(handles, list(METHODS.values()), loc="outside upper right", ncols=3)
+        add_legend(figure, handles, list(METHODS.values()))
     return figure
 
 
 def _count_items(panel: Axes, penalties: np.ndarray, counts: np.ndarray) -> None:
     axis = panel.secondary_xaxis("top")
-    at = np.linspace(0, len(penalties) - 1, 13).astype(int)
+    at = np.linspace(0, len(penalties) - 1, 10).astype(int)
     axis.set_xticks(penalties[at], [str(each) for each in counts[at]])
     axis.minorticks_off()
     axis.set_xlabel("Items in the model")

@@ -6,12 +6,13 @@ import pandas as pd
 
 from analysis.export.format import ALL
 from analysis.metrics import auc
+from analysis.models.opening import add_auc_figure, base_rate
 from analysis.models.results import REPORTED, add_data_section, add_group_table, roc_curve, roc_figure
 from analysis.models.shorten import summary, wording
 from analysis.models.shorten.figures import MOST_ROWS, path_figure, stability_figure
 from analysis.models.shorten.run import METHODS, SHEET, Shortening
 from analysis.models.shorten.sheet import Sheet, plain, write_sheet
-from analysis.report import Report, Table
+from analysis.report import Mark, Report, Table
 from analysis.report.words import MISSING, count, number, p_value, percent
 
 
@@ -35,11 +36,18 @@ def build_report(found: Shortening) -> Report:
     report.data("paths", summary.path_table(found))
     report.data("predictions", summary.prediction_table(found))
 
+    report.answer([*wording.answer(found, aucs, tests), base_rate(found.test.outcome.mean())])
+    marks = []
+    for judge in judges:
+        label = judge.label if judge.items is None else f"{judge.label}, {count(judge.items, 'item')}"
+        kind = "short" if any(judge is short for short in found.short) else "reference"
+        marks.append(Mark(label, *aucs.loc[judge.name, ["value", "low", "high"]], series=kind))
+    add_auc_figure(report, marks)
+    for note in wording.notes(found):
+        report.note(note)
     report.section("How much is lost")
     for finding in wording.findings(found, tests):
         report.add(finding)
-    for note in wording.notes(found):
-        report.note(note)
     for index in range(len(found.references)):
         report.table(_comparison(found, index, aucs, tests))
     curves = {

@@ -10,7 +10,7 @@ from analysis.models.shorten.run import METHODS, Instrument, Shortening
 from analysis.models.shorten.stepwise import ENTER, LEAVE
 from analysis.models.shorten.summary import AS_GOOD, NOT_SHOWN, RANDOM_FORMS, WORSE, beats_chance, random_forms
 from analysis.report.parts import Finding
-from analysis.report.words import MISSING, count, number, series
+from analysis.report.words import MISSING, count, number, series, signed
 
 ROC = "The AUC is in brackets."
 NAMES = {"lasso": "the LASSO", "elastic-net": "the elastic net", "stepwise": "stepwise", "sheet": "the scoring sheet"}
@@ -23,6 +23,29 @@ def called(found: Shortening, reference: Instrument) -> str:
 
 def interval(row: pd.Series) -> str:
     return MISSING if pd.isna(row["low"]) else f"{number(row['low'], 3)} to {number(row['high'], 3)}"
+
+
+def answer(found: Shortening, aucs: pd.DataFrame, tests: pd.DataFrame) -> Iterator[str]:
+    """Of the scoring sheet, which is what a user takes away. Without one, it is of the first method's model."""
+    short = found.short[-1] if found.sheet else found.short[0]
+    reference = found.references[0]
+    name = called(found, reference)
+    ours, theirs = (number(aucs["value"][judge.name], 3) for judge in (short, reference))
+    yield (
+        f"With {count(short.items or 0, 'item')}, {NAMES[short.name]} had an AUC of {ours} on held-out cases, against "
+        f"{theirs} for {name}."
+    )
+    test = tests[(tests["judge"] == short.name) & (tests["versus"] == reference.name)].iloc[0]
+    difference = f"The difference is {signed(test['difference'], 3)}"
+    if pd.notna(test["low"]):
+        difference += f" (95% interval {interval(test)})"
+    margin = f"the margin of {found.protocol.margin or 0:g}"
+    verdicts = {
+        AS_GOOD: f"so any loss is within {margin}",
+        NOT_SHOWN: f"which does not show that the loss is within {margin}",
+        WORSE: f"so it loses more than {margin}",
+    }
+    yield f"{difference}, {verdicts.get(test['verdict'], 'and no match is claimed')}."
 
 
 def findings(found: Shortening, tests: pd.DataFrame) -> Iterator[Finding]:

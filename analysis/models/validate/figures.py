@@ -74,7 +74,7 @@ def add_calibration(report: Report, bins: pd.DataFrame, *, panel: str) -> None:
         axes.set_title(wrap(title, TITLE_WIDTH), loc="left", fontsize=10, fontweight="bold")
         axes.set(xticks=ticks, yticks=ticks, xlim=(-0.03 * reach, 1.05 * reach), ylim=(-0.03 * reach, 1.03 * reach))
     if len(panels) == 1:
-        figure.set_figheight(4.4)
+        figure.set_figheight(figure.get_figwidth())
         figure.axes[0].set_box_aspect(1)
     report.figure(
         figure,

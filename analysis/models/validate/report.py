@@ -10,11 +10,12 @@ import pandas as pd
 
 from analysis.evaluation import TOO_FEW_RULE
 from analysis.export.format import ALL
+from analysis.models.opening import add_auc_figure, against_baseline, auc_text, base_rate
 from analysis.models.results import REPORTED, add_data_section, note_small_groups
 from analysis.models.validate.figures import BIN_CASES, add_calibration, add_roc, calibration_table
 from analysis.models.validate.method import add_method, add_models
-from analysis.models.validate.run import Validation
-from analysis.report import Report, Table
+from analysis.models.validate.run import BASELINE, MODEL, Validation
+from analysis.report import Mark, Report, Table
 from analysis.report.words import count, number, p_value, percent
 
 Cells = Mapping[str, tuple[str, Callable[[float], str]]]  # each metric's heading, and how it is written
@@ -73,6 +74,7 @@ def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.Data
     report.data("calibration", bins)
     report.data("predictions", predictions.drop(columns="model_score").astype({"outcome": int}))
 
+    _add_opening(report, validation, overall, tests)
     report.section("Performance on the test rows")
     report.paragraph(f"The test rows are {validation.division.method}. No choice in any model drew on them.")
     report.table(_table(validation, overall, PERFORMANCE, "Test results", _footnote(validation), headline=True))
@@ -98,6 +100,26 @@ def build_report(validation: Validation, estimates: pd.DataFrame, tests: pd.Data
     add_data_section(report, cases)
     add_method(report, validation)
     return report
+
+
+def _add_opening(report: Report, validation: Validation, overall: pd.DataFrame, tests: pd.DataFrame) -> None:
+    """The sentences are of all the test rows together, and the figure has each stratum too."""
+    widest, rows = list(validation.judged.items())[-1]
+    areas = {(row.stratum, row.role): row for row in overall[overall["metric"] == "auc"].itertuples()}
+    whose = "model" if len(validation.fitted) == 1 else f"{len(validation.fitted)} models together"
+    sentences = [f"On {count(len(rows), 'test row')}, the {whose} had an AUC of {auc_text(areas[widest, MODEL])}."]
+    baseline = str(validation.division.cases.columns.baseline)
+    for test in tests[(tests["test"] == "auc_against_baseline") & (tests["stratum"] == widest)].itertuples():
+        sentences.append(against_baseline(test, baseline, areas[widest, BASELINE].value))
+    report.answer([*sentences, base_rate(rows["outcome"].mean())])
+
+    marks = []
+    for (stratum, role), area in areas.items():
+        label = "Model" if role == MODEL else baseline
+        if len(validation.judged) > 1:
+            label += f", {stratum}"
+        marks.append(Mark(label, area.value, area.low, area.high, series=role))
+    add_auc_figure(report, marks)
 
 
 def model_files(validation: Validation) -> dict[str, str]:
