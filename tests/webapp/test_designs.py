@@ -164,6 +164,7 @@ def asked(**keys):
     return [{"name": "why", "text": "Why?", "type": "text", **keys}]
 
 
+BRIER = {"answer": "probability", "bonus": {"rule": "brier", "amount": 1}}
 MISTAKES = [
     ({"phases": {"a": {}, "b": {}}}, "phases.b.cases", "Only one phase can take the rest"),
     ({"phases": {"a": {"cases": 4}, "b": {}}}, "phases.b.cases", "leave no case"),
@@ -176,6 +177,7 @@ MISTAKES = [
     ({"phases": {"a": {"cases": 2}, "b": {"watch": True}}}, "phases.b.watch", "Nothing would be answered"),
     ({"phases": {"a": {"cases": 2, "watch": True, "feedback": False}, "b": {}}}, "phases.a.feedback", "Nobody answers"),
     ({"phases": {"a": {"choose_paid": True, "bonus": {"rule": "none"}}}}, "phases.a.choose_paid", "no bonus"),
+    ({"phases": {"a": {"choose_paid": True, **BRIER}}}, "phases.a.choose_paid", "advice that is a probability"),
     ({"phases": {"a": {"where": {"set": "trian"}}}}, "phases.a.where", '"train"'),
     ({"phases": {"a": {"words": {"debrief_title": "Bye"}}}}, "phases.a.words.debrief_title", "Move them"),
     ({"phases": {"a": {"vignette": "{{ agee }}"}}, "conditions": None}, "phases.a.vignette", '"age"'),

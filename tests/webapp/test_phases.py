@@ -120,6 +120,30 @@ def test_whose_answers_are_paid_is_chosen_once(site, choice, cents):
     assert people[["survey_chose_advice_test", "bonus_cents", "accuracy"]].values.tolist() == [[int(choice), cents, 1]]
 
 
+def test_people_watch_forecasts_of_a_number_and_can_be_paid_for_them(site):
+    """Each forecast is 19 below the truth, which earns 19/38 of the amount."""
+    number = {"answer": "number", "low": 0, "high": 50, "outcome": "age", "vignette": "From the {{ team }} team."}
+    test = {"choose_paid": True, "bonus": {"rule": "closeness", "amount": 2, "within": 38}}
+    person = launch(
+        site,
+        scores={"Tool": {"cutoff": None}},
+        trial={**number, "bonus": None, "advice_source": "the model"},
+        phases={"record": {"cases": 1, "watch": True}, "test": test},
+    )
+    person.post("/start")
+    advice, outcome = re.search(
+        r"(?s)Advice from the model\D*2>.*?<p>\D*(\d+).*happened: (\d+)", person.page()
+    ).groups()
+    assert int(outcome) - int(advice) == 19
+    person.post("/survey", watched=0)
+    person.post("/start")
+    assert "Those of the model" in person.page()
+    person.post("/survey", chose_advice_test="1")
+    for position in range(1, 8):
+        assert person.answer(position, None, number="50").status_code == 200
+    assert site.export()["participants"]["bonus_cents"].tolist() == [100]
+
+
 def test_questions_come_when_and_to_whom_the_file_says(site):
     survey = [
         {"name": "age", "text": "Age?", "type": "number", "after": "consent", "required": True},

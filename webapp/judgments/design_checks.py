@@ -3,7 +3,6 @@
 from collections import Counter
 
 from analysis.errors import suggest
-from webapp.judgments.bonus import NoBonus
 from webapp.judgments.design_keys import Condition, Phase, chose_advice
 from webapp.judgments.shares import kept_for
 from webapp.judgments.spec import JudgmentSpec, PartName
@@ -82,8 +81,8 @@ def _check_phases(spec: JudgmentSpec, condition: str, arm: Condition, problems: 
             problems.add(f"{part.place}.cases", "Only one phase can take the rest. Add a number, such as cases = 10.")
         if phase.watch and not phase.outcome:
             problems.add(f"{part.place}.watch", "With no outcome there is no record to watch. Add an outcome.")
-        if phase.choose_paid and isinstance(phase.bonus, NoBonus):
-            problems.add(f"{part.place}.choose_paid", "This phase has no bonus to choose about. Give it one.")
+        if phase.choose_paid and phase.bonus.rule in ("none", "agreement"):
+            problems.add(f"{part.place}.choose_paid", "This phase has no bonus for accuracy to choose about. Add one.")
         elif phase.choose_paid and phase.advice == "delegate":
             problems.add(f"{part.place}.choose_paid", 'advice = "delegate" offers this choice too. Remove one.')
 

@@ -8,7 +8,7 @@ from analysis.errors import InputError, suggest
 from analysis.tables import Table
 from webapp.judgments.content import Case
 from webapp.judgments.design_checks import check_design
-from webapp.judgments.design_keys import MAX_BLOCK_SIZE
+from webapp.judgments.design_keys import MAX_BLOCK_SIZE, Phase
 from webapp.judgments.freeze_attributes import check_attributes, render_part
 from webapp.judgments.freeze_design import check_shares, read_kept, read_ranks, read_strata
 from webapp.judgments.freeze_trials import catch_trials, read_scores
@@ -77,6 +77,11 @@ def _texts(spec: JudgmentSpec, renderer: Renderer, scores: dict[str, pd.Series])
         name: renderer.instructions(PartName(name).place, arm) for name, arm in spec.conditions.items() if arm.phases
     }
     rendered = {name.key: render_part(renderer, name, rules, scores) for name, rules in spec.parts().items()}
+    for name, rules in spec.parts().items():
+        content, _ = rendered[name.key]
+        if isinstance(rules, Phase) and rules.choose_paid and rules.bonus.rule == "brier" and not content.advice_out_of:
+            message = "The Brier rule needs advice that is a probability. Give the score `out_of`, or use another rule."
+            renderer.problems.add(f"{name.place}.choose_paid", message)
     return {
         "introductions": introductions,
         "content": {key: content for key, (content, _) in rendered.items()},

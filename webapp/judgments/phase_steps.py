@@ -10,7 +10,7 @@ from webapp.database.tables import survey_answers
 from webapp.judgments.content import Drawn
 from webapp.judgments.design_keys import chose_advice
 from webapp.judgments.judge import SimulatedJudge
-from webapp.judgments.step import Judging, Trials
+from webapp.judgments.step import Judging, key_of
 from webapp.questions.instructions import Instructions
 from webapp.questions.survey import Replies, SurveyScreen
 from webapp.timeline.log import Record
@@ -91,13 +91,12 @@ class Watching(Step):
     cases: list[Drawn]
 
     def screen(self, sitting: Judging) -> WatchScreen:
-        trials = Trials(phase=self.phase, trials=self.cases)
-        part = trials.part(sitting)
+        part = sitting.study.part(sitting.condition, self.phase)
         say = part.study.say
         watched = self._watched(sitting)
         drawn = self.cases[watched]
         shown = part.shown(drawn)
-        happened = trials.key_of(sitting, drawn).outcome
+        happened = key_of(sitting, part, drawn).outcome
         return WatchScreen(
             heading=say("watch_progress", position=watched + 1, total=len(self.cases)),
             step_index=sitting.progress.step_index,
@@ -108,7 +107,7 @@ class Watching(Step):
             question=shown.question,
             advice_title=part.advice_title,
             advice=part.advice_html(drawn),
-            outcome="" if happened is None else say("watch_outcome", answer=part.answer_type().worded_value(happened)),
+            outcome=say("watch_outcome", answer=part.answer_type().worded_value(happened)),
         )
 
     def image(self, sitting: Judging, name: str) -> str | None:

@@ -38,6 +38,7 @@ class Renderer:
         self.problems = problems
         self.facts: dict[str, pd.Series] = {}
         self._digests: dict[str, str] = {}
+        self._rendered: dict[str, dict[tuple, str]] = {}  # by cells, for each text that parts may have alike
         self._characters = 0
 
     def part(self, place: str, trial: Trial, scores: Mapping[str, pd.Series]) -> ConditionContent:
@@ -172,7 +173,10 @@ class Renderer:
             usable = {name: column for name, column in columns.items() if column is not None}
             known = {name: [value] for name, value in self._trial.variables.items()} | usable
             template.scale_bars(value for name in template.barred & known.keys() for value in known[name])
-            texts = self._fill(key, template, usable, dict.fromkeys(columns.keys() - usable.keys(), 1))
+            used = {name: value for name, value in self._trial.variables.items() if name in template.names}
+            alike = repr((source, plain, shown, used, self.setting(self._trial).words))
+            rendered = {} if own.keys() & template.names else self._rendered.setdefault(alike, {})
+            texts = self._fill(key, template, usable, dict.fromkeys(columns.keys() - usable.keys(), 1), rendered)
             return texts if len(self.problems) == before and len(texts) == len(self.pool.rows) else []
         return []
 
@@ -214,10 +218,16 @@ class Renderer:
                 self._fault(key, f'"{name}" gives the outcome away: it tells yes from no in every case. Remove it.')
         return values
 
-    def _fill(self, key: str, template: Template, columns: dict[str, pd.Series], unknown: dict[str, int]) -> list[str]:
+    def _fill(
+        self,
+        key: str,
+        template: Template,
+        columns: dict[str, pd.Series],
+        unknown: dict[str, int],
+        rendered: dict[tuple, str],
+    ) -> list[str]:
         """Names that are not columns get a stand-in, so that the text's other problems show too."""
         texts = []
-        rendered = {}
         faults = defaultdict(list)
         for row, *cells in zip(self.pool.rows, *columns.values(), strict=True):
             same = tuple(cells)
