@@ -2,4 +2,5 @@
 import { narrate } from "./speech.js";
 
 const parts = [...document.querySelector("main").children].filter((part) => part.id !== "speak" && part.offsetHeight);
-narrate(parts.map((part) => part.innerText).join("\n"));
+const text = parts.map((part) => part.innerText).join("\n");
+narrate(text.replace(/([.?!]) /g, "$1\n")); // a whole paragraph is too long for one utterance

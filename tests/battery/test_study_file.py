@@ -71,8 +71,9 @@ def test_a_researchers_own_images_are_served_after_their_folder_is_gone(site):
         ({"tasks": {"stroop": {"drug": [" "]}}}, "tasks.stroop.drug: A word is blank"),
         (
             {"words": {"balloon_bank": "", "battery_start": " "}},
-            "words.battery_start, words.balloon_bank: Players need",
+            "words.balloon_bank, words.battery_start: Participants need",
         ),
+        ({"words": {"consent_agree": "", "balloon_demo_1": ""}}, "words.consent_agree, words.balloon_demo_1: Part"),
         ({"tasks": {"tower": {"easiest": 5}}}, "Keep easiest no higher than hardest"),
     ],
 )

@@ -18,6 +18,7 @@ from webapp.studyfile.images import Image
 from webapp.studyfile.problems import Problems
 from webapp.timeline.kind import Kind, Settlement
 from webapp.timeline.steps import Sitting, Step
+from webapp.words import BLANK
 
 FASTEST_MS = 150
 MAY_CHANGE = {"pay", "recruiters", "exclude_workers_of", "target", "short_form", "words"}
@@ -42,7 +43,7 @@ def _check_playable(spec: BatterySpec, problems: Problems) -> None:
     """These are no part of the spec's shape, because a study that was launched without them must still open."""
     for key in spec.word_keys():
         if key in spec.words and not spec.words[key].strip():
-            problems.add(f"words.{key}", "Players need this text. Write one, or leave the key out.")
+            problems.add(f"words.{key}", BLANK)
     for name, task in spec.played.items():
         for key, message in task.problems():
             problems.add(f"tasks.{name}.{key}", message)

@@ -11,6 +11,7 @@ from pathlib import Path
 from analysis.errors import suggest
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+BLANK = "Participants need this text. Write one, or leave the key out."
 _FOLDER = Path(__file__).parent
 _RETIRED = {"welcome_back"}  # no page shows these, but a study file may still translate them
 _heard: ContextVar[set[tuple[str, str]] | None] = ContextVar("heard", default=None)
@@ -41,6 +42,11 @@ def listening() -> Iterator[set[tuple[str, str]]]:
         _heard.reset(before)
 
 
+def _is_label(text: str) -> bool:
+    """A sentence can be done without, but not the words on a button or in a heading."""
+    return text[-1:].isalpha()
+
+
 def word_problems(chosen: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """A sum of money must stay a placeholder, so that what is promised is what is paid."""
     for key, text in chosen.items():
@@ -49,6 +55,8 @@ def word_problems(chosen: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         if key not in default_words():
             yield key, f"There is no such word. {suggest(key, default_words())}"
             continue
+        if _is_label(default_words()[key]) and not text.strip():
+            yield key, BLANK
         known = set(PLACEHOLDER.findall(default_words()[key]))
         used = set(PLACEHOLDER.findall(text))
         for name in sorted(used - known):
