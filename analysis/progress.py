@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 from rich.console import Console
@@ -11,11 +12,28 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 SECONDS_BETWEEN_LINES = 2.0
 
 Item = TypeVar("Item")
+Listener = Callable[[str, int, int | None], None]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """While the block runs, progress is not printed. `listener` gets the description, the steps done and the total."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 @contextmanager
 def progress(description: str, *, total: int | None = None) -> Iterator[Callable[..., None]]:
     """Show progress while the block runs. Yields `advance(steps=1)`. Without a total, the bar only shows life."""
+    listener = _listener.get()
+    if listener:
+        yield _advance_for(listener, description, total)
+        return
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(
@@ -35,6 +53,18 @@ def progress(description: str, *, total: int | None = None) -> Iterator[Callable
                 last_line = time.monotonic()
 
         yield advance
+
+
+def _advance_for(listener: Listener, description: str, total: int | None) -> Callable[..., None]:
+    done = 0
+
+    def advance(steps: int = 1) -> None:
+        nonlocal done
+        done += steps
+        listener(description, done, total)
+
+    advance(0)
+    return advance
 
 
 def track(items: Iterable[Item], description: str, *, total: int | None = None) -> Iterator[Item]:

@@ -1,11 +1,15 @@
 """The `laybench` command."""
 
 import os
+import sys
+from pathlib import Path
 
 from flask.cli import FlaskGroup
 
+from analysis.processes import end_with_parent, exit_when_stopped, yield_the_processor
 from webapp import create_app
 from webapp.commands import write_utf8
+from webapp.jobs.work import Desk, perform
 
 ABOUT = "Test whether a risk score predicts any better, or more fairly, than ordinary people."
 
@@ -15,6 +19,18 @@ def main() -> None:
     write_utf8()
     group = FlaskGroup(create_app=create_app, add_default_commands=False, add_version_option=False, help=ABOUT)
     group.main(windows_expand_args=False)  # or a pattern of columns, such as "r*", would become names of files
+
+
+def do_job() -> None:
+    """The process of one of the dashboard's jobs. Its arguments are the server's process id and the job's folder."""
+    os.environ["PYTHONSAFEPATH"] = "1"
+    parent_id, folder = sys.argv[1:]
+    end_with_parent(int(parent_id))
+    desk = Desk(Path(folder))
+    if desk.read_request().is_heavy:
+        yield_the_processor()
+    with exit_when_stopped(), create_app().app_context():
+        perform(desk)
 
 
 if __name__ == "__main__":

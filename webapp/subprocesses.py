@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 from webapp.database import db
 from webapp.paths import CHECKOUT
@@ -9,15 +10,9 @@ from webapp.paths import CHECKOUT
 PYTHON = [sys.executable, "-P"]  # without -P, a user's analysis.py would be imported in place of our package
 
 
-def laybench_command(*arguments: str) -> list[str]:
-    """The command line of a Laybench command that ends when this process does."""
-    program = [
-        "from analysis.processes import end_with_parent",
-        "from webapp.__main__ import main",
-        f"end_with_parent({os.getpid()})",
-        "main()",
-    ]
-    return [*PYTHON, "-c", "; ".join(program), *arguments]
+def job_command(folder: Path) -> list[str]:
+    """The command line that does the job in `folder`, and ends when this process does."""
+    return [*PYTHON, "-c", "from webapp.__main__ import do_job; do_job()", str(os.getpid()), str(folder)]
 
 
 def child_environment() -> dict[str, str]:

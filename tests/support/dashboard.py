@@ -43,6 +43,11 @@ class Researcher:
         csrf = csrf_in(self.client.get("/dashboard/studies").text)
         return self.client.post(self.study + path, data={"csrf": csrf, **fields})
 
+    def download(self, path, file):
+        """Press the button that makes a file, and fetch it from the page that follows."""
+        page = self.client.get(self.post(path).location).text
+        return self.client.get(re.search(rf'href="([^"]*/files/{file})"', page)[1])
+
 
 def csrf_in(page):
     return re.search(r'name="csrf" value="(\w+)"', page)[1]

@@ -4,10 +4,10 @@ import os
 
 from flask import Flask
 
-from webapp.dashboard import access, login, views
+from webapp.dashboard import access, job_views, login, views
 
 
 def register(app: Flask) -> None:
     app.config.setdefault(access.SECRET, os.environ.get(access.SECRET, ""))
-    app.register_blueprint(login.bp)
-    app.register_blueprint(views.bp)
+    for module in (login, views, job_views):
+        app.register_blueprint(module.bp)

@@ -1,14 +1,18 @@
 """The door: the login page, the cookie, and the guard in front of every other page."""
 
 import hmac
+from collections.abc import Callable
+from typing import TypeVar
 
-from flask import Blueprint, Response, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, Response, current_app, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from webapp.dashboard import access
 
 PREFIX = "/dashboard"
 COOKIE = "laybench_dashboard"  # a session's token, or before login a random value that only the form's token rests on
+
+View = TypeVar("View", bound=Callable[..., ResponseReturnValue])
 
 bp = Blueprint("login", __name__, url_prefix=PREFIX)
 
@@ -30,9 +34,23 @@ def guard() -> ResponseReturnValue | None:
     """Let through only someone who is signed in, and only forms that came from their own pages."""
     if not access.is_signed_in(_cookie()):
         return redirect(url_for("login.form"), 303)
+    view = current_app.view_functions[request.endpoint or ""]
+    if hasattr(view, "max_bytes"):
+        request.max_content_length = view.max_bytes
+        request.max_form_memory_size = view.max_bytes
     if request.method not in {"GET", "HEAD"} and not _form_is_ours():
         return message("This page was out of date", "Nothing was changed. Reload it and try again."), 403
     return None
+
+
+def takes_uploads(megabytes: int) -> Callable[[View], View]:
+    """Let someone who is signed in send a view more than the small limit that holds for everyone."""
+
+    def mark(view: View) -> View:
+        view.max_bytes = megabytes * 1_000_000  # type: ignore[attr-defined]
+        return view
+
+    return mark
 
 
 def csrf_token() -> str:
@@ -44,7 +62,7 @@ def message(title: str, text: str) -> str:
 
 
 @bp.app_errorhandler(access.WeakSecret)
-def _switched_off(error: access.WeakSecret) -> ResponseReturnValue:
+def switched_off(error: access.WeakSecret) -> ResponseReturnValue:
     return message("The dashboard is switched off", str(error)), 503
 
 

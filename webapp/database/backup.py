@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, LargeBinary, delete, func, insert, select
 
 from analysis.errors import InputError
 from analysis.scratch import scratch_folder
@@ -31,8 +31,7 @@ def back_up(path: Path) -> None:
                 _copy(source, target)
         with closing(sqlite3.connect(draft)) as check:
             check.execute("PRAGMA journal_mode = DELETE")  # so that it stays one file
-            # Restoring would revive a login link that has since been spent, or a session that has ended.
-            check.executescript("PRAGMA secure_delete = ON; DELETE FROM dashboard_passes")
+            _empty_transient_tables(check)
             if check.execute("PRAGMA quick_check").fetchall() != [("ok",)]:
                 raise InputError("The copy is damaged, so it was not kept. Check the disk, and try again.")
         draft.chmod(0o600)
@@ -40,6 +39,13 @@ def back_up(path: Path) -> None:
             os.fsync(file.fileno())
         draft.rename(path)
     _sync_folder(path.parent)
+
+
+def _empty_transient_tables(backup: sqlite3.Connection) -> None:
+    deletions = [f"DELETE FROM {table.name};" for table in metadata.sorted_tables if table.info.get("transient")]
+    backup.executescript(" ".join(["PRAGMA secure_delete = ON;", *deletions]))
+    if backup.execute("PRAGMA freelist_count").fetchone()[0]:
+        backup.execute("VACUUM")
 
 
 def _sync_folder(folder: Path) -> None:
@@ -75,7 +81,10 @@ def restore(path: Path, then: Callable[[Connection], None]) -> None:
 def _copy(source: Connection, target: Connection) -> None:
     for table in metadata.sorted_tables:
         target.execute(delete(table))  # a new database has keys of its own
-        batch = 10 if table.name in ("images", "launches") else 5000
+        if table.info.get("transient"):
+            continue
+        has_large_rows = table.name == "launches" or any(isinstance(column.type, LargeBinary) for column in table.c)
+        batch = 10 if has_large_rows else 5000
         for rows in source.execute(select(table), execution_options={"yield_per": batch}).mappings().partitions():
             target.execute(insert(table), list(map(dict, rows)))
         counter = table.autoincrement_column

@@ -172,6 +172,16 @@ pilots = Table(
     Column("exclusion", Text),  # why they were left out of the pilot's own analysis, when it ended
 )
 
+# Why the researcher excluded someone. The reason may quote their answers, so it goes when those do.
+exclusions = Table(
+    "exclusions",
+    metadata,
+    participant_key(),
+    Column("reason", Text, nullable=False),
+    Column("excluded_at", BigInteger, nullable=False),
+    info={"responses": True},
+)
+
 survey_answers = Table(
     "survey_answers",
     metadata,

@@ -8,6 +8,7 @@ from analysis.errors import InputError
 from webapp import clock
 from webapp.database import write
 from webapp.database.tables import participants, studies, workers
+from webapp.jobs.store import forget
 from webapp.participants import records
 from webapp.participants.entry import worker_key
 from webapp.participants.withdrawal import withdraw
@@ -63,6 +64,7 @@ def erase_identifiers(study: Study) -> int:
             records.change(connection, person, token=secrets.token_urlsafe(records.TOKEN_BYTES), seated=False)
         blank = {"worker_id": None, "submission_id": None, "details": "{}"}
         connection.execute(update(workers).where(workers.c.study_id == study.id).values(**blank))
+        forget(connection, study.name, only_answers=False)
     return count
 
 

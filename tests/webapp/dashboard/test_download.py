@@ -1,11 +1,8 @@
-import sys
-import tempfile
 from io import BytesIO
 from zipfile import ZipFile
 
 from tests.support.dashboard import Researcher
 from tests.support.site import prolific_id
-from webapp.dashboard import download
 
 
 def test_at_ten_times_the_planned_size_the_download_is_the_whole_export(site):
@@ -18,7 +15,7 @@ def test_at_ten_times_the_planned_size_the_download_is_the_whole_export(site):
         for position in range(1, 6):
             person.answer(position)
 
-    reply = Researcher(site).follow_link().post("/export")
+    reply = Researcher(site).follow_link().download("/export", "small.zip")
     assert reply.content_length == len(reply.data), "so that a browser notices a cut"
     assert reply.headers["Cache-Control"] == "no-store" and "small.zip" in reply.headers["Content-Disposition"]
     archive = ZipFile(BytesIO(reply.data))
@@ -29,17 +26,3 @@ def test_at_ten_times_the_planned_size_the_download_is_the_whole_export(site):
     everything = b"".join(map(archive.read, archive.namelist())).decode()
     assert "small/dataset_description.json" in archive.namelist()
     assert not any(private in everything for private in (prolific_id(1), people[0].token, site.study.link_key))
-
-
-def test_a_failed_export_is_an_error_and_leaves_no_file(researcher, monkeypatch, tmp_path, caplog):
-    scratch = tmp_path / "scratch"
-    scratch.mkdir()
-    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
-    half_written = "import os, sys; os.mkdir(sys.argv[-1]); sys.exit('The disk is full')"
-    monkeypatch.setattr(download, "laybench_command", lambda *words: [sys.executable, "-c", half_written, *words])
-    for _ in range(2):
-        reply = researcher.post("/export")
-        assert (reply.status_code, reply.mimetype) == (500, "text/html") and "Nothing was downloaded" in reply.text
-    assert "The disk is full" in caplog.text and list(scratch.iterdir()) == []
-    with download._one_at_a_time:
-        assert researcher.post("/export").status_code == 429
