@@ -28,7 +28,7 @@ from webapp.studyfile.assets import Uploads
 AT_WORK = 200
 DROP_OUT_SHARE = 0.2
 BLOCK_SIZE = 50
-SIZES = [(2, 1000, 400), (50, 1000, 4000), (2, 10_000, 4000)]  # conditions, cases and valid finishers
+SIZES = [(2, 1000, 400), (50, 1000, 4000)]  # conditions, cases and valid finishers
 
 
 def launched(draw: str, conditions: int, cases: int, people: int) -> Study:

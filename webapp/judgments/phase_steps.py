@@ -97,6 +97,7 @@ class Watching(Step):
         drawn = self.cases[watched]
         shown = part.shown(drawn)
         happened = key_of(sitting, part, drawn).outcome
+        assert happened is not None  # `check` refuses to watch an opinion
         return WatchScreen(
             heading=say("watch_progress", position=watched + 1, total=len(self.cases)),
             step_index=sitting.progress.step_index,
