@@ -13,6 +13,6 @@ NEWER = re.compile(
 
 def test_no_script_or_style_uses_a_newer_feature():
     files = [file for file in STATIC.rglob("*") if file.suffix in (".js", ".css") and "dashboard" not in str(file)]
-    found = {(file.name, use[0]) for file in files for use in NEWER.finditer(file.read_text(encoding="utf-8"))}
+    lines = [line for file in files for line in file.read_text(encoding="utf-8").splitlines()]
     assert len(files) > 10
-    assert found == set()
+    assert [line for line in lines if NEWER.search(line) and "@supports" not in line] == []

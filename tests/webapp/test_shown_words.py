@@ -73,3 +73,10 @@ def test_nobody_joins_under_terms_that_changed_while_they_read(small):
     assert "These terms changed" in again.text
     assert small.study.entries == 0
     small.enter(link, terms=re.search(r'name="terms" value="(\w+)"', again.text)[1])
+
+
+def test_a_volunteer_is_told_of_the_bonus_only_as_that_of_others(site):
+    site.launch(comprehension=CHECK)
+    page = site.enter(site.volunteer_link()).page()
+    assert "There is no payment, and no bonus." in page
+    assert "People who are paid are told: “You will earn" in page

@@ -147,10 +147,13 @@ class PaidChoice(Step):
         say = sitting.worded.say
         source = sitting.study.part(sitting.condition, self.phase).advice_source
         options = [Option("0", say("paid_own")), Option("1", say("paid_advice", source=source))]
+        introduction = say("paid_intro")
+        if sitting.is_volunteer:
+            introduction = f"{say('payment_none')} {introduction}"
         return SurveyScreen(
             heading=say("paid_title"),
             step_index=sitting.progress.step_index,
-            introduction=say("paid_intro"),
+            introduction=introduction,
             questions=[Field(chose_advice(self.phase), "choice", say("paid_question"), options, required=True)],
         )
 

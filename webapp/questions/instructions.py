@@ -109,6 +109,10 @@ class Instructions(Step):
 
     def _terms(self, sitting: Sitting[FrozenStudy]) -> list[str]:
         promises = self.promises(sitting)
-        if not promises or sitting.is_paid or sitting.is_test:
+        if not promises or not sitting.is_volunteer:
             return promises
-        return [*promises, sitting.study.say("payment_none")]
+        say = sitting.worded.say
+        terms = [say("payment_none")]
+        if self._checks(sitting):  # which may ask about the bonus
+            terms.append(say("payment_of_others", terms=" ".join(promises)))
+        return terms
