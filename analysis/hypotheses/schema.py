@@ -1,5 +1,6 @@
 """The table `[hypotheses.NAME]`, in a study file or in a file of its own."""
 
+import math
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from analysis.hypotheses.measures import find_measure
 Value = str | int | float | bool
 MOST_HYPOTHESES = 200
 MOST_BYTES = 5_000_000
+YES_AND_NO = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 
 class Level(NamedTuple):
@@ -25,6 +27,14 @@ class Level(NamedTuple):
     def of(cls, column: str, given: Value | list[Value]) -> "Level":
         return cls(column, tuple(given) if isinstance(given, list) else (given,))
 
+    def has(self, found: object) -> bool:
+        """Letter case does not count, and nor does the difference between 1, 1.0, "yes" and true.
+
+        >>> Level("age", (1, "old")).has("Yes"), Level("age", (1, "old")).has("OLD"), Level("age", (1,)).has(2)
+        (True, True, False)
+        """
+        return _plain(found) in map(_plain, self.values)
+
     def __str__(self) -> str:
         return " or ".join(map(str, self.values))
 
@@ -34,13 +44,15 @@ class Hypothesis(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
 
-    measure: str
-    compare: dict[str, Any]
-    by: dict[str, Any] | None = None
-    where: dict[str, Any] = Field(default_factory=dict)
-    last: int | None = Field(None, ge=1, strict=True)
-    expect: Literal["different", "higher", "lower", "equivalent"] = "different"
-    margin: float | None = Field(None, gt=0)
+    measure: str = Field(description="What is measured of each trial, such as correct or says_yes.")
+    compare: dict[str, Any] = Field(description="A column and two of its levels: the first less the second.")
+    by: dict[str, Any] | None = Field(None, description="Two levels of another column, between which that differs.")
+    where: dict[str, Any] = Field(default_factory=dict, description="The values, by column, of the trials that count.")
+    last: int | None = Field(None, ge=1, strict=True, description="How many of each person's last trials count.")
+    expect: Literal["different", "higher", "lower", "equivalent"] = Field(
+        "different", description="What the first level is expected to be, against the second."
+    )
+    margin: float | None = Field(None, gt=0, description="The difference that counts as equivalent.")
 
     @property
     def compared(self) -> list[Level]:
@@ -163,6 +175,15 @@ def _explain(error: Any) -> str:
         case "model_type":
             return "Give each hypothesis a heading of its own, such as [hypotheses.race_gap]."
     return f"{error['msg']}."
+
+
+def _plain(value: object) -> str | float:
+    word = str(value).strip().casefold()
+    try:
+        number = float(YES_AND_NO.get(word, word))
+    except ValueError:
+        return word
+    return number if math.isfinite(number) else word
 
 
 def _levels(table: Mapping[str, Any]) -> list[Level]:

@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.errors import InputError, suggest
 from analysis.export.reader import Export
 from analysis.hypotheses.measures import REPLY_PREFIXES, as_numbers, find_measure
-from analysis.hypotheses.schema import Hypothesis, Level, Value
+from analysis.hypotheses.schema import YES_AND_NO, Hypothesis, Level, Value
 from analysis.inference import Untestable
 from analysis.sample import TRIAL, analysed_answers, final_answers
 
@@ -17,7 +17,6 @@ PEOPLE = "people"
 ADVICE = "advice"
 ONLY_OF_PEOPLE = ["rt_ms", "first_answer", "first_probability", "requested", "delegated"]
 HOLDING_OPTIONS = ("answer", "outcome", "advice", "advice_answer", "first_answer")
-YES_AND_NO = {"yes": 1, "true": 1, "no": 0, "false": 0}
 
 
 class Trials:

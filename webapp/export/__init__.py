@@ -73,7 +73,8 @@ def _write(
 ) -> dict[str, int]:
     parts = PARTS_BY_KIND[study.frozen.spec.kind](study.frozen, connection, study.id)
     tables = [_only(table, has_answers_here) for table in parts.tables] if has_answers_here else parts.tables
-    settings = replace(parts.settings, simulated=simulated, currency=study.frozen.spec.pay.currency)
+    spec = study.frozen.spec
+    settings = replace(parts.settings, simulated=simulated, currency=spec.pay.currency, hypotheses=spec.declared())
     counts = write_export(folder, settings=settings, description=description, tables=[people, *tables])
     for file, content in {**shared_materials(connection, study), **parts.materials}.items():
         write_json(folder / "materials" / file, content)

@@ -12,6 +12,7 @@ from webapp.judgments.design_keys import MAX_BLOCK_SIZE, Phase
 from webapp.judgments.freeze_attributes import check_attributes, render_part
 from webapp.judgments.freeze_design import check_shares, read_kept, read_ranks, read_strata
 from webapp.judgments.freeze_trials import catch_trials, read_scores
+from webapp.judgments.levels import columns_named
 from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
 from webapp.judgments.sampling import draw_blocks, given_blocks
@@ -50,9 +51,10 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
     kept = read_kept(spec, pool, problems)
     check_attributes(spec, pool, problems)
     catch = catch_trials(spec, renderer, problems)
+    facts = renderer.facts | _named_in_hypotheses(spec, pool, renderer.facts, problems)
     problems.raise_any()
     score_rows = {name: column.to_dict() for name, column in scores.items()}
-    fact_rows = {name: column.to_dict() for name, column in renderer.facts.items()}
+    fact_rows = {name: column.to_dict() for name, column in facts.items()}
     stratum_numbers = strata.rank(method="dense").astype(int).to_dict() if spec.design.balance else {}
     cases = [
         Case(
@@ -70,6 +72,20 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
     check_shares(spec, cases, problems)
     problems.raise_any()
     return {"cases": cases, "catch": catch, "images": images, **texts}
+
+
+def _named_in_hypotheses(
+    spec: JudgmentSpec, pool: Pool, shown: dict[str, pd.Series], problems: Problems
+) -> dict[str, pd.Series]:
+    """Further columns for the export. It has each column under one spelling, which a hypothesis must use."""
+    exported = {name.casefold() for name in [*shown, *(score.column for score in spec.scores.values())]}
+    columns = {}
+    for name in columns_named(spec):
+        if name in pool and name.casefold() not in exported:
+            with problems.at("hypotheses"):
+                columns[name] = pool.shown(name)
+            exported.add(name.casefold())
+    return columns
 
 
 def _texts(spec: JudgmentSpec, renderer: Renderer, scores: dict[str, pd.Series]) -> dict[str, Any]:

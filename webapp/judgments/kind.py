@@ -8,6 +8,7 @@ from typing import Any
 from webapp.judgments import preview, promises
 from webapp.judgments.alike import check_conditions_differ
 from webapp.judgments.drawing import draw_phases, draw_trials, order_key
+from webapp.judgments.hypothesis_checks import check_hypotheses
 from webapp.judgments.idle_keys import check_idle_keys
 from webapp.judgments.phase_steps import PaidChoice, PhaseInstructions, Watching, phase_order
 from webapp.judgments.review import flags_for
@@ -27,6 +28,7 @@ def freeze(spec: JudgmentSpec, shared: dict[str, Any], assets: Assets, problems:
     check_idle_keys(spec, problems)
     study = JudgmentStudy(spec=spec, **shared, **freeze_content(spec, assets, problems))
     check_conditions_differ(study, problems)
+    check_hypotheses(study, problems)
     return study
 
 

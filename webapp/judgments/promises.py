@@ -18,6 +18,7 @@ def promised(study: JudgmentStudy, joined: JudgmentStudy) -> dict[str, object]:
     found["catch"] = [catch.model_dump() for catch in study.catch]
     found["the cases"] = _blocks_by_case(study)
     same_cases = _blocks_by_case(study) == _blocks_by_case(joined)
+    found["hypotheses"] = spec.declared()
     found["attributes"] = list(spec.attributes.items())
     found["design"] = spec.design.model_dump(include={"draw", "balance", "order", "counterbalance"})
     found["survey"] = [

@@ -4,6 +4,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from analysis.hypotheses.schema import MOST_HYPOTHESES, Hypothesis
 from webapp.judgments import layers
 from webapp.judgments.design_keys import Attributes, Condition, Design, Rules, chose_advice
 from webapp.judgments.trial_keys import Catch, Score
@@ -77,6 +78,9 @@ class JudgmentSpec(StudySpec):
     attributes: Attributes = Field(
         default={}, description="The levels of each attribute. One is drawn for each trial, and templates can use it."
     )
+    hypotheses: Annotated[dict[Name, Hypothesis], Field(max_length=MOST_HYPOTHESES)] = Field(
+        default={}, description="What the study sets out to test. They are frozen at the first consent."
+    )
 
     @classmethod
     def with_defaults(cls, content: dict[str, Any], problems: Problems) -> dict[str, Any]:
@@ -105,6 +109,14 @@ class JudgmentSpec(StudySpec):
         return {
             condition: [name.phase for name in self.parts(condition) if name.phase] for condition in self.conditions
         }
+
+    def declared(self) -> dict[str, dict[str, Any]]:
+        return {name: hypothesis.model_dump(exclude_defaults=True) for name, hypothesis in self.hypotheses.items()}
+
+    def paid_choices(self, condition: str) -> list[str]:
+        """The names of the replies in which people choose whose answers are paid."""
+        phases = self.conditions[condition].phases
+        return [chose_advice(name) for name, phase in phases.items() if phase.choose_paid and not phase.skip]
 
     def reply_meanings(self) -> dict[str, str]:
         meaning = "1 if the participant chose to be paid for the advice in the phase {}, and 0 for their own answers."

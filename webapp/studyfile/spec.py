@@ -73,6 +73,10 @@ class StudySpec(Section):
     def asks(self, condition: str, question: Check | SurveyQuestion) -> bool:
         return not question.conditions or not self.names_of(condition).isdisjoint(question.conditions)
 
+    def declared(self) -> dict[str, dict[str, Any]]:
+        """The keys of each hypothesis, for a kind of study that can have any."""
+        return {}
+
     def reply_meanings(self) -> dict[str, str]:
         """What each reply means that is stored once for a person, by its name."""
         return {question.name: question.text for question in self.survey}
