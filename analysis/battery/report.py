@@ -15,9 +15,10 @@ from analysis.battery.reliability import FEWEST_PEOPLE, split_half
 from analysis.battery.scoring import FASTEST_MS, OUTLIER_SDS
 from analysis.battery.tasks import TASKS
 from analysis.errors import InputError
-from analysis.report import Report, Table, new_figure
+from analysis.report import Mark, Panel, Report, Table, interval_figure, new_figure
 from analysis.report.words import MISSING, count, number, percent
 
+RELIABLE = 0.7
 SPREAD = {"count": "people", "std": "sd", "25%": "q1", "50%": "median", "75%": "q3"}
 RULES = (
     "Practice is not scored. A task counts for someone who played all of its trials, and at least half of them "
@@ -49,6 +50,7 @@ def build_report(export: BatteryExport) -> Report:
     reliability = pd.concat([split_half(task, usable[task]) for task in scores]).set_index("feature")
 
     report = Report(title=settings.title, subtitle="Cognitive battery", simulated=settings.simulated)
+    _add_opening(report, list(scores), len(features), reliability)
     report.note(UNVALIDATED)
     report.section("Who played")
     report.paragraph(
@@ -68,6 +70,35 @@ def build_report(export: BatteryExport) -> Report:
     report.data("distributions", spread.reset_index())
     report.data("reliability", reliability.reset_index())
     return report
+
+
+def _add_opening(report: Report, tasks: list[str], people: int, reliability: pd.DataFrame) -> None:
+    marks = []
+    for task in tasks:
+        for name, feature in TASKS[task].features.items():
+            halves = reliability.loc[f"{task}_{name}"]
+            if not math.isnan(halves["reliability"]):
+                label = f"{TASKS[task].title}: {feature.label}"
+                marks.append(Mark(label, halves["reliability"], halves["low"], halves["high"], series=task))
+    scored = f"There are scores for {count(people, 'participant')}, on {count(len(tasks), 'task')}."
+    if not marks:
+        report.answer([scored, "Their reliability cannot be measured yet."])
+        return
+    reliable = sum(mark.value >= RELIABLE for mark in marks)
+    report.answer(
+        [
+            scored,
+            f"Of the {count(len(marks), 'feature')} whose split-half reliability could be measured, {reliable} reached "
+            f"{RELIABLE}, the usual least for comparing people in research.",
+        ]
+    )
+    report.figure(
+        interval_figure(Panel(axis="Split-half reliability", marks=marks, write=number, line=RELIABLE)),
+        name="answer",
+        title="How reliable each feature is.",
+        caption=f"Lines are 95% intervals, and the dotted line is {RELIABLE}.",
+        alt="Each feature's reliability with its interval. The table of features has the values.",
+    )
 
 
 def _participation(trials: pd.DataFrame, scores: dict[str, pd.DataFrame]) -> Table:

@@ -34,7 +34,7 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
         answers = evidence.answers_of(crowd)
         revised = _revised(answers)
         if len(revised):
-            yield mean_row(_first_accuracy(revised), crowd.name, "first_answer_accuracy")
+            yield mean_row(_accuracy(revised, "first_answer"), crowd.name, "first_answer_accuracy")
         for metric, values in _reactions(answers).items():
             known = values.notna()
             if known.any():
@@ -43,28 +43,35 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
 
 
 def tests(evidence: Evidence) -> Iterator[Row]:
-    """Advised answers against first ones. The tests against the score and other conditions are every crowd's."""
-    for crowd, _ in advised(evidence):
-        answers = _revised(evidence.answers_of(crowd))
-        if len(answers):
-            gain = crossed_mean(answers["correct"], answers) - _first_accuracy(answers)
-            yield tested(gain.test, "after_advice", crowd.name, family="advice")
+    """Advised answers against first ones. The tests against a score and other conditions are every crowd's."""
+    for crowd, score in advised(evidence):
+        answers = evidence.answers_of(crowd)
+        revised = _revised(answers)
+        if len(revised):
+            yield _against(_accuracy(revised), _accuracy(revised, "first_answer"), "after_advice", crowd.name)
+        shown = answers.dropna(subset="advice_answer")
+        if len(shown) and not score:
+            yield _against(_accuracy(shown), _accuracy(shown, "advice_answer"), "versus_advice", crowd.name)
     for pair in evidence.between_conditions():
         for crowd, other in permutations(pair):
             times = [advice_trial(evidence.settings, each.name).advice for each in (crowd, other)]
             if times == ["before", "after"]:
                 ours, theirs = evidence.side_by_side(crowd, other)
                 ours = ours[ours["advice_answer"].notna()] if ours["advice_answer"].notna().any() else ours
-                lead = crossed_mean(ours["correct"], ours) - _first_accuracy(_revised(theirs))
-                yield tested(lead.test, "advice_versus_first_answers", crowd.name, other.name, family="advice")
+                first = _accuracy(_revised(theirs), "first_answer")
+                yield _against(_accuracy(ours), first, "advice_versus_first_answers", crowd.name, other.name)
+
+
+def _against(ours: Mean, theirs: Mean, test: str, judge: str, versus: str = "") -> Row:
+    return tested((ours - theirs).test, test, judge, versus, family="advice", first=ours.value)
 
 
 def _revised(answers: pd.DataFrame) -> pd.DataFrame:
     return answers.dropna(subset="first_answer")
 
 
-def _first_accuracy(answers: pd.DataFrame) -> Mean:
-    return crossed_mean(answers["first_answer"] == answers["outcome"], answers)
+def _accuracy(answers: pd.DataFrame, column: str = "answer") -> Mean:
+    return crossed_mean(answers[column] == answers["outcome"], answers, equal="answer")
 
 
 def _reactions(answers: pd.DataFrame) -> dict[str, pd.Series]:
@@ -77,6 +84,7 @@ def _reactions(answers: pd.DataFrame) -> dict[str, pd.Series]:
         "answers_changed": (answers["answer"] - answers["first_answer"]).abs(),
         "probability_moved": moved.abs(),
         "accuracy_with_advice": answers["correct"].astype(float).where(agreed.notna()),
+        "advice_accuracy": sound.astype(float).where(agreed.notna()),
         "agreed_with_advice": agreed,
         "agreed_with_wrong_advice": agreed.where(~sound),
         "went_against_right_advice": 1 - agreed.where(sound),

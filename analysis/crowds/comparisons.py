@@ -21,7 +21,7 @@ BY_GROUP = ["accuracy", "false_positive_rate", "false_negative_rate"]
 def tests(evidence: Evidence) -> Iterator[Row]:
     row = partial(tested, family="accuracy, over blocks")
     for crowd, score in evidence.against_scores():
-        run = partial(individuals_below, evidence, crowd, score)
+        run = partial(individuals_versus, evidence, crowd, score, "less")
         yield row(run, "individuals_below_algorithm", crowd.name, score.name)
     for crowd, score in evidence.against_scores():
         yield row(partial(between_judges, crowd, score, "less"), "crowd_below_algorithm", crowd.name, score.name)
@@ -39,9 +39,9 @@ def between_judges(judge: Judge, other: Judge, alternative: Alternative = "two-s
     return _paired(ours, theirs, alternative)
 
 
-def individuals_below(evidence: Evidence, crowd: Judge, score: Judge) -> Test:
+def individuals_versus(evidence: Evidence, crowd: Judge, score: Judge, alternative: Alternative = "two-sided") -> Test:
     medians = evidence.block_medians(crowd, score)
-    return _paired(medians, score.shared_with(crowd).per("block", "accuracy"), "less")
+    return _paired(medians, score.shared_with(crowd).per("block", "accuracy"), alternative)
 
 
 def between_groups(judge: Judge, metric: str, groups: tuple[str, str], *, paired: bool = False) -> Test:

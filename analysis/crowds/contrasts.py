@@ -1,18 +1,17 @@
 """Judges compared case by case: McNemar's and DeLong's tests, equivalence, and individuals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import pandas as pd
 
-from analysis.crossed import crossed_mean
+from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence, beside
 from analysis.crowds.rows import Row, tested
 from analysis.evaluation import Judge, on_shared_cases
 from analysis.inference import (
     ALPHA,
-    Alternative,
     Test,
     Untestable,
     equivalence,
@@ -21,6 +20,7 @@ from analysis.inference import (
     smallest_margin,
     t_test,
 )
+from analysis.metrics import auc
 
 EQUIVALENCE_COLUMNS = ["judge", "versus", "difference", "low_90", "high_90", "smallest_margin", "margin", "p"]
 
@@ -28,14 +28,15 @@ EQUIVALENCE_COLUMNS = ["judge", "versus", "difference", "low_90", "high_90", "sm
 def tests(evidence: Evidence, margin: float | None) -> Iterator[Row]:
     for crowd, score in evidence.against_scores():
         row = partial(tested, judge=crowd.name, versus=score.name, family="people against scores")
-        yield row(partial(between_judges, crowd, score), "mcnemar")
-        yield row(partial(evidence.evaluation.auc_test, crowd, score), "delong", metric="auc")
-        yield row(partial(individuals_versus, evidence, crowd, score), "individuals_versus_algorithm")
+        yield from _of_judges(evidence, crowd, score, row)
+        answers = evidence.answers_of(crowd, shared_with=score)
+        run = partial(individuals_versus, evidence, crowd, score)
+        yield row(run, "individuals_versus_algorithm", first=crossed_mean(answers["correct"], answers).value)
     for crowd, other in evidence.between_conditions():
         row = partial(tested, judge=crowd.name, versus=other.name, family="between conditions")
-        yield row(partial(between_judges, crowd, other), "mcnemar")
-        yield row(partial(evidence.evaluation.auc_test, crowd, other), "delong", metric="auc")
-        yield row(partial(_individuals_between, evidence, crowd, other), "individuals_between_conditions")
+        yield from _of_judges(evidence, crowd, other, row)
+        ours, theirs = (crossed_mean(each["correct"], each) for each in evidence.side_by_side(crowd, other))
+        yield row(partial(_individuals_between, ours, theirs), "individuals_between_conditions", first=ours.value)
     if margin:
         for crowd, score in evidence.against_scores():
             yield tested(
@@ -68,18 +69,24 @@ def equivalent(crowd: Judge, score: Judge, margin: float) -> Test:
     return equivalence(test.difference, error=test.error, df=test.df, margin=margin)
 
 
-def individuals_versus(evidence: Evidence, crowd: Judge, score: Judge, alternative: Alternative = "two-sided") -> Test:
+def individuals_versus(evidence: Evidence, crowd: Judge, score: Judge) -> Test:
     """Each person's accuracy less the score's on the same cases."""
     answers = evidence.answers_of(crowd, shared_with=score)
     score_right = beside(answers, score, "predicted") == answers["outcome"].to_numpy()
-    return crossed_mean(answers["correct"].to_numpy(float) - score_right, answers).test(alternative)
+    return crossed_mean(answers["correct"].to_numpy(float) - score_right, answers).test()
 
 
-def _individuals_between(evidence: Evidence, crowd: Judge, other: Judge) -> Test:
-    ours, theirs = evidence.side_by_side(crowd, other)
-    if ours.empty:
+def _of_judges(evidence: Evidence, judge: Judge, other: Judge, row: Callable[..., Row]) -> Iterator[Row]:
+    shared = judge.shared_with(other)
+    area = float(auc(score=shared.cases["score"], outcome=shared.cases["outcome"])) if len(shared.cases) else math.nan
+    yield row(partial(between_judges, judge, other), "mcnemar", first=shared.right.mean())
+    yield row(partial(evidence.evaluation.auc_test, judge, other), "delong", metric="auc", first=area)
+
+
+def _individuals_between(ours: Mean, theirs: Mean) -> Test:
+    if not ours.answers:
         raise Untestable("the two have no block in common")
-    return (crossed_mean(ours["correct"], ours) - crossed_mean(theirs["correct"], theirs)).test()
+    return (ours - theirs).test()
 
 
 def _over_cases(judge: Judge, other: Judge) -> Test:

@@ -20,8 +20,9 @@ def reported() -> list[str]:
 
 def estimates(evidence: Evidence) -> Iterator[Row]:
     votes = {crowd.name: influences(evidence.answers_of(crowd)) for crowd in evidence.answered}
+    metrics = evidence.meaningful(reported())
     for method in ("pooled", "blocks"):
-        for row in evidence.evaluation.estimates(reported(), method=method).assign(versus="").to_dict("records"):
+        for row in evidence.evaluation.estimates(metrics, method=method).assign(versus="").to_dict("records"):
             if row["judge"] in votes and row["metric"] in RATES:
                 over_cases = Estimate(row["value"], row["low"], row["high"])
                 crowd = evidence.evaluation.judge(row["judge"], row["group"])
@@ -29,6 +30,8 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
             yield row
     for crowd in evidence.answered:
         answers = evidence.answers_of(crowd)
+        split = evidence.resampler.mean(crowd.right.astype(float).mask(crowd.cases["score"] == 0.5, 0.5))
+        yield estimate_row(split.estimate(), crowd.name, "accuracy_with_ties_split", cases=len(crowd.cases))
         for averaging, equal in [("pooled", "participant"), ("blocks", "block")]:
             mean = crossed_mean(answers["correct"], answers, equal=equal)
             yield mean_row(mean, crowd.name, "individual_mean_accuracy", method=averaging)

@@ -1,6 +1,6 @@
 """What every statistic of a crowd study starts from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
@@ -21,6 +21,7 @@ VOTE_COLUMNS = [
     *LABELS, "position", "answer", "probability", "first_answer", "first_probability", "advice_answer",
     "outcome", "correct",
 ]  # fmt: skip
+DEPEND_ON_BASE_RATE = ("positive_predictive_value", "negative_predictive_value", "calibration")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,6 +73,11 @@ class Evidence:
     @property
     def group_pairs(self) -> list[tuple[str, str]]:
         return list(combinations(self.settings.groups, 2))
+
+    def meaningful(self, metrics: Iterable[str]) -> list[str]:
+        """Leave out those that would only describe the design, as it chose the cases by their outcome."""
+        chosen = self.settings.sampled_on_outcome
+        return [metric for metric in metrics if not (chosen and metric in DEPEND_ON_BASE_RATE)]
 
     def against_scores(self) -> Iterator[tuple[Judge, Judge]]:
         """Each crowd with each score, judged on the crowd's outcome."""

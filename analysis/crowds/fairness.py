@@ -24,8 +24,9 @@ CALIBRATION_COLUMNS = ["judge", "group", "cases", "score", "observed", "low", "h
 
 def tests(evidence: Evidence) -> Iterator[Row]:
     for judge in (*evidence.answered, *evidence.scores):
-        found = evidence.evaluation.gaps(judge, MEASURES, evidence.group_pairs)
-        found |= {("calibration", pair): _calibration_gap(evidence, judge, pair) for pair in evidence.group_pairs}
+        found = evidence.evaluation.gaps(judge, evidence.meaningful(MEASURES), evidence.group_pairs)
+        for metric, pair in product(evidence.meaningful(["calibration"]), evidence.group_pairs):
+            found[metric, pair] = _calibration_gap(evidence, judge, pair)
         for (metric, pair), gap in found.items():
             yield tested(gap.test, "gap", judge.name, family=f"{judge.name} by group", metric=metric, groups=pair)
     for crowd, other in evidence.between_conditions():
@@ -35,8 +36,9 @@ def tests(evidence: Evidence) -> Iterator[Row]:
 
 
 def _gap_changes(evidence: Evidence, judge: Judge, other: Judge, *, family: str) -> Iterator[Row]:
-    ours = evidence.evaluation.gaps(judge.shared_with(other), CHANGES, evidence.group_pairs)
-    theirs = evidence.evaluation.gaps(other.shared_with(judge), CHANGES, evidence.group_pairs)
+    metrics = evidence.meaningful(CHANGES)
+    ours = evidence.evaluation.gaps(judge.shared_with(other), metrics, evidence.group_pairs)
+    theirs = evidence.evaluation.gaps(other.shared_with(judge), metrics, evidence.group_pairs)
     for metric, pair in ours:
         change = ours[metric, pair] - theirs[metric, pair]
         yield tested(
@@ -47,7 +49,8 @@ def _gap_changes(evidence: Evidence, judge: Judge, other: Judge, *, family: str)
 def calibrations(evidence: Evidence) -> pd.DataFrame:
     """The share of yes outcomes at each level of each judge's score, by group."""
     tables = []
-    for judge, group in product(evidence.judges, evidence.settings.groups or [ALL]):
+    judges = evidence.judges if evidence.meaningful(["calibration"]) else []
+    for judge, group in product(judges, evidence.settings.groups or [ALL]):
         cases = judge.within(group).cases
         if len(cases) >= SMALLEST_GROUP:
             bins = int(np.clip(len(cases) // 25, 2, 10))

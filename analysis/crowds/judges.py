@@ -9,7 +9,7 @@ from analysis.evaluation import Judge
 from analysis.export.format import YES_OR_NO, Settings, Trial
 from analysis.export.reader import Export
 
-ENOUGH_BLOCKS = 5  # for the paper's analysis over blocks to be the main one
+ENOUGH_BLOCKS = 5  # for the paper's means over blocks
 
 
 def crowd_trials(settings: Settings) -> dict[str, dict[str, Trial]]:

@@ -75,6 +75,13 @@ def _advice_varies(trials: Iterable[Trial]) -> bool:
 
 def _missing_cases(evidence: Evidence) -> Iterator[str]:
     settings = evidence.settings
+    if settings.sampled_on_outcome:
+        yield (
+            "The design chose the cases by their outcome, so the base rate is the design's. Predictive values and the "
+            "calibration of scores and votes would describe that choice, and are left out. Accuracy, Brier scores and "
+            "the calibration of stated probabilities hold only at this base rate. AUC and error rates do not depend on "
+            "it."
+        )
     if not evidence.scores:
         yield "The study has no risk score, so the crowds cannot be compared with one."
     if len(settings.groups) < 2:

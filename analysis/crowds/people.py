@@ -17,19 +17,30 @@ TRAITS = ["age", "gender", "education"]
 TRAIT_COLUMNS = ["trait", "level", "participants", "value", "low", "high"]
 AGES = {"Under 18": 0, "18-24": 18, "25-34": 25, "35-44": 35, "45-54": 45, "55-64": 55, "65 or older": 65}
 FEWEST_PEOPLE = 5
+PILOT = "pilot"
 UNSTATED = "Not stated"
+
+
+def standings(evidence: Evidence) -> pd.DataFrame:
+    """Everyone, with one `standing`, which is empty for the analysed.
+
+    As on the dashboard, only a finisher can be excluded. Anyone else counts under their status.
+    """
+    people = evidence.people.assign(status=evidence.export.participants["status"])
+    by_status = (people["status"] != "finished") & (people["reason"] != PILOT)
+    return people.assign(standing=people["reason"].mask(by_status, people["status"]))
 
 
 def losses(evidence: Evidence) -> dict[str, dict[str, tuple[int, int]]]:
     """For each rate and condition, how many were lost out of how many. Without any loss, a rate is left out."""
-    people = evidence.people.assign(status=evidence.export.participants["status"])
-    people = people[people["reason"] != "pilot"]
+    people = standings(evidence)
+    people = people[people["standing"] != PILOT]
     started = people[people["status"] != "screened_out"]
     finished = people[people["status"] == "finished"]
     found = {}
     for metric, those, lost in [
         ("dropout_rate", started, started["status"] != "finished"),
-        ("exclusion_rate", finished, ~finished["reason"].isin(["", SURPLUS])),
+        ("exclusion_rate", finished, ~finished["standing"].isin(["", SURPLUS, "no_answers"])),
     ]:
         if lost.any():
             each = {name: lost[those["condition"] == name] for name in evidence.settings.conditions}

@@ -11,6 +11,7 @@ from analysis.crossed import Mean, crossed_mean
 from analysis.crowds.evidence import Evidence, beside
 from analysis.crowds.rows import Row, estimate_row, mean_row, tested
 from analysis.evaluation import Judge
+from analysis.hypotheses.trials import are_probabilities
 from analysis.inference import Test, placements
 from analysis.metrics import METRICS, auc, brier
 from analysis.resampling import FEWEST_CASES
@@ -35,14 +36,22 @@ def tests(evidence: Evidence) -> Iterator[Row]:
     row = partial(tested, family="probabilities")
     for crowd, score in evidence.against_scores():
         if crowd.name in asked:
-            run = partial(_auc_versus, _stated(evidence, crowd, score), score)
-            yield row(run, "individuals_versus_algorithm", crowd.name, score.name, metric="auc")
+            answers = _stated(evidence, crowd, score)
+            against = partial(row, test="individuals_versus_algorithm", judge=crowd.name, versus=score.name)
+            yield against(partial(_auc_versus, answers, score), metric="auc", first=mean_auc(answers).value)
+            if are_probabilities(score.cases["score"]):
+                ours = mean_brier(answers)
+                theirs = mean_brier(answers.assign(probability=beside(answers, score, "score")))
+                yield against((ours - theirs).test, metric="brier", first=ours.value)
     for crowd, other in evidence.between_conditions():
         if {crowd.name, other.name} <= asked:
             ours, theirs = (each.dropna(subset="probability") for each in evidence.side_by_side(crowd, other))
             for metric, mean in [("auc", mean_auc), ("brier", mean_brier)]:
-                difference = mean(ours) - mean(theirs)
-                yield row(difference.test, "individuals_between_conditions", crowd.name, other.name, metric=metric)
+                first = mean(ours)
+                run = (first - mean(theirs)).test
+                yield row(
+                    run, "individuals_between_conditions", crowd.name, other.name, metric=metric, first=first.value
+                )
 
 
 def per_person(evidence: Evidence) -> pd.DataFrame:

@@ -8,11 +8,23 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.crowds import advice, comparisons, contrasts, disagreement, fairness, learning, people, probability
+from analysis.crowds import (
+    advice,
+    baselines,
+    comparisons,
+    contrasts,
+    descriptives,
+    disagreement,
+    fairness,
+    learning,
+    people,
+    probability,
+    together,
+)
 from analysis.crowds.crowd_size import by_crowd_size
-from analysis.crowds.descriptives import descriptives
 from analysis.crowds.estimates import estimates
 from analysis.crowds.evidence import Evidence
+from analysis.crowds.facts import fact_effects
 from analysis.crowds.judges import individual_accuracy
 from analysis.crowds.notes import notes
 from analysis.crowds.robustness import by_cutoff, robustness
@@ -114,9 +126,10 @@ def analyze(
         raise InputError(f"The margin {problem}")
     evidence = Evidence.gather(export, select_participants(export, seed=seed), resamples=resamples, seed=seed)
     tested = run_hypotheses(evidence.trials, hypotheses or {})
+    combined = together.held_out(evidence)
     steps: dict[str, Callable[[Evidence], pd.DataFrame]] = {
-        "estimates": _estimates,
-        "tests": partial(_tests, margin=margin),
+        "estimates": partial(_estimates, combined=combined),
+        "tests": partial(_tests, margin=margin, combined=combined),
         "equivalence": partial(contrasts.equivalences, margin=margin),
         "robustness": partial(robustness, margin=margin),
         "cutoffs": by_cutoff,
@@ -128,7 +141,9 @@ def analyze(
         "traits": people.by_trait,
     }
     tables = {name: step(evidence) for name, step in track(steps.items(), "Analysing")}
-    tables["measures"] = descriptives(evidence.trials)
+    tables["measures"] = descriptives.descriptives(evidence.trials)
+    tables["facts"] = fact_effects(evidence.trials)
+    tables["together"] = combined
     tables["hypotheses"] = hypothesis_table(tested)
     tables["hypothesis-means"] = mean_table(tested)
     tables["mixed-models"] = mixed.mixed_table(tested if mixed.is_installed() else [])
@@ -152,12 +167,29 @@ def analyze(
     )
 
 
-def _estimates(evidence: Evidence) -> pd.DataFrame:
-    topics = estimates, disagreement.estimates, probability.estimates, advice.estimates, people.estimates
-    return estimates_table(chain.from_iterable(topic(evidence) for topic in topics))
+def _estimates(evidence: Evidence, combined: pd.DataFrame) -> pd.DataFrame:
+    rows = chain(
+        estimates(evidence),
+        baselines.estimates(evidence),
+        disagreement.estimates(evidence),
+        together.estimates(combined),
+        probability.estimates(evidence),
+        advice.estimates(evidence),
+        people.estimates(evidence),
+    )
+    return estimates_table(rows)
 
 
-def _tests(evidence: Evidence, margin: float | None) -> pd.DataFrame:
-    topics = fairness.tests, probability.tests, advice.tests, learning.tests, people.tests
-    rest = (topic(evidence) for topic in topics)
-    return tests_table(chain(comparisons.tests(evidence), contrasts.tests(evidence, margin), *rest))
+def _tests(evidence: Evidence, margin: float | None, combined: pd.DataFrame) -> pd.DataFrame:
+    rows = chain(
+        comparisons.tests(evidence),
+        contrasts.tests(evidence, margin),
+        fairness.tests(evidence),
+        together.tests(combined),
+        probability.tests(evidence),
+        advice.tests(evidence),
+        descriptives.tests(evidence.trials),
+        learning.tests(evidence),
+        people.tests(evidence),
+    )
+    return tests_table(rows)

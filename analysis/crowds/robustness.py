@@ -23,6 +23,7 @@ KEYS = ["question", "judge", "versus", "metric", "group", "versus_group"]
 COLUMNS = [*KEYS, "variant", "cutoff", "difference", "low", "high", "p", "verdict", "changed"]
 CUTOFF_COLUMNS = ["judge", "cutoff", "metric", "value", "low", "high"]
 MOST_CUTOFFS = 20
+OF_THE_PAPER = ("paired", "blocks_ties_as_yes")  # the variants of "blocks". All the others vary "main".
 
 
 class Question(NamedTuple):
@@ -44,12 +45,12 @@ class Variant(NamedTuple):
 
 
 def over_blocks(evidence: Evidence) -> bool:
-    """Whether the main analysis is the paper's, over blocks. If a crowd has few blocks, it pools the cases."""
+    """Whether every crowd has enough blocks for the paper's means over them."""
     return min((crowd.cases["block"].nunique() for crowd in evidence.answered), default=0) >= ENOUGH_BLOCKS
 
 
 def robustness(evidence: Evidence, margin: float | None) -> pd.DataFrame:
-    """A row per question and variant. Its `verdict` has `changed` if it is not that of the variant "main"."""
+    """A row per question and variant. Its `verdict` has `changed` if it is not that of the variant that it varies."""
     rows: list[Row] = []
     for variant in _variants(evidence, margin):
         for question in variant.questions:
@@ -58,9 +59,10 @@ def robustness(evidence: Evidence, margin: float | None) -> pd.DataFrame:
                 place = question._asdict() | {"variant": variant.name, "cutoff": variant.cutoff}
                 rows.append(place | test | {"verdict": _verdict(question, test)})
     table = pd.DataFrame(rows, columns=COLUMNS)
-    main = table.loc[table["variant"] == "main", [*KEYS, "verdict"]].rename(columns={"verdict": "main"})
-    table = table.merge(main, on=KEYS)
-    return table.assign(changed=table["verdict"] != table["main"])[COLUMNS]
+    verdicts = table[[*KEYS, "variant", "verdict"]].rename(columns={"variant": "varies", "verdict": "before"})
+    table["varies"] = np.where(table["variant"].isin(OF_THE_PAPER), "blocks", "main")
+    table = table.merge(verdicts, on=[*KEYS, "varies"]) if len(table) else table.assign(before="")
+    return table.assign(changed=table["verdict"] != table["before"])[COLUMNS]
 
 
 def by_cutoff(evidence: Evidence) -> pd.DataFrame:
@@ -93,46 +95,55 @@ def _verdict(question: Question, test: Row) -> str:
 
 
 def _variants(evidence: Evidence, margin: float | None) -> Iterator[Variant]:
-    blocks = over_blocks(evidence)
-    yield Variant("main", _questions(evidence, margin, blocks=blocks))
-    if any((crowd.cases["score"] == 0.5).any() for crowd in evidence.crowds):
-        tied = replace(evidence, crowds=[crowd.saying_yes_from(0.5) for crowd in evidence.crowds])
-        yield Variant("ties_as_yes", _questions(tied, margin, blocks=blocks))
-    yield Variant("pooled" if blocks else "blocks", _questions(evidence, margin, blocks=not blocks))
-    yield Variant("paired", _gaps_over_blocks(evidence, [*evidence.answered, *evidence.scores], paired=True))
+    has_ties = any((crowd.cases["score"] == 0.5).any() for crowd in evidence.crowds)
+    tied = replace(evidence, crowds=[crowd.saying_yes_from(0.5) for crowd in evidence.crowds])
+    yield Variant("main", _questions(evidence, margin))
+    if has_ties:
+        yield Variant("ties_as_yes", _questions(tied, margin))
 
     everyone = put_back(evidence.people, evidence.export)
     if not everyone["analysed"].equals(evidence.people["analysed"]):
         resampler = evidence.resampler
         widened = Evidence.gather(evidence.export, everyone, resamples=resampler.resamples, seed=resampler.seed)
-        yield Variant("excluded_put_back", _questions(widened, margin, blocks=blocks))
+        yield Variant("excluded_put_back", _questions(widened, margin))
 
-    gaps = _gaps_over_blocks if blocks else _pooled_gaps
+    yield Variant("blocks", _questions_over_blocks(evidence))
+    yield Variant("paired", _gaps_over_blocks(evidence, [*evidence.answered, *evidence.scores], paired=True))
+    if has_ties:
+        yield Variant("blocks_ties_as_yes", _questions_over_blocks(tied))
+
     for score in evidence.scores:
         for cutoff in _cutoffs(score):
             moved = replace(evidence, scores=[score.saying_yes_from(cutoff)])
-            yield Variant(
-                "cutoff", chain(_against_scores(moved, margin, blocks=blocks), gaps(moved, moved.scores)), cutoff
-            )
+            yield Variant("cutoff", chain(_against_scores(moved, margin), _pooled_gaps(moved, moved.scores)), cutoff)
 
 
-def _questions(evidence: Evidence, margin: float | None, *, blocks: bool) -> Iterator[Question]:
-    yield from _against_scores(evidence, margin, blocks=blocks)
-    between = comparisons.between_judges if blocks else contrasts.between_judges
+def _questions(evidence: Evidence, margin: float | None) -> Iterator[Question]:
+    """The main analysis, which pools the cases."""
+    yield from _against_scores(evidence, margin)
     for crowd, other in evidence.between_conditions():
-        yield Question(partial(between, crowd, other), "conditions", crowd.name, other.name)
-    gaps = _gaps_over_blocks if blocks else _pooled_gaps
-    yield from gaps(evidence, [*evidence.answered, *evidence.scores])
+        yield Question(partial(contrasts.between_judges, crowd, other), "conditions", crowd.name, other.name)
+    yield from _pooled_gaps(evidence, [*evidence.answered, *evidence.scores])
 
 
-def _against_scores(evidence: Evidence, margin: float | None, *, blocks: bool) -> Iterator[Question]:
-    between = comparisons.between_judges if blocks else contrasts.between_judges
-    below = comparisons.individuals_below if blocks else partial(contrasts.individuals_versus, alternative="less")
+def _against_scores(evidence: Evidence, margin: float | None) -> Iterator[Question]:
     for crowd, score in evidence.against_scores():
-        yield Question(partial(between, crowd, score), "crowd", crowd.name, score.name)
-        yield Question(partial(below, evidence, crowd, score), "individuals", crowd.name, score.name)
+        names = crowd.name, score.name
+        yield Question(partial(contrasts.between_judges, crowd, score), "crowd", *names)
+        yield Question(partial(contrasts.individuals_versus, evidence, crowd, score), "individuals", *names)
         if margin:
-            yield Question(partial(contrasts.equivalent, crowd, score, margin), "equivalence", crowd.name, score.name)
+            yield Question(partial(contrasts.equivalent, crowd, score, margin), "equivalence", *names)
+
+
+def _questions_over_blocks(evidence: Evidence) -> Iterator[Question]:
+    """The same questions by the paper's t-tests, all of them two-sided as the main analysis's are."""
+    for crowd, score in evidence.against_scores():
+        names = crowd.name, score.name
+        yield Question(partial(comparisons.between_judges, crowd, score), "crowd", *names)
+        yield Question(partial(comparisons.individuals_versus, evidence, crowd, score), "individuals", *names)
+    for crowd, other in evidence.between_conditions():
+        yield Question(partial(comparisons.between_judges, crowd, other), "conditions", crowd.name, other.name)
+    yield from _gaps_over_blocks(evidence, [*evidence.answered, *evidence.scores])
 
 
 def _gaps_over_blocks(evidence: Evidence, judges: Sequence[Judge], *, paired: bool = False) -> Iterator[Question]:

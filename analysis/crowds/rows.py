@@ -16,6 +16,7 @@ ESTIMATE_COLUMNS = ["judge", "group", "metric", "method", "value", "low", "high"
 TEST_COLUMNS = [
     "test", "judge", "versus", "metric", "statistic", "df", "p",
     "group", "versus_group", "difference", "alternative", "low", "high", "family", "p_holm",
+    "first", "second", "phase",
 ]  # fmt: skip
 # What estimates.csv can hold beside the metrics of `analysis.metrics`.
 STUDY_METRICS = [
@@ -26,6 +27,7 @@ STUDY_METRICS = [
     "agreed_with_advice", "agreed_with_wrong_advice", "went_against_right_advice",
     "first_answer_accuracy", "accuracy_with_advice", "answers_changed", "probability_moved",
     "switched_to_advice", "probability_moved_to_advice", "over_reliance", "under_reliance",
+    "base_rate", "baseline_accuracy", "baseline_brier", "together_auc", "accuracy_with_ties_split", "advice_accuracy",
 ]  # fmt: skip
 
 
@@ -67,9 +69,13 @@ def tested(
     metric: str = "accuracy",
     groups: tuple[str, str] = (ALL, ""),
     reach: float = 1,
+    first: float = math.nan,
+    phase: str = "",
 ) -> Row:
-    names = {"test": test, "judge": judge, "versus": versus, "metric": metric, "family": family}
-    return names | {"group": groups[0], "versus_group": groups[1]} | attempt(run, reach=reach)
+    """`first` is the first side's value on what was compared, from which the `second` follows."""
+    names = {"test": test, "judge": judge, "versus": versus, "metric": metric, "family": family, "phase": phase}
+    row = names | {"group": groups[0], "versus_group": groups[1]} | attempt(run, reach=reach)
+    return row | {"first": first, "second": first - row.get("difference", math.nan)}
 
 
 def estimates_table(rows: Iterable[Row]) -> pd.DataFrame:

@@ -92,7 +92,7 @@ class Trials:
             score = settings.scores[judge]
             given = _of_each(trials, cases[score.column]).mask(is_number | is_choice)
             answer = (given >= score.cutoff).astype(float).where(given.notna())
-            is_probability = _are_probabilities(cases[score.column])
+            is_probability = are_probabilities(cases[score.column])
         elif judge in settings.forecasts:
             given = _of_each(trials, cases[settings.forecasts[judge]])
             advising = [trial for trial in settings.trials if trial.advice_score == judge]
@@ -101,7 +101,7 @@ class Trials:
         else:
             given = trials["advice"].mask(is_number | is_choice)
             answer = trials["advice_answer"]
-            is_probability = _are_probabilities(given)
+            is_probability = are_probabilities(given)
         replies = [column for column in trials if column.startswith("ask_")]
         trials = trials.assign(**dict.fromkeys([*ONLY_OF_PEOPLE, *replies], np.nan))
         return trials.assign(answer=answer, probability=given if is_probability else np.nan).dropna(subset="answer")
@@ -205,7 +205,7 @@ def _of_each(trials: pd.DataFrame, of_cases: pd.Series) -> pd.Series:
     return trials["case"].map(of_cases).astype(float)
 
 
-def _are_probabilities(values: pd.Series) -> bool:
+def are_probabilities(values: pd.Series) -> bool:
     known = values.dropna()
     return bool(known.between(0, 1).all() and not known.isin([0, 1]).all())
 

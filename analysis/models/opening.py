@@ -47,11 +47,11 @@ def base_rate(rate: float) -> str:
 def add_auc_figure(report: Report, marks: Sequence[Mark], *, caption: str = INTERVALS) -> None:
     if len(marks) > MOST_MARKS:
         caption += f" Only the first {MOST_MARKS} are drawn."
-    shown = marks[:MOST_MARKS]
+    panel = Panel(axis="AUC", marks=marks[:MOST_MARKS], write=partial(number, digits=3), line=0.5)
     report.figure(
-        interval_figure(Panel(axis="AUC", marks=shown, write=partial(number, digits=3), line=0.5)),
+        interval_figure(panel),
         name="answer",
         title="How well the cases are ranked.",
         caption=f"{caption} The dotted line is chance.",
-        alt="; ".join(f"{mark.label}: {number(mark.value, 3)}" for mark in shown),
+        alt=panel.describe(),
     )

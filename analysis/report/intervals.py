@@ -47,6 +47,11 @@ class Panel:
     def shares_rows(self) -> bool:
         return len(self.labels) < len(self.marks)
 
+    def describe(self) -> str:
+        """The values in words, for someone who cannot see them."""
+        names = (f"{mark.label}, {mark.series}" if self.shares_rows else mark.label for mark in self.marks)
+        return "; ".join(f"{name} {self.write(mark.value)}" for name, mark in zip(names, self.marks, strict=True))
+
     @property
     def height(self) -> float:
         lines = max(wrap(label, LABEL_LETTERS).count("\n") + 1 for label in self.labels)
@@ -65,7 +70,8 @@ def interval_figure(*panels: Panel) -> Figure:
             _draw(axes, panel, styles)
         if any(panel.shares_rows for panel in panels):
             figure.set_figheight(figure.get_figheight() + 0.1 * len(names))
-            legend(figure, styles)
+            shared = {mark.series for panel in panels if panel.shares_rows for mark in panel.marks}
+            legend(figure, {name: style for name, style in styles.items() if name in shared})
     return figure
 
 

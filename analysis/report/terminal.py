@@ -28,7 +28,7 @@ def print_report(report: Report) -> None:
             print_table(part)
     for part in report.parts:
         if isinstance(part, Finding) and part.headline:
-            console.print(*map(_text, part.sentences), sep="\n")
+            console.print(_text(part.topic, "bold"), *map(_text, part.sentences), sep="\n")
         elif isinstance(part, Note):
             console.print(_text(f"Note: {part.text}"), soft_wrap=True)
 

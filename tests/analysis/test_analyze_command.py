@@ -25,10 +25,10 @@ def test_the_authors_release_gives_the_papers_36_estimates_and_12_p_values(laybe
     assert "Note:" not in printed
     assert pd.read_csv("out/estimates.csv").eval("low < value < high").all()
     fragile = pd.read_csv("out/robustness.csv").query("question == 'gap' and judge == 'no-race'").set_index("variant")
-    assert fragile.loc[["paired", "ties_as_yes"], "p"].round(3).tolist() == [0.065, 0.062, 0.060, 0.012]
-    assert fragile.loc[["paired", "ties_as_yes"], "changed"].tolist() == [1, 1, 1, 0]
+    assert fragile.loc[["paired", "blocks_ties_as_yes"], "p"].round(3).tolist() == [0.065, 0.062, 0.060, 0.012]
+    assert fragile.loc[["paired", "blocks_ties_as_yes"], "changed"].tolist() == [1, 1, 1, 0]
     page = Path("out/report.html").read_text()
-    assert "gap in false negative rates under the no-race crowd loses significance when paired" in page
+    assert "individuals were right 62.1% to 62.3% of the time, against 65.2% for COMPAS" in page
     assert "They gave 40,000 answers on 1,000 cases in 20 blocks" in page and "seed 2018" in page
     assert "SIMULATED" not in printed + page
     for name, value, size in [("estimates", "value", 36), ("tests", "p", 12)]:

@@ -112,7 +112,7 @@ def test_a_clear_result_is_worded_in_its_direction():
     study.answers["answer"] = study.answers["outcome"] ^ (study.answers["condition"] == "told")
     text = said(analysed(study))
     assert re.search(
-        r"The plain crowd \(\+[^)]*\) did better than Tool\. The told crowd \(−[^)]*\) did worse than", text
+        r"The plain crowd \(\+[^)]*\) had a higher accuracy than Tool\. The told crowd \(−[^)]*\) had a lower", text
     )
 
 

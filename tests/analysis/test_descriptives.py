@@ -19,7 +19,7 @@ def described():
         ("risk", "Tool", "brier", "(risk - outcome) ** 2"),
         ("prices", "people", "absolute_error", "abs(answer - outcome)"),
         ("prices", "first answers", "absolute_error", "abs(first - outcome)"),
-        ("prices", "advice", "absolute_error", "abs(advice - outcome)"),
+        ("prices", "Model", "absolute_error", "abs(advice - outcome)"),
         ("breeds", "people", "correct", "answer == outcome"),
         ("views", "people", "answer", "answer"),
         ("views", "people", "ask_sure", "ask_sure"),

@@ -54,10 +54,30 @@ def test_the_page_is_self_contained_accessible_and_fits_a_phone(browser, tmp_pat
     with browser.new_context(viewport={"width": 360, "height": 700}, offline=True) as context:
         page = context.new_page()
         page.set_content((tmp_path / "results/report.html").read_text())
-        assert page.evaluate("document.images[0].naturalWidth") > 0
+        assert page.locator("figure:visible").count() == 1
+        assert page.locator("table:visible").count() == 0
+        page.emulate_media(media="print")
+        assert page.locator("table:visible").count() == page.locator("table").count() > 10
+        page.emulate_media(media="screen")
+        page.evaluate("document.querySelectorAll('details').forEach(section => section.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert page.evaluate("[...document.querySelectorAll('.table')].every(t => t.scrollWidth <= t.clientWidth)")
+        scales = page.evaluate("[...document.images].map(image => image.clientWidth / image.naturalWidth)")
+        assert min(scales) > 0.8, "text of 9 points, or 12 pixels, should stay near 10 pixels"
         checked = Axe().run(page)
     assert checked.violations_count == 0, checked.generate_report()
+
+
+def test_a_report_can_be_written_twice_with_the_same_figures(tmp_path):
+    report = Report(title="Twice")
+    with new_figure() as figure:
+        for axes in figure.subplots(ncols=2):
+            axes.plot([0, 1], label="A line")
+        figure.legend()
+    report.figure(figure, name="plot", title="Plot.", alt="Two lines.")
+    report.write(tmp_path / "first")
+    report.write(tmp_path / "second")
+    assert (tmp_path / "first/report.html").read_text() == (tmp_path / "second/report.html").read_text()
 
 
 def test_a_log_gets_progress_only_when_the_work_is_slow(capsys, monkeypatch):

@@ -25,11 +25,18 @@ def export_parts(study: JudgmentStudy, connection: Connection, study_id: int) ->
         **score_settings(study),
         groups=spec.cases.groups or (groups if len(groups) <= MAX_UNLISTED_GROUPS else []),
         margin=spec.analysis.margin,
+        sampled_on_outcome=_is_sampled_on_outcome(study),
     )
     tables = [answers_table(study, connection, study_id), cases_table(study)]
     materials: dict[str, object] = {f"condition-{name.key}.json": _shown(study, name) for name in spec.parts()}
     materials["catch-trials.json"] = {catch_id(index): c.model_dump() for index, c in enumerate(study.catch)}
     return ExportParts(settings, tables, materials)
+
+
+def _is_sampled_on_outcome(study: JudgmentStudy) -> bool:
+    design = study.spec.design
+    outcomes = {rules.outcome.casefold() for rules in study.spec.parts().values() if rules.outcome}
+    return design.base_rate is not None or any(column.casefold() in outcomes for column in design.balance)
 
 
 def _conditions(study: JudgmentStudy) -> dict[str, Condition]:

@@ -1,30 +1,45 @@
-"""The report of a crowd study."""
-
-from collections import Counter
-from dataclasses import replace
+"""The report of a study of judgments."""
 
 from analysis.crowds.notes import missing_people
-from analysis.crowds.report import accuracy, answers, fairness, measures, method, paper, participants, robustness
+from analysis.crowds.report import (
+    accuracy,
+    answers,
+    facts,
+    fairness,
+    hypotheses,
+    measures,
+    method,
+    paper,
+    participants,
+    robustness,
+)
+from analysis.crowds.report.answer import opening
 from analysis.crowds.report.findings import findings
 from analysis.crowds.report.paper import table_1
 from analysis.crowds.results import Results
 from analysis.report import Report, Table
-from analysis.report.parts import Note, Picture
+from analysis.report.parts import Note
 from analysis.report.words import count
 
 __all__ = ["build_report", "table_1"]
 
+UNFOLDED = "Declared hypotheses"
 SECTIONS = {
-    "Dressel and Farid's analysis": paper.section,
-    "Hypotheses": measures.hypotheses,
-    "Answers by arm and phase": measures.by_arm,
+    UNFOLDED: hypotheses.declared,
+    "Exploratory hypotheses": hypotheses.exploratory,
+    "Tests of the hypotheses": hypotheses.tables,
+    "Findings": findings,
     "Accuracy": accuracy.section,
     "Fairness": fairness.section,
     "Probability answers": answers.probabilities,
     "Advice": answers.advice,
+    "Answers by arm and phase": measures.section,
+    "What moves the answers": facts.section,
+    "Crowd and score together": facts.together,
     "Robustness": robustness.section,
     "Learning": answers.learning,
     "Participants": participants.section,
+    "Dressel and Farid's analysis": paper.section,
     "Tests left out": method.left_out,
     "Method": method.section,
 }
@@ -47,22 +62,12 @@ def build_report(results: Results) -> Report:
         if len(table):
             report.data(name, table.astype(dict.fromkeys(table.select_dtypes(bool), int)))
 
-    report.section("Findings")
-    provisional = list(missing_people(results.evidence))
-    report.parts += [*map(Note, provisional), *findings(results)]
-    report.parts += [Note(note) for note in results.notes if note not in provisional]
-    if len(results.participants):
-        report.section("Participant flow")
-        report.add(participants.flow(results))
-    numbers: Counter[str] = Counter()
+    for part in [*opening(results), *map(Note, missing_people(results.evidence))]:
+        report.add(part)
     for heading, section in SECTIONS.items():
-        if parts := [part for part in section(results) if not isinstance(part, Table) or part.rows]:
-            report.section(heading)
+        parts = [part for part in section(results) if not isinstance(part, Table) or part.rows]
+        if parts:
+            report.section(heading, folded=heading != UNFOLDED)
         for part in parts:
-            number = numbers[part.kind] = numbers[part.kind] + 1
-            if isinstance(part, Picture):
-                part = replace(part, name=f"figure-{number}", title=f"Figure {number}. {part.title}")
-            elif isinstance(part, Table):
-                part = replace(part, title=f"Table {number}. {part.title}")
             report.add(part)
     return report

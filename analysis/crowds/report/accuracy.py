@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,59 +10,58 @@ from analysis.crowds.report.cells import (
     amount,
     brackets,
     cell,
-    cells,
     comparison,
+    comparison_table,
     estimated_groups,
     measure,
+    measures_table,
     named,
     signed,
-    tests_table,
 )
-from analysis.crowds.report.figures import accuracy_curves, differences
+from analysis.crowds.report.figures import accuracy_curves
 from analysis.crowds.results import Results
 from analysis.errors import option
 from analysis.export.format import ALL
 from analysis.report import Table
-from analysis.report.parts import Part, Picture
-from analysis.report.words import p_value
+from analysis.report.parts import Paragraph, Part, Picture
+from analysis.report.words import MISSING, p_value
 
 CASE_TESTS = ["mcnemar", "delong", "individuals_versus_algorithm", "individuals_between_conditions"]
+MEASURES = {
+    "individual_mean_accuracy": "Accuracy of individuals, mean",
+    "individual_median_accuracy": "Accuracy of individuals, median",
+    "accuracy": "Accuracy of the crowd or score",
+    "accuracy_with_ties_split": "The same, with a tied vote half right",
+    "auc": "AUC of the votes or score",
+    "brier": "Brier score of the score",
+    "base_rate": 'Base rate: the outcome is "yes"',
+    "baseline_accuracy": "Accuracy of the commoner answer alone",
+    "baseline_brier": "Brier score of the base rate alone",
+}
+MAIN_ANALYSIS = (
+    "This is the main analysis, from which every finding comes. It pools the cases, compares two judges on the cases "
+    "that they share, and tests in both directions."
+)
 
 
 def section(results: Results) -> Iterator[Part]:
     if not results.evidence.answered:
         return
-    yield _individuals(results)
+    yield Paragraph(MAIN_ANALYSIS)
+    yield _judges(results)
     tests = [test for test in results.found(*CASE_TESTS) if test.family != "probabilities"]
-    yield tests_table(
+    yield comparison_table(
         results,
         "Differences on the same cases",
         tests,
         {"Comparison": partial(comparison, results), "Measure": measure},
-        "Crowds are compared by McNemar's exact test for accuracy and DeLong's test for AUC, and individuals by a "
-        "t-test of their mean. All are two-sided. The exact test is a little stricter than its interval.",
+        "First and second are each side's figure on the cases or trials that the two share. Crowds are compared by "
+        "McNemar's exact test for accuracy and DeLong's test for AUC, and individuals by a t-test of their mean. The "
+        "exact test is a little stricter than its interval.",
     )
-    if drawn := {comparison(results, test): test for test in tests if test.metric == "accuracy"}:
-        band = f" The band is the margin of equivalence, ±{amount(results.margin)} points." if results.margin else ""
-        yield Picture(
-            figure=differences(drawn, results.margin),
-            title="Differences in accuracy.",
-            caption=f"Lines are 95% intervals. To the right of zero, the first-named is the more accurate.{band}",
-            alt="Each difference in accuracy with its interval, as in the table above.",
-        )
     yield _equivalence(results)
-    if (sizes := results.tables["crowd-size"])["size"].max() > 1:
-        fewer = (sizes.groupby("judge")["cases"].nunique() > 1).any()
-        scores = {score.name: results.value(judge=score.name, metric="accuracy") for score in results.scores}
-        yield Picture(
-            figure=accuracy_curves(sizes, sizes["size"], xlabel="People voting", levels=scores),
-            title="Accuracy against the size of the crowd.",
-            caption="The expected accuracy of a majority drawn without replacement from each case's votes, with ties "
-            "counting half. Bands are 95% intervals."
-            + " Each size uses the cases that have so many votes."
-            * int(fewer),
-            alt="A line for each condition, of accuracy against the number of voters. crowd-size.csv has the values.",
-        )
+    if results.tables["crowd-size"]["size"].max() > 1:
+        yield _crowd_size(results)
     yield _disagreement(results)
 
 
@@ -74,19 +74,33 @@ def margin_text(margin: float) -> str:
     return amount(math.ceil(margin * 1000) / 1000)
 
 
-def _individuals(results: Results) -> Table:
-    crowds = results.evidence.answered
-    names = [crowd.name for crowd in crowds]
-    rows = [
-        ["Individuals, mean", *cells(results, names, "individual_mean_accuracy")],
-        ["Individuals, median", *cells(results, names, "individual_median_accuracy")],
-        ["Individuals, mean of block medians", *cells(results, names, "individual_median_accuracy", method="blocks")],
-        ["Majority vote", *cells(results, names, "accuracy")],
-        ["Votes per case, median", *(f"{crowd.cases['votes'].median():,g}" for crowd in crowds)],
-        ["Cases with a tied vote", *(f"{(crowd.cases['score'] == 0.5).sum():,}" for crowd in crowds)],
-    ]
-    return Table(
-        title="Accuracy alone and by majority", columns=["Measure", *names], rows=rows, footnote=brackets(rows)
+def _judges(results: Results) -> Table:
+    names = [judge.name for judge in results.judges if len(judge.cases)]
+    table = measures_table(results, "People, crowds, scores and the baseline", names, MEASURES, "")
+    votes = {crowd.name: f"{crowd.cases['votes'].median():,g}" for crowd in results.evidence.answered}
+    ties = {crowd.name: f"{(crowd.cases['score'] == 0.5).sum():,}" for crowd in results.evidence.answered}
+    cases = {judge.name: f"{len(judge.cases):,}" for judge in results.judges}
+    counts = {"Cases": cases, "Votes per case, median": votes, "Cases with a tied vote": ties}
+    rows = [[label, *(values.get(name, MISSING) for name in names)] for label, values in counts.items()]
+    footnote = f'A crowd answers by majority, and a tied vote is "no".{table.footnote}'
+    return replace(table, rows=[*table.rows, *rows], footnote=footnote)
+
+
+def _crowd_size(results: Results) -> Picture:
+    sizes = results.tables["crowd-size"]
+    scores = {score.name: results.value(judge=score.name, metric="accuracy") for score in results.scores}
+    caption = (
+        "The expected accuracy of a majority drawn without replacement from each case's votes, with ties counting "
+        "half. Bands are 95% intervals."
+    )
+    if (sizes.groupby("judge")["cases"].nunique() > 1).any():
+        caption += " Each size uses the cases that have so many votes."
+    return Picture(
+        name="crowd-size",
+        figure=accuracy_curves(sizes, sizes["size"], xlabel="People voting", levels=scores),
+        title="Accuracy against the size of the crowd.",
+        caption=caption,
+        alt="A line for each condition, of accuracy against the number of voters. crowd-size.csv has the values.",
     )
 
 

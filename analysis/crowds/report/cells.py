@@ -2,19 +2,69 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from analysis.crowds.descriptives import CHOSE
 from analysis.crowds.results import Results
+from analysis.hypotheses.measures import find_measure
 from analysis.inference import Estimate
 from analysis.metrics import METRICS
-from analysis.report import Table
-from analysis.report.words import MISSING, count, number, p_value, series
+from analysis.report import Table, words
+from analysis.report.words import MISSING, count, number, p_value, percent, series
+
+Word = Callable[[Any], str]
+Labels = dict[str, Word]
 
 OTHER_LABELS = {
     "calibration": "Outcome rate at the same score",
     "dropout_rate": "Drop-out",
     "exclusion_rate": "Exclusion of finishers",
 }
+
+
+class Unit(NamedTuple):
+    """How a measure is written: a `share` in percent, and anything else with three digits of its `size`.
+
+    >>> Unit(share=True).difference(0.018), Unit(share=False, size=0.4).difference(-0.05)
+    ('+1.8', '−0.050')
+    """
+
+    share: bool
+    size: float = 1
+
+    @property
+    def factor(self) -> int:
+        return 100 if self.share else 1
+
+    @property
+    def suffix(self) -> str:
+        return " points" if self.share else ""
+
+    def value(self, value: float) -> str:
+        return percent(value) if self.share else self._bare(value)
+
+    def difference(self, value: float) -> str:
+        text = self._bare(value)
+        return f"+{text}" if value > 0 and text.strip("0.") else text
+
+    def cell(self, estimate: Any) -> str:
+        if math.isnan(estimate.low):
+            return self.value(estimate.value)
+        return f"{self.value(estimate.value)}\n[{self._bare(estimate.low)}, {self._bare(estimate.high)}]"
+
+    def difference_cell(self, value: float, interval: Any) -> str:
+        if math.isnan(interval.low):
+            return self.difference(value)
+        return f"{self.difference(value)}\n[{self.difference(interval.low)}, {self.difference(interval.high)}]"
+
+    def _bare(self, value: float) -> str:
+        text = number(100 * value, 1) if self.share else words.amount(value, like=self.size)
+        return text.replace("-", "−")
+
+
+def unit_of(measure: str, size: float) -> Unit:
+    """For a measure of trials, whose figures are about as large as `size`."""
+    return Unit(share=measure == CHOSE or find_measure(measure).share, size=size)
 
 
 def label(metric: str) -> str:
@@ -33,9 +83,9 @@ def estimated_groups(results: Results) -> list[str]:
 
 def digits(metric: str) -> int | None:
     """The decimal places of a metric that is not a percentage."""
-    if metric in METRICS:
-        return None if METRICS[metric].percent else 3 if metric == "brier" else 2
-    return 3 if metric.endswith(("_auc", "_brier")) else None
+    if metric.endswith(("auc", "brier")):
+        return 3
+    return 2 if metric in METRICS and not METRICS[metric].percent else None
 
 
 def amount(value: float, metric: str = "accuracy") -> str:
@@ -84,37 +134,50 @@ def measures_table(results: Results, title: str, judges: Sequence[str], measures
 
 
 def brackets(rows: Sequence[Sequence[str]]) -> str:
-    dash = f" A dash ({MISSING}) does not apply, or has too few cases to estimate." * any(MISSING in r for r in rows)
-    return f"Brackets hold 95% intervals.{dash}"
+    note = "Brackets hold 95% intervals."
+    if any(MISSING in row for row in rows):
+        note += f" A dash ({MISSING}) does not apply, or has too few cases to estimate."
+    return note
 
 
-def tests_table(
-    results: Results,
-    title: str,
-    tests: Sequence[Any],
-    labels: dict[str, Callable[[Any], str]],
-    note: str,
-    *,
-    with_t: bool = False,
-) -> Table:
-    """A row for each test, named by the `labels` (heading: wording), with its families named in the footnote."""
-
-    def figures(test: Any) -> list[str]:
-        interval = f"[{signed(test.low, test.metric)}, {signed(test.high, test.metric)}]"
-        t = [f"{amount(test.statistic, 'd_prime')} ({test.df:.0f})"] if with_t else []
-        return [signed(test.difference, test.metric), interval, *t, p_value(test.p), p_value(test.p_holm)]
-
+def tests_table(results: Results, title: str, tests: Sequence[Any], labels: Labels, note: str, **more: Word) -> Table:
+    """A row for each test, named by the `labels` (heading: wording). `more` are columns before its difference."""
+    figures: Labels = {
+        **more,
+        "Difference": lambda test: _unit_of_test(test).difference_cell(test.difference, test),
+        "p": lambda test: p_value(test.p),
+        "Holm p": lambda test: p_value(test.p_holm),
+    }
     sizes = results.tests["family"].value_counts()
     families = [f"“{name}” ({count(sizes[name], 'test')})" for name in dict.fromkeys(test.family for test in tests)]
     which = "the family" if len(families) == 1 else "each of the families"
     return Table(
         title=title,
-        columns=[*labels, "Difference", "95% interval", *["t (df)"] * with_t, "p", "Holm p"],
+        columns=[*labels, *figures],
         labels=len(labels),
-        rows=[[*(word(test) for word in labels.values()), *figures(test)] for test in tests],
-        footnote=f"{note} Rates differ in percentage points. Holm's adjustment is within {which} "
-        f"{series(families or [''])}.",
+        rows=[[word(test) for word in (*labels.values(), *figures.values())] for test in tests],
+        footnote=f"{note} Rates differ in percentage points, and brackets hold 95% intervals. Holm's adjustment is "
+        f"within {which} {series(families or [''])}.",
     )
+
+
+def comparison_table(results: Results, title: str, tests: Sequence[Any], labels: Labels, note: str) -> Table:
+    """The same with each side's figure on what the two share, so that the difference is the one less the other."""
+    return tests_table(
+        results,
+        title,
+        tests,
+        labels,
+        note,
+        First=lambda test: _unit_of_test(test).value(test.first),
+        Second=lambda test: _unit_of_test(test).value(test.second),
+    )
+
+
+def _unit_of_test(test: Any) -> Unit:
+    if test.metric == "absolute_error":
+        return Unit(share=False, size=max(test.first, test.second))
+    return Unit(share=digits(test.metric) is None, size=0.5)
 
 
 def measure(test: Any) -> str:
@@ -129,4 +192,6 @@ def comparison(results: Results, test: Any) -> str:
     """Who is compared with whom, as "first − second"."""
     if not test.test.startswith("individuals"):
         return f"{named(results, test.judge)} − {named(results, test.versus)}"
-    return f"Individuals in {test.judge} − {'in ' * (test.versus in results.settings.conditions)}{test.versus}"
+    if test.versus in results.settings.conditions:
+        return f"Individuals in {test.judge} − in {test.versus}"
+    return f"Individuals in {test.judge} − {test.versus}"

@@ -32,7 +32,8 @@ GAPS = {
 
 
 def section(results: Results) -> Iterator[Part]:
-    groups, judges = estimated_groups(results), [judge for judge in results.judges if len(judge.cases)]
+    groups = estimated_groups(results)
+    judges = [judge for judge in results.judges if len(judge.cases)]
     names = [judge.name for judge in judges]
     if groups and judges:
         yield Paragraph(
@@ -40,7 +41,7 @@ def section(results: Results) -> Iterator[Part]:
             "same in every group: equal predictive values, equal AUC and calibration. Where the outcome is commoner in "
             "one group, an imperfect judge cannot have both equal error rates and equal predictive values."
         )
-        metrics = [metric for metric in reported() if not METRICS[metric].from_rates]
+        metrics = [metric for metric in results.evidence.meaningful(reported()) if not METRICS[metric].from_rates]
         rows = [[label(m), group, *cells(results, names, m, group=group)] for m, group in product(metrics, groups)]
         for group in groups:
             outcomes = (judge.within(group).cases["outcome"] for judge in judges)
@@ -70,13 +71,15 @@ def section(results: Results) -> Iterator[Part]:
             {"Comparison": partial(comparison, results), "Gap in": measure},
             "The first judge's gap less the second's, on the cases that both judged.",
         )
-    if len(table := results.tables["calibration"]):
+    table = results.tables["calibration"]
+    if len(table):
         panels = {
             named(results, name): {"All" if g == ALL else g: line for g, line in lines.groupby("group", sort=False)}
             for name, lines in table.groupby("judge", sort=False)
         }
         scales = {score.name: "Score" for score in results.scores}
         yield Picture(
+            name="calibration",
             figure=calibration_figure(panels, xlabel="Share of yes votes", scores=scales),
             title="Calibration.",
             caption='The share of cases with the outcome "yes" at each level of the votes or the score, with Wilson\'s '

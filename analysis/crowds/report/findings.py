@@ -1,74 +1,124 @@
 """The findings in plain sentences, worded from the numbers and their uncertainty."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from analysis.crowds.advice import advised
+from analysis.crowds.fairness import ERROR_RATES
+from analysis.crowds.notes import missing_people
 from analysis.crowds.people import TRAITS
-from analysis.crowds.report import fairness, robustness
+from analysis.crowds.report import facts, fairness, plain_answer, robustness
 from analysis.crowds.report.accuracy import margin_text
+from analysis.crowds.report.answer import AREA, base_rate, is_lopsided, widest_judges
 from analysis.crowds.report.answers import advice_tests, turned, with_probabilities
 from analysis.crowds.report.cells import amount, label, named
-from analysis.crowds.report.wording import BETTER, FIRM, HIGHER, UNSETTLED, WEAK, direction, say, the_rest
+from analysis.crowds.report.wording import BETTER, FIRM, HIGHER, UNSETTLED, WEAK, direction, say, span, the_rest
 from analysis.crowds.results import Results
 from analysis.inference import ALPHA
-from analysis.report.parts import Finding, Paragraph, Part
-from analysis.report.words import count, percent, series
+from analysis.report.parts import Finding, Note, Paragraph, Part
+from analysis.report.words import percent, series
 
+TIES_MATTER = 0.01  # of accuracy
 MOST_PAIRS = 3  # of conditions, beyond which only firm differences are spelt out
 
 
 def findings(results: Results) -> Iterator[Part]:
-    if results.evidence.trials.final.empty:
-        yield Paragraph("No participant can be analysed yet, so there are no findings about people.")
+    """Where one outcome is rare, ranking and individuals come before the majority's accuracy."""
+    lopsided = any(is_lopsided(results, judge) for judge in widest_judges(results))
+    people = {"Crowds": _crowds(results), "Ranking": _ranking(results), "Individuals": _individuals(results)}
+    order = ["Ranking", "Individuals", "Crowds"] if lopsided else list(people)
     topics = {
-        "Crowds": _crowds(results),
-        "Ranking": _ranking(results),
-        "Individuals": _individuals(results),
+        **{topic: people[topic] for topic in order},
         "Conditions": _conditions(results),
         "Advice": _advice(results),
         "Probabilities": _probabilities(results),
-        "Error rates by group": fairness.gap_findings(results, ["false_positive_rate", "false_negative_rate"]),
+        "Error rates by group": fairness.gap_findings(results, ERROR_RATES),
         "Predictive parity and calibration": fairness.gap_findings(
             results, ["positive_predictive_value", "calibration"]
         ),
         "Changes in the gaps": fairness.change_findings(results),
+        "What moves the answers": facts.findings(results),
+        "Crowd and score together": facts.together_findings(results),
         "Participants": _participants(results),
         "Robustness": robustness.findings(results),
     }
+    provisional = list(missing_people(results.evidence))
+    yield from (Note(note) for note in results.notes if note not in provisional)
     for topic, sentences in topics.items():
-        if said := list(sentences):
-            yield Finding(topic, said, headline=topic == "Crowds" and len(results.scores) < 2)
-    if len(results.tests):
+        said = list(sentences)
+        if said:
+            yield Finding(topic, said, headline=topic in order[: order.index("Crowds") + 1])
+    yield from plain_answer.findings(results)
+    if results.evidence.answered:
         yield Paragraph(
-            "Parentheses hold a difference and its 95% interval. Weak evidence is p < 0.05 before Holm's adjustment "
-            "for multiple tests, but not after. Where the data do not settle a question, any value in the interval "
-            "remains plausible: that is not a finding of no difference."
+            "These come from the main analysis, which pools the cases. Parentheses hold a difference and its 95% "
+            "interval. Weak evidence is p < 0.05 before Holm's adjustment for multiple tests, but not after. Where the "
+            "data do not settle a question, any value in the interval remains plausible: that is not a finding of no "
+            "difference."
         )
 
 
 def _crowds(results: Results) -> Iterator[str]:
     if results.evidence.answered:
-        accuracies = {judge.name: results.value(judge=judge.name, metric="accuracy") for judge in results.judges}
-        shares = (f"{percent(v)} for {named(results, name, 'the')}" for name, v in accuracies.items() if v >= 0)
-        votes = sorted({crowd.cases["votes"].median() for crowd in results.evidence.answered})
-        size = count(round(votes[0]), "vote") if len(votes) == 1 else f"{votes[0]:g} to {votes[-1]:g} votes"
-        yield f"Accuracy was {series(shares)}. A crowd is the majority of typically {size} per case."
+        votes = span([crowd.cases["votes"].median() for crowd in results.evidence.answered], "{:g}".format)
+        size = "1 vote" if votes == "1" else f"{votes} votes"
+        accuracies = _of_each_judge(results, "accuracy")
+        yield f"Accuracy was {accuracies}. A crowd is the majority of typically {size} per case."
+    for judge in widest_judges(results):
+        clause = base_rate(results, judge)
+        yield f"{clause[0].upper()}{clause[1:]}."
+        if is_lopsided(results, judge):
+            yield "At this base rate, accuracy mostly rewards giving the commoner answer, and says little of skill."
+    yield from _ties(results)
     for score in results.scores:
         tests = results.found("mcnemar", versus=score.name)
-        yield from say(
-            tests, lambda test: f"the {test.judge} crowd", "{who} did {way} than {score}", BETTER, score=score.name
-        )
+        yield from say(tests, _crowd, "{who} had a {way} accuracy than {score}", HIGHER, score=score.name)
+        yield from _on_what_they_share(results, tests, "accuracy")
         yield from _equivalence(results, score.name)
+
+
+def _of_each_judge(results: Results, metric: str) -> str:
+    write = percent if metric == "accuracy" else AREA
+    values = {judge.name: results.value(judge=judge.name, metric=metric) for judge in results.judges}
+    return series(f"{write(value)} for {named(results, name, 'the')}" for name, value in values.items() if value >= 0)
+
+
+def _ties(results: Results) -> Iterator[str]:
+    for crowd in results.evidence.answered:
+        split = results.value(judge=crowd.name, metric="accuracy_with_ties_split")
+        if abs(split - results.value(judge=crowd.name, metric="accuracy")) >= TIES_MATTER:
+            tied = (crowd.cases["score"] == 0.5).mean()
+            yield (
+                f'The {crowd.name} crowd was tied on {percent(tied)} of its cases, which count as "no". With a coin '
+                f"toss for each, it would score {percent(split)}."
+            )
+
+
+def _on_what_they_share(results: Results, tests: Sequence[Any], metric: str) -> Iterator[str]:
+    """Give both sides of any difference that is not one overall figure less the other. `metric` is the people's."""
+    write = AREA if metric == "auc" else percent
+    pairs = []
+    for test in tests:
+        theirs = metric if test.versus in results.settings.conditions else test.metric
+        overall = results.value(judge=test.judge, metric=metric), results.value(judge=test.versus, metric=theirs)
+        first = write(test.first)
+        second = write(test.second)
+        if tuple(map(write, overall)) != (first, second):
+            pairs.append(f"{first} for {test.judge} against {second} for {test.versus}")
+    if pairs:
+        yield f"A difference is taken on the cases or trials that both sides have: {series(pairs)}."
 
 
 def _equivalence(results: Results, score: str) -> Iterator[str]:
     pairs = results.tables["equivalence"].query("versus == @score")
     if results.margin:
-        tests, margin = results.found("equivalence", versus=score), f"the margin of ±{amount(results.margin)} points"
-        if shown := [test.judge for test in tests if test.p_holm < ALPHA]:
+        tests = results.found("equivalence", versus=score)
+        margin = f"the margin of ±{amount(results.margin)} points"
+        shown = [test.judge for test in tests if test.p_holm < ALPHA]
+        weak = [test.judge for test in tests if test.p < ALPHA <= test.p_holm]
+        if shown:
             yield f"Equivalence to {score} within {margin} is shown for {series(f'the {n} crowd' for n in shown)}."
-        if weak := [test.judge for test in tests if test.p < ALPHA <= test.p_holm]:
+        if weak:
             crowds = series(f"the {name} crowd" for name in weak)
             yield f"There is weak evidence of equivalence to {score} within {margin} for {crowds}."
         pairs = pairs[~pairs["judge"].isin([*shown, *weak])]
@@ -80,15 +130,12 @@ def _equivalence(results: Results, score: str) -> Iterator[str]:
 
 
 def _ranking(results: Results) -> Iterator[str]:
+    if any(results.value(judge=crowd.name, metric="auc") >= 0 for crowd in results.evidence.answered):
+        yield f"The AUC, where chance is 0.5, was {_of_each_judge(results, 'auc')}."
     for score in results.scores:
         tests = results.found("delong", versus=score.name)
-        yield from say(
-            tests,
-            lambda test: f"the {test.judge} crowd",
-            "{who} had a {way} AUC than {score}",
-            HIGHER,
-            score=score.name,
-        )
+        yield from say(tests, _crowd, "{who} had a {way} AUC than {score}", HIGHER, score=score.name)
+        yield from _on_what_they_share(results, tests, "auc")
 
 
 def _individuals(results: Results) -> Iterator[str]:
@@ -99,31 +146,35 @@ def _individuals(results: Results) -> Iterator[str]:
     for score in results.scores:
         tests = results.found("individuals_versus_algorithm", versus=score.name, metric="accuracy")
         yield from say(tests, _judge, "individuals did {way} than {score} in {who}", BETTER, score=score.name)
+        yield from _on_what_they_share(results, tests, "individual_mean_accuracy")
 
 
 def _conditions(results: Results) -> Iterator[str]:
     crowds = [test for test in results.found("mcnemar") if test.versus in results.settings.conditions]
     people = results.found("individuals_between_conditions", metric="accuracy")
-    for tests, who in [(crowds, "the crowds"), (people, "individuals")]:
+    for tests, who, metric in [(crowds, "the crowds", "accuracy"), (people, "individuals", "individual_mean_accuracy")]:
         many = len(tests) > MOST_PAIRS
         yield from say(
             tests, _in_one_than_another, "{unit} did {way} {who}", BETTER, only=FIRM if many else UNSETTLED, unit=who
         )
-        yield from the_rest(tests, f"comparisons of {who} in two conditions") if many else ()
+        if many:
+            yield from the_rest(tests, f"comparisons of {who} in two conditions")
+        yield from _on_what_they_share(results, [test for test in tests if direction(test) or not many], metric)
 
 
 def _advice(results: Results) -> Iterator[str]:
-    for crowd, score in advised(results.evidence):
+    for crowd, _ in advised(results.evidence):
         name = crowd.name
         tests = [turned(test, side)._replace(versus=rival) for rival, test, side in advice_tests(results, name)]
         yield from say(
             tests, lambda test: test.versus, "people in the {name} condition did {way} than {who}", BETTER, name=name
         )
-        alone = [test for test in tests if test.test != "individuals_versus_algorithm"]
-        if score and 0 < len(alone) < len(tests):
+        alone = [test for test in tests if test.test not in ("individuals_versus_algorithm", "versus_advice")]
+        if 0 < len(alone) < len(tests):
             both = all(direction(test) > 0 for test in tests)
-            yield f"So they {'beat' if both else 'are not shown to beat'} both people alone and the score alone."
-        over, under = (results.value(judge=name, metric=metric) for metric in ("over_reliance", "under_reliance"))
+            yield f"So they {'beat' if both else 'are not shown to beat'} both people alone and the advice alone."
+        over = results.value(judge=name, metric="over_reliance")
+        under = results.value(judge=name, metric="under_reliance")
         if over >= 0 and under >= 0:
             yield (
                 f"Where the advice opposed their first answer, they took {percent(over)} of wrong advice and refused "
@@ -132,17 +183,23 @@ def _advice(results: Results) -> Iterator[str]:
 
 
 def _probabilities(results: Results) -> Iterator[str]:
-    names = with_probabilities(results)
-    for metric, text in [
-        ("brier", "The mean Brier score, where always saying 50% scores 0.250,"),
-        ("auc", "The mean AUC"),
-    ]:
-        values = {name: results.value(judge=name, metric=f"individual_mean_{metric}") for name in names}
-        if shown := [f"{value:.3f} in the {name} condition" for name, value in values.items() if value >= 0]:
-            yield f"{text} was {series(shown)}."
+    for name in with_probabilities(results):
+        brier = results.value(judge=name, metric="individual_mean_brier")
+        baseline = results.value(judge=name, metric="baseline_brier")
+        area = results.value(judge=name, metric="individual_mean_auc")
+        yield (
+            f"In the {name} condition, people's mean AUC was {AREA(area)}. Their mean Brier score was {AREA(brier)}, "
+            f"where lower is better and always stating the base rate scores {AREA(baseline)}."
+        )
     for score in results.scores:
-        tests = results.found("individuals_versus_algorithm", versus=score.name, metric="auc")
-        yield from say(tests, _judge, "people's AUC was {way} than {score}'s in {who}", HIGHER, score=score.name)
+        brier = results.value(judge=score.name, metric="brier")
+        if brier >= 0:
+            baseline = results.value(judge=score.name, metric="baseline_brier")
+            yield f"{score.name} has a Brier score of {AREA(brier)}, against {AREA(baseline)} for the base rate."
+        for metric in ("auc", "brier"):
+            tests = results.found("individuals_versus_algorithm", versus=score.name, metric=metric)
+            claim = "people's {measure} was {way} than {score}'s in {who}"
+            yield from say(tests, _judge, claim, HIGHER, score=score.name, measure=label(metric))
 
 
 def _participants(results: Results) -> Iterator[str]:
@@ -161,6 +218,10 @@ def _participants(results: Results) -> Iterator[str]:
         yield from say(
             results.found(f"by_{trait}"), lambda test: f"“{test.judge}”", claim, BETTER, only=WEAK, trait=trait
         )
+
+
+def _crowd(test: Any) -> str:
+    return f"the {test.judge} crowd"
 
 
 def _judge(test: Any) -> str:

@@ -7,11 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from analysis.report import new_figure
-from analysis.report.figures import INK, wrap
+from analysis.report.figures import COLUMN, INK, wrap
 
-ARMS_PER_ROW = 4
-LINE, PAD, GAP = 0.17, 0.07, 0.24  # inches
-WIDTH = 7.5
+ARMS_PER_ROW = 2
+LINE = 0.17  # inches, as are the next three
+PAD = 0.07
+GAP = 0.24
+WIDTH = COLUMN
 
 Arm = tuple[int, Mapping[str, int]]  # how many took part, and how many were left out for each reason
 

@@ -1,6 +1,6 @@
 """Which conclusions depend on a choice in the analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -8,68 +8,90 @@ import pandas as pd
 from analysis.crowds.comparisons import BY_GROUP
 from analysis.crowds.report.cells import brackets, cell, label, named, signed, two_groups
 from analysis.crowds.results import Results
-from analysis.crowds.robustness import KEYS, over_blocks
+from analysis.crowds.robustness import KEYS
 from analysis.report import Table
 from analysis.report.parts import Paragraph, Part
 from analysis.report.words import MISSING, count, p_equals, series
 
 MOST_CHANGES = 6  # spelt out in the findings
-VARIANTS = {  # a column's heading, and the same in a sentence
+MAIN = {  # a column's heading, and the same in a sentence
     "main": ("Main", ""),
     "ties_as_yes": ('Ties as "yes"', 'with ties as "yes"'),
-    "pooled": ("Pooled over cases", "when pooled over cases"),
-    "blocks": ("Block means", "with block means"),
-    "paired": ("Paired over blocks", "when paired over blocks"),
     "excluded_put_back": ("Excluded put back", "with the excluded put back"),
 }
+PAPER = {"blocks": "Over blocks", "paired": "Paired over blocks", "blocks_ties_as_yes": 'Over blocks, ties as "yes"'}
 
 
 def section(results: Results) -> Iterator[Part]:
     table = results.tables["robustness"]
     if table.empty:
         return
-    choices = table[table["variant"] != "cutoff"]
-    variants = [variant for variant in VARIANTS if variant in set(choices["variant"])]
-    main = (
-        "Dressel and Farid's, over blocks" if over_blocks(results.evidence) else "pooled over cases, as blocks are few"
-    )
-    yield Paragraph(
-        f"The main analysis here is {main}. Each other column changes one choice. A conclusion changes when a result "
-        "crosses p = 0.05, unadjusted, or reverses."
-        + " No vote was tied." * ("ties_as_yes" not in variants)
-        + " There is nobody to put back." * ("excluded_put_back" not in variants)
-    )
-    rows = []
-    for _, each in choices.groupby(KEYS, sort=False):
-        found = {row.variant: row for row in each.itertuples()}
-        rows.append([_heading(results, found["main"]), *(_cell(found.get(variant)) for variant in variants)])
-    yield Table(
-        title="The headline results under other choices",
-        columns=["Difference", *(VARIANTS[variant][0] for variant in variants)],
-        rows=rows,
-        footnote="Percentage points. A dagger (†) marks a changed conclusion. The test of individuals is one-sided; it "
-        "takes block medians over blocks, and the mean when pooled. The excluded are the unfinished, the surplus and "
-        "finishers who were left out, but never those who withdrew.",
+    tried = set(table["variant"])
+    sentences = [
+        "Each column after the main analysis changes one choice. A conclusion changes when a result crosses p = 0.05, "
+        "unadjusted, or reverses."
+    ]
+    if "ties_as_yes" not in tried:
+        sentences.append("No vote was tied.")
+    if "excluded_put_back" not in tried:
+        sentences.append("There is nobody to put back.")
+    yield Paragraph(" ".join(sentences))
+    yield _table(
+        results,
+        "The headline results under other choices",
+        {variant: heading for variant, (heading, _) in MAIN.items()},
+        "A dagger (†) marks a changed conclusion. The excluded are the unfinished, the surplus and finishers who were "
+        "left out, but never those who withdrew.",
     )
     for score, cutoffs in results.tables["cutoffs"].groupby("judge", sort=False):
         yield from _cutoffs(results, score, cutoffs)
 
 
+def of_the_paper(results: Results) -> Iterator[Part]:
+    yield _table(
+        results,
+        "The tests over blocks under other choices",
+        PAPER,
+        "All are two-sided. In the first column, a dagger (†) marks a conclusion at p = 0.05 that is not the main "
+        "analysis's. In the others, it marks one that is not the first column's.",
+    )
+
+
+def _table(results: Results, title: str, headings: Mapping[str, str], note: str) -> Table:
+    table = results.tables["robustness"]
+    choices = table[table["variant"].isin(list(headings))]
+    variants = [variant for variant in headings if variant in set(choices["variant"])]
+    questions: dict[str, dict[str, Any]] = {}
+    for row in choices.itertuples():
+        questions.setdefault(_heading(results, row), {})[row.variant] = row
+    return Table(
+        title=title,
+        columns=["Difference", *(headings[variant] for variant in variants)],
+        rows=[[name, *(_cell(found.get(variant)) for variant in variants)] for name, found in questions.items()],
+        footnote=f"Percentage points. {note}",
+    )
+
+
 def findings(results: Results) -> Iterator[str]:
     table = results.tables["robustness"]
-    choices, cutoffs = table[~table["variant"].isin(["main", "cutoff"])], table[table["variant"] == "cutoff"]
-    total = count((table["variant"] == "main").sum(), "headline conclusion")
-    main = "the tests over blocks" if over_blocks(results.evidence) else "the tests over cases"
-    if said := list(changes(results, choices[choices["changed"]])):
-        rest = [f"{len(said) - MOST_CHANGES} more are marked under Robustness"] * (len(said) > MOST_CHANGES)
-        number = len(choices[choices["changed"]].drop_duplicates(KEYS))
-        yield f"Other choices in the analysis change {number} of the {total} of {main}."
-        yield from (f"{change[0].upper()}{change[1:]}." for change in said[:MOST_CHANGES] + rest)
+    choices = table[table["variant"].isin(list(MAIN)) & (table["variant"] != "main")]
+    cutoffs = table[table["variant"] == "cutoff"]
+    total = (table["variant"] == "main").sum()
+    said = list(changes(results, choices[choices["changed"]]))
+    if said:
+        yield f"Other choices in the analysis change {_number_changed(choices)} of the {total} headline conclusions."
+        yield from (f"{change[0].upper()}{change[1:]}." for change in said[:MOST_CHANGES])
+        if len(said) > MOST_CHANGES:
+            yield f"{len(said) - MOST_CHANGES} more are marked under Robustness."
     elif len(choices):
-        yield f"The other choices tried change none of the {total} of {main}."
+        yield "The other choices tried change no headline conclusion."
     if len(cutoffs):
-        number = len(cutoffs[cutoffs["changed"]].drop_duplicates(KEYS))
-        yield f"Moving a score's cut-off over its whole range changes {number or 'none'} of the {total}."
+        number = _number_changed(cutoffs)
+        yield f"Moving a score's cut-off over its whole range changes {number} of the {total} headline conclusions."
+
+
+def _number_changed(rows: pd.DataFrame) -> int:
+    return len(rows[rows["changed"]].drop_duplicates(KEYS))
 
 
 def changes(results: Results, changed: pd.DataFrame) -> Iterator[str]:
@@ -77,12 +99,15 @@ def changes(results: Results, changed: pd.DataFrame) -> Iterator[str]:
     main = results.tables["robustness"].query("variant == 'main'").set_index(KEYS)["verdict"]
     for key, rows in changed.groupby(KEYS, sort=False):
         for verdict, alike in rows.groupby("verdict", sort=False):
-            if (cutoffs := alike["cutoff"].dropna()).empty:
-                under = series(VARIANTS[variant][1] for variant in alike["variant"])
+            cutoffs = alike["cutoff"].dropna()
+            if cutoffs.empty:
+                under = series(MAIN[variant][1] for variant in alike["variant"])
             else:
                 under = f"at {'a cut-off' if len(cutoffs) == 1 else 'cut-offs'} of {series(f'{c:g}' for c in cutoffs)}"
-            how = "loses significance" if verdict == "unclear" else "reverses"
-            how = "becomes significant" if main[key] == "unclear" else how
+            if verdict == "unclear":
+                how = "no longer has p < 0.05"
+            else:
+                how = "reaches p < 0.05" if main[key] == "unclear" else "reverses"
             yield f"{_subject(results, next(alike.itertuples()))} {how} {under}"
 
 
@@ -90,9 +115,11 @@ def _cutoffs(results: Results, score: str, cutoffs: pd.DataFrame) -> Iterator[Pa
     tried = results.tables["robustness"].query("variant == 'cutoff'")
     changed = tried[tried["changed"] & ((tried["judge"] == score) | (tried["versus"] == score))]
     cases = next(judge.cases for judge in results.scores if judge.name == score)
-    own, rows = cases.loc[cases["predicted"], "score"].min(), []
+    own = cases.loc[cases["predicted"], "score"].min()
+    rows = []
     for cutoff, measured in cutoffs.groupby("cutoff"):
-        name, number = f"{cutoff:g}{' (the study’s)' * bool(cutoff == own)}", (changed["cutoff"] == cutoff).sum()
+        name = f"{cutoff:g} (the study's)" if cutoff == own else f"{cutoff:g}"
+        number = (changed["cutoff"] == cutoff).sum()
         rows.append([name, *map(cell, measured.itertuples()), str(number)])
     yield Table(
         title=f"{score} at each cut-off",
@@ -100,14 +127,18 @@ def _cutoffs(results: Results, score: str, cutoffs: pd.DataFrame) -> Iterator[Pa
         rows=rows,
         footnote=f"Pooled over cases. robustness.csv has each result at each cut-off. {brackets(rows)}",
     )
-    if said := list(changes(results, changed)):
+    said = list(changes(results, changed))
+    if said:
         yield Paragraph(f"The cut-off of {score} matters: {'; '.join(said)}.")
     else:
         yield Paragraph(f"No conclusion changes at any of the {count(len(rows), 'cut-off')} of {score}.")
 
 
 def _cell(row: Any) -> str:
-    return f"{'† ' * row.changed}{signed(row.difference)}\n{p_equals(row.p)}" if row else MISSING
+    if not row:
+        return MISSING
+    text = f"{signed(row.difference)}\n{p_equals(row.p)}"
+    return f"† {text}" if row.changed else text
 
 
 def _heading(results: Results, row: Any) -> str:
@@ -115,13 +146,15 @@ def _heading(results: Results, row: Any) -> str:
     if row.question == "gap":
         return f"{judge}, {label(row.metric).lower()}: {two_groups(row)}"
     first = f"Individuals in {row.judge}" if row.question == "individuals" else judge
-    return f"{first} − {named(results, row.versus)}{', test of equivalence' * (row.question == 'equivalence')}"
+    heading = f"{first} − {named(results, row.versus)}"
+    return f"{heading}, test of equivalence" if row.question == "equivalence" else heading
 
 
 def _subject(results: Results, row: Any) -> str:
-    judge, versus = named(results, row.judge, "the"), named(results, row.versus, "the")
+    judge = named(results, row.judge, "the")
+    versus = named(results, row.versus, "the")
     if row.question == "gap":
         return f"the {row.group}–{row.versus_group} gap in {label(row.metric).lower()}s under {judge}"
     if row.question == "individuals":
-        return f"the shortfall of individuals in {row.judge} against {versus}"
+        return f"the difference between individuals in {row.judge} and {versus}"
     return f"the {'equivalence of' if row.question == 'equivalence' else 'difference between'} {judge} and {versus}"

@@ -1,15 +1,18 @@
 """Tests as sentences. A result is firm, weak or unsettled, and an unsettled one is never called "the same"."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from analysis.crowds.report.cells import amount, digits, signed
 from analysis.inference import ALPHA
 from analysis.report.words import series
 
-BETTER, HIGHER = ("better", "worse"), ("higher", "lower")
+BETTER = "better", "worse"
+HIGHER = "higher", "lower"
 FIRM, WEAK, UNSETTLED = range(3)
 MOST_UNSETTLED = 4  # named in one sentence
+MOST_RIVALS = 3
 
 
 def direction(test: Any) -> int:
@@ -19,8 +22,48 @@ def direction(test: Any) -> int:
 
 def figures(test: Any) -> str:
     unit = " points" if digits(test.metric) is None else ""
-    low, high = signed(test.low, test.metric), signed(test.high, test.metric)
-    return f"{signed(test.difference, test.metric)}{unit}, {low} to {high}"
+    interval = f"{signed(test.low, test.metric)} to {signed(test.high, test.metric)}"
+    return f"{signed(test.difference, test.metric)}{unit}, {interval}"
+
+
+def span(values: Iterable[float], write: Callable[[float], str]) -> str:
+    """
+    >>> span([3, 1, 2], str), span([0.51, 0.52], "{:.1f}".format)
+    ('1 to 3', '0.5')
+    """
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([write(ordered[0]), write(ordered[-1])]))
+
+
+def verdict(tests: Sequence[Any], who: str, *, lower_is_better: bool = False) -> str:
+    """One clause for the same comparison in each condition."""
+    ahead = [(test.difference < 0) == lower_is_better for test in tests]
+    firm = Counter("better" if won else "worse" for test, won in zip(tests, ahead, strict=True) if direction(test))
+    if not firm:
+        if len(set(ahead)) == 1 and all(test.p < ALPHA for test in tests):
+            return f"there is weak evidence that {who} did {'better' if ahead[0] else 'worse'}"
+        return "the data do not settle which is better"
+    if len(tests) in firm.values():
+        return f"{who} did {next(iter(firm))}"
+    return f"{who} did {series(f'{way} in {number}' for way, number in firm.items())} of the {len(tests)} conditions"
+
+
+def against(
+    rivals: Mapping[str, Sequence[Any]],
+    write: Callable[[float], str],
+    *,
+    who: str = "people",
+    lower_is_better: bool = False,
+) -> str:
+    """The end of a sentence that gave people's figure: each rival's figure, from its tests, and the verdict."""
+    clauses = []
+    for name, tests in list(rivals.items())[:MOST_RIVALS]:
+        theirs = f"{span([test.second for test in tests], write)} for {name}"
+        said = verdict(tests, who, lower_is_better=lower_is_better)
+        clauses.append(f"{theirs}: {said}" if len(rivals) == 1 else f"{theirs} ({said})")
+    if len(rivals) > MOST_RIVALS:
+        clauses.append(f"{len(rivals) - MOST_RIVALS} more in the figure")
+    return f", against {series(clauses)}" if clauses else ""
 
 
 def say(

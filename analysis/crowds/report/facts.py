@@ -1,0 +1,126 @@
+"""The sections on what moves the answers, and on a crowd and a score together."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from analysis.crowds.facts import MOST_LEVELS
+from analysis.crowds.report.cells import Unit, cell, comparison_table
+from analysis.crowds.report.wording import direction, figures
+from analysis.crowds.results import Results
+from analysis.crowds.together import FOLDS
+from analysis.report import Mark, Panel, Table, interval_figure
+from analysis.report.parts import Paragraph, Part, Picture
+from analysis.report.words import MISSING, number, series
+
+MOST_DRAWN = 12  # terms
+MOST_JUDGES = 6  # in a figure, or in the findings
+ALONE = {"together_versus_crowd": "the crowd alone", "together_versus_score": "the score alone"}
+
+
+def section(results: Results) -> Iterator[Part]:
+    table = results.tables["facts"]
+    if table.empty:
+        return
+    yield Paragraph(
+        "Each judge's answer is regressed on all the facts at once, so an effect is that of one fact with the others "
+        "held fixed. The outcome's own figures show how much each fact deserves. Only an attribute that the study drew "
+        "at random has a causal effect: a fact of the cases may stand in for another that is not in the table."
+    )
+    for place, (question, rows) in enumerate(table.groupby("question", sort=False), 1):
+        unit = _unit(rows)
+        rows = rows.assign(term=rows["fact"] + ": " + rows["change"], name=[_name(row) for row in rows.itertuples()])
+        title = f"How much each fact moves the answer{f' in {question}' if question else ''}"
+        scale = 'percentage points of "yes"' if unit.share else "the unit of the answer"
+        yield _picture(rows, unit, name=f"facts-{place}", title=title)
+        judges = list(rows["name"].unique())
+        cells = {(row.term, row.name): unit.difference_cell(row.value, row) for row in rows.itertuples()}
+        yield Table(
+            title=title,
+            columns=["Fact", *judges],
+            rows=[[term, *(cells.get((term, name), MISSING) for name in judges)] for term in rows["term"].unique()],
+            footnote=f"Least squares, in {scale}, with 95% intervals that are not adjusted for their number. SD is a "
+            f"standard deviation. Text with over {MOST_LEVELS} values is left out, and a value that few cases have is "
+            "held fixed but not shown.",
+        )
+
+
+def findings(results: Results) -> Iterator[str]:
+    """The strongest fact for each judge, if its interval leaves out zero."""
+    for question, rows in results.tables["facts"].groupby("question", sort=False):
+        unit = _unit(rows)
+        clear = rows[(rows["low"] > 0) | (rows["high"] < 0)]
+        for _, theirs in list(clear.groupby(["role", "judge"], sort=False))[-MOST_JUDGES:]:
+            row = max(theirs.itertuples(), key=lambda row: abs(row.value))
+            who = {"people": f"people in {row.judge}", "outcome": "the outcome"}.get(row.role, row.judge)
+            where = f" in {question}" if question else ""
+            yield (
+                f"For {who}, the strongest fact{where} was {row.fact} ({row.change}), at {unit.difference(row.value)}"
+                f"{unit.suffix} ({unit.difference(row.low)} to {unit.difference(row.high)})."
+            )
+
+
+def together(results: Results) -> Iterator[Part]:
+    tests = results.found(*ALONE)
+    if not tests:
+        return
+    yield Paragraph(
+        f"The cases are dealt into {FOLDS} folds. The share of yes votes and the score are weighted by least squares "
+        "on all the folds but one, and that weighting ranks the cases of the fold that was held out."
+    )
+    pairs = dict.fromkeys((test.judge, test.versus) for test in tests)
+    areas = [results.estimate(judge=crowd, versus=score, metric="together_auc") for crowd, score in pairs]
+    yield Table(
+        title="The two together, on held-out cases",
+        columns=["Crowd", "Score", "AUC"],
+        labels=2,
+        rows=[[*pair, cell(area, "together_auc")] for pair, area in zip(pairs, areas, strict=True)],
+        footnote="Brackets hold 95% intervals. together.csv has each case's fold and prediction.",
+    )
+    yield comparison_table(
+        results,
+        "Do the two together beat each alone?",
+        tests,
+        {"Together": lambda test: f"{test.judge} crowd and {test.versus}", "Against": lambda test: ALONE[test.test]},
+        "AUCs, with DeLong's test.",
+    )
+
+
+def together_findings(results: Results) -> Iterator[str]:
+    pairs = list(dict.fromkeys((test.judge, test.versus) for test in results.found(*ALONE)))
+    for crowd, score in pairs[:MOST_JUDGES]:
+        tests = results.found(*ALONE, judge=crowd, versus=score)
+        both = len(tests) == len(ALONE) and all(direction(test) > 0 for test in tests)
+        leads = series(f"{ALONE[test.test]} ({figures(test)})" for test in tests)
+        yield (
+            f"On held-out cases, the {crowd} crowd and {score} together had an AUC of {number(tests[0].first, 3)}, "
+            f"which {'beats' if both else 'is not shown to beat'} both {leads}."
+        )
+
+
+def _unit(rows: pd.DataFrame) -> Unit:
+    return Unit(share=rows["answer_type"].iloc[0] != "number", size=rows["value"].abs().max())
+
+
+def _name(row: Any) -> str:
+    return {"people": f"People, {row.judge}", "outcome": "The outcome"}.get(row.role, row.judge)
+
+
+def _picture(rows: pd.DataFrame, unit: Unit, *, name: str, title: str) -> Picture:
+    strongest = rows["value"].abs().groupby(rows["term"]).max().nlargest(MOST_DRAWN).index
+    judges = rows["name"].unique()[-MOST_JUDGES:]
+    drawn = rows[rows["name"].isin(judges)].set_index("term")
+    drawn = drawn.loc[[term for term in strongest if term in drawn.index]]
+    marks = [Mark(row.Index, row.value, row.low, row.high, series=row.name) for row in drawn.itertuples()]
+    axis = 'Change in "yes" (points)' if unit.share else "Change in the answer"
+    caption = "Lines are 95% intervals."
+    if len(drawn) < len(rows):
+        caption += " The table has the rest."
+    return Picture(
+        name=name,
+        figure=interval_figure(Panel(axis=axis, marks=marks, write=unit.difference, factor=unit.factor, line=0)),
+        title=f"{title}.",
+        caption=caption,
+        alt="Each fact's effect on each judge, with its interval. The table below has the values.",
+    )
