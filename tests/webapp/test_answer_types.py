@@ -106,12 +106,12 @@ def test_further_questions_follow_an_answer_that_can_no_longer_change(site):
     assert site.export()["answers"][["answer", "ask_sure", "ask_why"]].values.tolist() == [[12, 4, "'=1+1"]]
 
 
-@pytest.mark.parametrize(("typed", "exclusion"), [("42", ""), ("41", "failed_catch")])
-def test_a_catch_trial_takes_the_studys_type_of_answer(site, typed, exclusion):
+@pytest.mark.parametrize(("typed", "exclusions"), [("42", []), ("41", ["failed_catch"])])
+def test_a_catch_trial_takes_the_studys_type_of_answer(site, typed, exclusions):
     catch = [{"text": "The price is 42.", "question": "What is it?", "answer": 42}]
     person, trial = start(site, "number", catch=catch, advice="before")
     answer_each(person, trial, lambda n: {"number": typed})
-    assert site.export()["participants"]["exclusion"].fillna("").tolist() == [exclusion]
+    assert site.export()["participants"]["exclusion"].dropna().tolist() == exclusions
 
 
 @pytest.mark.parametrize("answer", TYPES)

@@ -58,8 +58,10 @@ class SimulatedJudge:
         """Whether to ask for advice, or hand over, this time."""
         return self._random.random() < self.trust / MOST_TRUST
 
-    def response_ms(self, stage: int) -> int:
-        return round(self._pace_ms / stage * self._random.lognormvariate(0, 0.4))
+    def response_ms(self, stage: int, limit_ms: int = 0) -> int:
+        """Under a time limit a bot hurries, and misses it about one time in 25."""
+        pace_ms = min(self._pace_ms, limit_ms / 2) if limit_ms else self._pace_ms
+        return round(pace_ms / stage * self._random.lognormvariate(0, 0.4))
 
 
 @cache

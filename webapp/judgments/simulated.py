@@ -37,7 +37,7 @@ def simulated_trial(part: Part, drawn: Drawn, key: Key, position: int, persona: 
         if is_advised and stage == rules.stages:
             belief = answer_type.persuade(belief, part.advised(drawn), judge.pull(is_revision=stage > 1))
             wait_ms = 0 if rules.advice == "delegate" else milliseconds(rules.advice_delay)
-        thought_ms = judge.response_ms(stage)
+        thought_ms = judge.response_ms(stage, milliseconds(rules.time_limit))
         if 0 < milliseconds(rules.time_limit) < thought_ms:
             yield act(wait_ms + milliseconds(rules.time_limit), stage, timed_out=True)
             return

@@ -44,6 +44,9 @@ class Number(AnswerType[float]):
             raise Unfit(f"number: Give a number from {self.low:.15g} to {self.high:.15g}.", ["number"])
         return Given(number)
 
+    def nearest(self, advice: Given) -> Given:
+        return Given(min(max(float(advice.answer), self.low), self.high))
+
     def columns(self, given: Given | None, outcome: Value | None, advice: Given | None) -> Row:
         return {
             "answer_number": given.answer if given else None,
@@ -86,8 +89,7 @@ class Number(AnswerType[float]):
         return belief + weight * (float(advice.answer) - belief)
 
     def simulate(self, belief: float) -> dict[str, Any]:
-        within_range = min(max(round(belief, 6), self.low), self.high)
-        return self.for_script(self.nearest(Given(within_range)))
+        return self.for_script(self.nearest(Given(round(belief, 6))))
 
     def _written(self, value: Value) -> str:
         return self.study.number(_exact(value))

@@ -36,4 +36,4 @@ class Rating(Number):
         return Given(float(answer.number))
 
     def nearest(self, advice: Given) -> Given:
-        return Given(float(floor(float(advice.answer) + 0.5)))
+        return super().nearest(Given(floor(float(advice.answer) + 0.5)))
