@@ -1,6 +1,8 @@
-"""Headers that every reply carries."""
+"""Headers that every reply carries, and the compression of scripts and styles."""
 
+import gzip
 import mimetypes
+from functools import lru_cache
 
 from flask import Flask, Response, request
 
@@ -23,6 +25,25 @@ def register(app: Flask) -> None:
     for suffix, file_type in _FILE_TYPES.items():
         mimetypes.add_type(file_type, suffix)
     app.after_request(_protect)
+    app.after_request(_compress)
+
+
+def _compress(response: Response) -> Response:
+    """Only static files, which hold no secret that their compressed size could give away."""
+    if request.endpoint != "static" or response.mimetype not in _FILE_TYPES.values():
+        return response
+    response.vary.add("Accept-Encoding")
+    if response.status_code == 200 and request.accept_encodings["gzip"]:
+        response.direct_passthrough = False
+        response.set_data(_zipped(response.get_data()))
+        response.content_encoding = "gzip"
+        response.set_etag(response.get_etag()[0] or "", weak=True)
+    return response
+
+
+@lru_cache(maxsize=100)
+def _zipped(content: bytes) -> bytes:
+    return gzip.compress(content, mtime=0)
 
 
 def _protect(response: Response) -> Response:

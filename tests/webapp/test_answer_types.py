@@ -188,3 +188,11 @@ def test_a_table_saved_with_semicolons_and_decimal_commas_gives_the_same_study(t
     european = checked(tmp_path, changes | {"table": TABLE.replace(",", ";").replace(".", ",")}).study
     assert european.content == plain.content
     assert european.cases == plain.cases
+
+
+def test_only_an_opinion_can_have_attributes_in_its_options(tmp_path):
+    changes = study_of("choice", outcome="letter", options=["{{ who }}", "Green", "Red"])
+    changes |= {"attributes": {"who": ["Ann", "Bo"]}, "scores": None}
+    assert [problem.place for problem in checked(tmp_path, changes).problems] == ["trial.options"]
+    changes["trial"]["outcome"] = None
+    assert checked(tmp_path, changes).problems == []

@@ -106,8 +106,17 @@ class Renderer:
             return []
         by_option = [self._per_case("options", source, plain=True) for source in self._trial.options]
         with self.problems.at(f"{self._place}.options"):
-            return by_case(self.pool, by_option)
+            options = by_case(self.pool, by_option)
+            if options and self._trial.outcome and self._has_attribute(self._trial.options):
+                raise InputError(
+                    "An attribute in an option would give one case several right answers. "
+                    "Move it to the vignette or the question, or remove the outcome."
+                )
+            return options
         return []
+
+    def _has_attribute(self, sources: list[str]) -> bool:
+        return any(Template(source, plain=True).names & self.spec.attributes.keys() for source in sources)
 
     def _advice(self, name: str | None, scores: Mapping[str, pd.Series]) -> Advice:
         with self.problems.at(f"{self._place}.advice_score"):
