@@ -33,7 +33,7 @@ def test_check_lists_every_fault_of_shape_at_once_and_looks_no_further(problems)
     for expected in [
         'trial.feedbak: There is no such key here. Did you mean "feedback"?',
         'trial.qestion: There is no such key here. Did you mean "question"?',
-        'conditions.plain.advice: "afterwards" is not an option. Use "none", "before" or "after".',
+        'conditions.plain.advice: "afterwards" is not an option. Use "none", "before", "after", ',
         "has 3 problems",
     ]:
         assert expected in output
