@@ -33,6 +33,7 @@ _HOMES = {
     "model_shorten": "analysis.models.shorten.api",
     "model_validate": "analysis.models.validate.api",
     "power": "analysis.power.api",
+    "protocol": "webapp.api",
     "replicate": "analysis.models.replicate.api",
     "simulate": "webapp.api",
 }

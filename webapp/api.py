@@ -21,9 +21,12 @@ from analysis.result import Result, temporary_folder
 from webapp.database import db, engine, exists, read
 from webapp.launch import as_successor, check_earlier_studies
 from webapp.participants.rehearsal import untranslated
+from webapp.protocol import protocol_html
 from webapp.simulation.run import simulate as run_bots
 from webapp.studies.file import DEFAULT_STUDY, find_study_file, freeze_file
+from webapp.studies.images import stored_image
 from webapp.studies.kinds import kind_of
+from webapp.studies.method import fingerprint
 from webapp.studies.starter import with_authors_cases
 from webapp.studies.store import find_study
 from webapp.studies.summary import cost
@@ -67,6 +70,27 @@ def check(study: Location) -> Result:
     return Result(title, fill=fill, summary=summary, tables=tables, details=text)
 
 
+@public
+def protocol(study: InstanceOf[FrozenStudy] | Location) -> Result:
+    """Write one printable document for an ethics board and a preregistration.
+
+    Args:
+        study: A study file, or the name of a launched or bundled study.
+        out: A folder to write protocol.html to.
+
+    Returns:
+        The study's hash, which its report will cite. `details` is the document's HTML.
+    """
+    frozen = _frozen(study)
+    html = protocol_html(frozen)
+
+    def fill(folder: Path) -> None:
+        (folder / "protocol.html").write_text(html, encoding="utf-8")
+
+    summary = [f"The study's SHA-256 hash is {fingerprint(frozen)}."]
+    return Result(f"Protocol: {frozen.spec.title}", fill=fill, summary=summary, details=html)
+
+
 @contextmanager
 def _simulated_destination(out: Path, *inputs: Path) -> Iterator[Path]:
     if (out / SETTINGS_FILE).is_file() and not read_settings(out).simulated:
@@ -94,7 +118,7 @@ def simulate(
     Returns:
         The export, which `analyze` and `power` take. Its tables are `participants`, `answers` and `cases`.
     """
-    frozen = study if isinstance(study, FrozenStudy) else launched_or_in_file(str(study))
+    frozen = _frozen(study)
     folder = temporary_folder()
     with progress("Simulated participants", total=participants) as advance:
         counts = run_bots(frozen, folder, participants=participants, seed=seed, on_arrival=advance)
@@ -131,9 +155,14 @@ def launched_or_in_file(name: str) -> FrozenStudy:
         if not Path(name).is_file() and exists():
             with read() as connection:
                 launched = find_study(connection, name)
-            if launched:
-                return launched.frozen
+                if launched:
+                    images = {digest: stored_image(connection, digest) for digest in launched.frozen.images}
+                    return launched.frozen.model_copy(update={"images": images})
         return freeze_file(find_study_file(name))
+
+
+def _frozen(study: FrozenStudy | Path) -> FrozenStudy:
+    return study if isinstance(study, FrozenStudy) else launched_or_in_file(str(study))
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import pandas as pd
 from analysis.errors import InputError, suggest
 from analysis.export.columns import Reader, answer_reader, label, read_frame, refuse, respelt, text
 from analysis.export.format import SETTINGS_FILE, STATUSES, YES_OR_NO, Settings, Trial, table_file
+from analysis.export.protocol import Protocol, read_protocol
 from analysis.export.settings import load_settings
 from analysis.export.settings import margin_problem as margin_problem
 from analysis.tables import Table, read_table
@@ -35,6 +36,7 @@ class Export:
     answers: pd.DataFrame
     cases: pd.DataFrame
     options: list[str] = field(default_factory=list)
+    protocol: Protocol = field(default_factory=Protocol)
 
 
 def read_export(folder: Path | str) -> Export:
@@ -46,7 +48,14 @@ def read_export(folder: Path | str) -> Export:
     cases = _cases(_open(folder, "cases", rows), settings, options)
     participants = _participants(_open(folder, "participants", rows), settings, cases)
     answers = _answers(_open(folder, "answers", rows), participants, cases, settings, options)
-    return Export(settings=settings, participants=participants, answers=answers, cases=cases, options=options)
+    return Export(
+        settings=settings,
+        participants=participants,
+        answers=answers,
+        cases=cases,
+        options=options,
+        protocol=read_protocol(folder),
+    )
 
 
 def read_settings(folder: Path | str) -> Settings:

@@ -1,7 +1,9 @@
 """Numbers and lists as a reader expects them."""
 
 import math
-from collections.abc import Iterable
+
+from analysis.phrases import count as count
+from analysis.phrases import series as series
 
 MISSING = "–"
 
@@ -58,20 +60,3 @@ def p_equals(value: float) -> str:
     """
     text = p_value(value)
     return f"p {text}" if text[0] in "<>" else f"p = {text}"
-
-
-def count(number: int, noun: str) -> str:
-    """
-    >>> count(1, "block"), count(1000, "case")
-    ('1 block', '1,000 cases')
-    """
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def series(items: Iterable[str]) -> str:
-    """
-    >>> series(["a", "b", "c"]), series(["a"])
-    ('a, b and c', 'a')
-    """
-    *rest, last = items
-    return f"{', '.join(rest)} and {last}" if rest else last

@@ -31,4 +31,24 @@ def simulate(study: str, participants: int | None, out: Path | None, seed: int) 
         click.echo(f"The study was full before all {participants:,} had taken part. Raise its target for more.")
 
 
-commands: list[click.Command] = [simulate]
+@click.command()
+@click.argument("study")
+@out_option("results/STUDY-protocol")
+def protocol(study: str, out: Path | None) -> None:
+    """Write one printable document for an ethics board and a preregistration.
+
+    It has the design, hypotheses, sample size, pay and exclusions, what is stored and how it is erased, every screen
+    of every condition, and the study's hash. STUDY is a study file, or the name of a launched or bundled study.
+
+    Example: laybench protocol pilot.toml
+    """
+    from webapp.api import launched_or_in_file
+
+    frozen = launched_or_in_file(study)
+    out = out or Path("results") / f"{frozen.spec.name}-protocol"
+    result = laybench.protocol(frozen, out=out)
+    click.echo("\n".join(result.summary))
+    click.echo(f"Wrote {out / 'protocol.html'}. Print it from a browser for a PDF.")
+
+
+commands: list[click.Command] = [simulate, protocol]

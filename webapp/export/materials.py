@@ -6,7 +6,8 @@ from sqlalchemy import Connection, select
 
 from webapp import clock
 from webapp.database.tables import launches, participants
-from webapp.participants.records import real_participants
+from webapp.participants.records import IS_PILOT, real_participants
+from webapp.studies import method
 from webapp.studies.images import stored_image
 from webapp.studies.store import Study, frozen_study
 
@@ -27,6 +28,19 @@ def shared_materials(connection: Connection, study: Study) -> dict[str, object]:
         "study.json": study.frozen.spec.model_dump(mode="json", exclude={"recruiters"}),
         "consent.json": forms,
         "pages.json": {"debrief": study.frozen.debrief_html, "words": study.frozen.words},
+        "protocol.json": _protocol(connection, study),
+    }
+
+
+def _protocol(connection: Connection, study: Study) -> dict[str, object]:
+    """`hashes` has each version that people joined, a pilot that was ended aside, from the first to the last."""
+    query = select(participants.c.launch_id).where(real_participants(study.id), ~IS_PILOT).distinct()
+    launch_ids = sorted(connection.scalars(query.where(participants.c.launch_id <= study.launch_id)))
+    hashes = [method.fingerprint(frozen_study(connection, each)) for each in launch_ids or [study.launch_id]]
+    return {
+        "hashes": list(dict.fromkeys(hashes)),
+        "procedure": method.procedure(study.frozen),
+        "pay": method.pay(study.frozen),
     }
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from importlib.metadata import PackageNotFoundError, version
 
 from analysis.crowds.report.cells import amount
+from analysis.crowds.report.conduct import conduct
 from analysis.crowds.results import Results
 from analysis.export.format import Condition
 from analysis.report import Table
@@ -13,6 +14,14 @@ from analysis.report.words import count, series
 from analysis.resampling import FEWEST_CASES, SMALLEST_GROUP, SPARSE
 
 ANSWERS = {"yes_no": "yes or no", "probability": "a probability", "both": "yes or no and a probability"}
+ANSWERS |= {"number": "a number", "choice": "a choice"}
+ADVICE = {
+    "before": "shown {} before answering",
+    "after": "shown {} after answering",
+    "on_request": "shown {} on request",
+    "default": "with {} preselected",
+    "delegate": "able to hand over to {}",
+}
 TOPICS = {"between_groups": "t-tests between groups", "gap": "Gaps between groups", "gap_change": "Changes in the gaps"}
 
 
@@ -33,6 +42,7 @@ def section(results: Results) -> Iterator[Part]:
     resampler = evidence.resampler
     sizes = people.loc[people["analysed"], "condition"].value_counts()
     conditions = (f"{sizes.get(name, 0):,} in {name} ({_design(each)})" for name, each in settings.conditions.items())
+    yield from conduct(evidence.export)
     yield Paragraph(
         f"Of {count(len(people), 'participant')}, {sizes.sum():,} finished, were not excluded and were analysed: "
         f"{series(list(conditions) or ['there is no condition'])}. They gave {count(len(answers), 'answer')} on "
@@ -50,6 +60,7 @@ def section(results: Results) -> Iterator[Part]:
         "0 or 1 out of N cases counts as 1/(2N) or 1 − 1/(2N). Block tests between judges are paired, and those "
         "between groups are Student's unpaired t-tests."
     )
+    order = "" if settings.ordered else " The order of the trials is not known, so learning was not analysed."
     margin = f", at a margin of ±{amount(results.margin)} percentage points" if results.margin else ""
     yield Paragraph(
         f"Intervals for crowds and scores are percentiles of {resampler.resamples:,} resamples of the cases, paired "
@@ -60,9 +71,7 @@ def section(results: Results) -> Iterator[Part]:
         "Satterthwaite's degrees of freedom. Judges are compared on the "
         "cases that they share, by McNemar's exact test, with Agresti and Min's interval, and by DeLong's test. "
         f"Equivalence is two one-sided t-tests over cases{margin}. Holm's adjustment is within the families named "
-        "under each table."
-        + " The order of the trials is not known, so learning was not analysed."
-        * (not settings.ordered)
+        f"under each table.{order}"
     )
     libraries = series(f"{name} {_version(name)}" for name in ("NumPy", "SciPy", "pandas", "Matplotlib"))
     yield Paragraph(
@@ -76,8 +85,8 @@ def _design(condition: Condition) -> str:
     if condition.feedback is not None:
         facts.append("with feedback" if condition.feedback else "without feedback")
     if condition.advice != "none":
-        facts.append(f"shown {condition.advice_score or 'advice'} {condition.advice} answering")
-    if condition.outcome != "outcome":
+        facts.append(ADVICE[condition.advice].format(condition.advice_score or "advice"))
+    if condition.outcome not in ("outcome", None):
         facts.append(f"predicting {condition.outcome}")
     return ", ".join(facts)
 
