@@ -58,7 +58,7 @@ def tests(trials: Trials) -> Iterator[Row]:
             shared = answers.loc[theirs.index]
             ours = crossed_mean(measure(shared), shared, equal="answer")
             lead = ours - crossed_mean(measure(theirs), theirs, equal="answer")
-            where = {"metric": measure.name, "phase": phase, "family": "numbers and choices"}
+            where: Row = {"metric": measure.name, "phase": phase, "family": "numbers and choices"}
             yield tested(lead.test, "versus_rival", condition, rival, **where, first=ours.value, reach=math.inf)
 
 

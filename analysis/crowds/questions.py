@@ -23,7 +23,7 @@ def questions(trials: Trials) -> list[Question]:
     settings = trials.export.settings
     final = trials.final
     alike: dict[tuple[str, str, str], list[np.ndarray]] = {}
-    examples = {}
+    examples: dict[tuple[str, str, str], Trial] = {}
     for trial, rows in by_trial(final, settings):
         scale = "yes or no" if trial.answer in YES_OR_NO else trial.answer
         key = final["phase"].iloc[rows[0]], trial.outcome or "opinion", scale

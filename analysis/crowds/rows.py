@@ -74,7 +74,7 @@ def tested(
 ) -> Row:
     """`first` is the first side's value on what was compared, from which the `second` follows."""
     names = {"test": test, "judge": judge, "versus": versus, "metric": metric, "family": family, "phase": phase}
-    row = names | {"group": groups[0], "versus_group": groups[1]} | attempt(run, reach=reach)
+    row: Row = names | {"group": groups[0], "versus_group": groups[1]} | attempt(run, reach=reach)
     return row | {"first": first, "second": first - row.get("difference", math.nan)}
 
 

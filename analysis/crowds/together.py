@@ -49,7 +49,7 @@ def _side_by_side(crowd: Judge, score: Judge) -> pd.DataFrame:
     return votes.join(score.cases["score"], how="inner").astype({"outcome": int}).sort_index()
 
 
-def _folds(outcome: Values, seed: int) -> Values:
+def _folds(outcome: Values, seed: int) -> np.ndarray:
     """Deal the shuffled cases of each outcome in turn, so that every fold has the same base rate."""
     shuffled = np.random.default_rng(seed).permutation(len(outcome))
     order = shuffled[np.argsort(outcome[shuffled], kind="stable")]

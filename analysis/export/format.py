@@ -86,6 +86,7 @@ class Settings:
     hypotheses: dict[str, dict[str, Any]] = field(default_factory=dict)  # declared in the study file, with its keys
     currency: str | None = None  # of the participants' base_cents and bonus_cents
     sampled_on_outcome: bool = False  # the design set the share of cases with each outcome
+    model: str | None = None  # the language model that gave the answers, or None for people
     simulated: bool = False
     ordered: bool = True  # False where positions are not the order shown
     format_version: int = FORMAT_VERSION

@@ -16,6 +16,14 @@ LABEL_LETTERS = 24
 LINE = 0.16  # inches for a line of text
 MARK = 0.1  # inches for each of the marks in a row
 AXIS = 0.55  # inches for a panel's scale and its name
+STRIPE = "#f1f4f7"
+ABOVE: dict[str, Any] = {
+    "textcoords": "offset points",
+    "ha": "center",
+    "va": "bottom",
+    "bbox": {"facecolor": "white", "linewidth": 0, "pad": 0},
+    "in_layout": False,
+}
 
 
 class Mark(NamedTuple):
@@ -26,6 +34,11 @@ class Mark(NamedTuple):
     low: float = math.nan
     high: float = math.nan
     series: str = ""
+
+    @classmethod
+    def of(cls, label: str, estimate: Any, series: str = "") -> "Mark":
+        """From anything with a `value`, `low` and `high`."""
+        return cls(label, estimate.value, estimate.low, estimate.high, series)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,11 +101,13 @@ def _draw(axes: Axes, panel: Panel, styles: Mapping[str, dict[str, Any]]) -> Non
     for name, style in styles.items():
         these = np.array([mark.series == name for mark in panel.marks])
         size = 3.5 if panel.shares_rows else 5
-        axes.plot(value[these], places[these], **style | {"linestyle": "", "markersize": size})
-    if not panel.shares_rows:
+        axes.plot(value[these], places[these], style["marker"], color=style["color"], markersize=size)
+    if panel.shares_rows:
+        for row in range(0, len(panel.labels), 2):
+            axes.axhspan(row - 0.5, row + 0.5, color=STRIPE, linewidth=0, zorder=0)
+    else:
         for mark, x, y in zip(panel.marks, value, places, strict=True):
-            text = panel.write(mark.value)
-            axes.annotate(text, (x, y), (0, 4), textcoords="offset points", ha="center", va="bottom", in_layout=False)
+            axes.annotate(panel.write(mark.value), (x, y), (0, 4), **ABOVE)
 
     axes.set_yticks(range(len(panel.labels)), [wrap(label, LABEL_LETTERS) for label in panel.labels])
     axes.set(xlabel=wrap(panel.axis, 40), ylim=(len(panel.labels) - 0.5, -0.75))

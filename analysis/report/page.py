@@ -9,7 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from analysis.report.parts import Answer, Heading, Part, Table
 
-LETTER = 0.56  # of a table's font size, on the wide side
+LETTER = 0.58  # of a table's font size, on the wide side
+BOLD = 1.2  # times as wide, in a heading
 PADDING = 0.9  # of a cell, in the same unit
 SMALL = 0.8  # a number's second line, as a share of its first
 LABEL_LETTERS = 14  # a row's name may wrap, but not to lines shorter than this
@@ -55,13 +56,13 @@ def least_width(table: Table) -> float:
     """How wide the table must be, in units of its font size. In less room, each row is set as a block of its own.
 
     >>> least_width(Table(title="", columns=["Judge", "Mean accuracy"], rows=[["Tool", "65.2%"]]))
-    9.1
+    10.8
     """
     letters = 0.0
     for place, heading in enumerate(table.columns):
         cells = [row[place] for row in table.rows]
         widths = map(_label_letters if place < table.labels else _number_letters, cells)
-        letters += max([_longest_word(heading), *widths])
+        letters += max([BOLD * _longest_word(heading), *widths])
     return round(LETTER * letters + PADDING * len(table.columns), 1)
 
 

@@ -1,7 +1,6 @@
 """The opening: at most three sentences, and one figure of the people, the crowd, each score and the baseline."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple
 from functools import partial
 from typing import Any
 
@@ -10,7 +9,7 @@ from analysis.crowds.report import plain_answer
 from analysis.crowds.report.wording import against, span
 from analysis.crowds.results import Results
 from analysis.evaluation import Judge
-from analysis.inference import ALPHA, Estimate
+from analysis.inference import ALPHA
 from analysis.report import Mark, Panel, interval_figure
 from analysis.report.parts import Answer, Part, Picture
 from analysis.report.words import number, percent, series
@@ -136,7 +135,7 @@ def _picture(results: Results) -> Picture:
                 panels.append(Panel(axis=f"AUC{of}", marks=marks, write=AREA, line=0.5))
         baseline = results.estimate(judge=judge.name, metric="baseline_accuracy")
         commoner = _commoner(results.value(judge=judge.name, metric="base_rate"))
-        marks = [*_accuracy_marks(results, judge.outcome), _mark(f'Always "{commoner}"', baseline, "Baseline")]
+        marks = [*_accuracy_marks(results, judge.outcome), Mark.of(f'Always "{commoner}"', baseline, "Baseline")]
         panels.append(Panel(axis=f"Accuracy (%){of}", marks=marks, write=percent, factor=100, line=baseline.value))
     return Picture(
         name="answer",
@@ -156,7 +155,7 @@ def _accuracy_marks(results: Results, outcome: str) -> list[Mark]:
     marks = []
     for kind, metric in metrics.items():
         for crowd in crowds:
-            marks.append(_mark(_row(kind, crowd, crowds), results.estimate(judge=crowd, metric=metric), kind))
+            marks.append(Mark.of(_row(kind, crowd, crowds), results.estimate(judge=crowd, metric=metric), kind))
     return _known([*marks, *_score_marks(results, outcome, "accuracy")])
 
 
@@ -165,24 +164,19 @@ def _ranking_marks(results: Results, outcome: str) -> list[Mark]:
     marks = []
     for kind, metric in {"Individuals": "individual_mean_auc", "Crowd": "auc"}.items():
         for crowd in crowds:
-            marks.append(_mark(_row(kind, crowd, crowds), results.estimate(judge=crowd, metric=metric), kind))
+            marks.append(Mark.of(_row(kind, crowd, crowds), results.estimate(judge=crowd, metric=metric), kind))
     return _known([*marks, *_score_marks(results, outcome, "auc")])
 
 
 def _score_marks(results: Results, outcome: str, metric: str) -> list[Mark]:
     scores = [score.name for score in results.scores if score.outcome == outcome]
-    return [_mark(score, results.estimate(judge=score, metric=metric), "Score") for score in scores]
+    return [Mark.of(score, results.estimate(judge=score, metric=metric), "Score") for score in scores]
 
 
 def _row(kind: str, crowd: str, crowds: Sequence[str]) -> str:
     if len(crowds) == 1:
         return kind
     return crowd if len(crowds) > MOST_ROWS_APART else f"{kind}, {crowd}"
-
-
-def _mark(label: str, estimate: Estimate, kind: str) -> Mark:
-    value, low, high = astuple(estimate)
-    return Mark(label, value, low, high, series=kind)
 
 
 def _known(marks: Sequence[Mark]) -> list[Mark]:

@@ -112,7 +112,7 @@ def _picture(rows: pd.DataFrame, unit: Unit, *, name: str, title: str) -> Pictur
     judges = rows["name"].unique()[-MOST_JUDGES:]
     drawn = rows[rows["name"].isin(judges)].set_index("term")
     drawn = drawn.loc[[term for term in strongest if term in drawn.index]]
-    marks = [Mark(row.Index, row.value, row.low, row.high, series=row.name) for row in drawn.itertuples()]
+    marks = [Mark.of(row.Index, row, row.name) for row in drawn.itertuples()]
     axis = 'Change in "yes" (points)' if unit.share else "Change in the answer"
     caption = "Lines are 95% intervals."
     if len(drawn) < len(rows):

@@ -123,7 +123,7 @@ def _picture(results: Results, tested: Tested, row: Any, name: str) -> Picture:
         label = _level(hypothesis.compared[0].column, mean.level)
         if hypothesis.split:
             label = f"{_level(hypothesis.split[0].column, mean.by_level)}, {label}"
-        marks.append(Mark(label, mean.value, mean.low, mean.high, series=mean.level))
+        marks.append(Mark.of(label, mean, mean.level))
     label = find_measure(hypothesis.measure).label
     levels = Panel(axis=f"{label} (%)" if unit.share else label, marks=marks, write=unit.value, factor=unit.factor)
     difference = Panel(

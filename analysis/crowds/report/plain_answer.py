@@ -146,11 +146,11 @@ def _panel(summary: Summary) -> Panel:
     for row in rows.itertuples():
         name = row.option or NAMES.get(row.judge, "Baseline" if row.judge == BASELINE else row.judge)
         if arms == 1:
-            marks.append(Mark(name, row.value, row.low, row.high, series=row.judge))
+            marks.append(Mark.of(name, row, row.judge))
         elif summary.measure == CHOSE:
-            marks.append(Mark(name, row.value, row.low, row.high, series=row.condition))
+            marks.append(Mark.of(name, row, row.condition))
         else:
-            marks.append(Mark(row.condition, row.value, row.low, row.high, series=name))
+            marks.append(Mark.of(row.condition, row, name))
     label = "Share of the answers" if summary.measure == CHOSE else find_measure(summary.measure).label
     label += " (%)" if summary.unit.share else _unit_name(summary.question, " ({})")
     axis = ", ".join(filter(None, [label, summary.question.name]))

@@ -1,7 +1,5 @@
 """The report of a comparison."""
 
-from dataclasses import astuple
-
 import numpy as np
 import pandas as pd
 
@@ -84,7 +82,7 @@ def _add_opening(
     report.answer([*sentences, base_rate(comparison.cases.outcome.mean())])
 
     shown = [judge for judge in comparison.judges if judge.features in (best.features, "")]
-    marks = [Mark(judge.label, *astuple(spread(aucs[judge.name])), series=judge.features) for judge in shown]
+    marks = [Mark.of(judge.label, spread(aucs[judge.name]), judge.features) for judge in shown]
     add_auc_figure(report, marks, caption="Means over splits. Lines hold the middle 95% of the splits.")
 
 

@@ -74,7 +74,7 @@ def _add_opening(report: Report, replication: Replication, beside: pd.DataFrame)
     for judge in published.TABLE_1_JUDGES:
         estimate = replication.crowds.estimate(judge=judge, metric="accuracy")
         label = "COMPAS, on the study's cases" if judge == "COMPAS" else f"{judge} crowd"
-        marks.append(Mark(label, *astuple(estimate), series="study"))
+        marks.append(Mark.of(label, estimate, "study"))
     for row in models.itertuples():
         marks.append(Mark(f"{row.judge}, on everyone", row.value, row.low, row.high, series="everyone"))
 

@@ -41,7 +41,7 @@ def build_report(found: Shortening) -> Report:
     for judge in judges:
         label = judge.label if judge.items is None else f"{judge.label}, {count(judge.items, 'item')}"
         kind = "short" if any(judge is short for short in found.short) else "reference"
-        marks.append(Mark(label, *aucs.loc[judge.name, ["value", "low", "high"]], series=kind))
+        marks.append(Mark.of(label, aucs.loc[judge.name], kind))
     add_auc_figure(report, marks)
     for note in wording.notes(found):
         report.note(note)
