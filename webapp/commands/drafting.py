@@ -8,11 +8,12 @@ import click
 import laybench
 from analysis.errors import InputError
 from webapp.commands.options import EXISTING_FILE, encoding_option, missing_option, out_option, quoted
+from webapp.studies.gallery import examples
 from webapp.studyfile.section import NAME_PATTERN
 
 
 @click.command()
-@click.argument("name")
+@click.argument("name", required=False)
 @click.option("--from", "bundled", metavar="STUDY", help="The bundled study to copy.  [default: recidivism]")
 @click.option("--table", type=EXISTING_FILE, help="Build the study around your own table of cases.")
 @click.option("--outcome", metavar="COLUMN", help="With --table: what happened, as yes and no or 1 and 0.")
@@ -24,7 +25,7 @@ from webapp.studyfile.section import NAME_PATTERN
 @click.option("--words", is_flag=True, help="List every word that participants read, ready to translate.")
 @out_option("the current folder")
 def new(
-    name: str,
+    name: str | None,
     bundled: str | None,
     table: Path | None,
     missing: tuple[str, ...],
@@ -33,7 +34,7 @@ def new(
     out: Path | None,
     **chosen: str | None,
 ) -> None:
-    """Write a commented study file, NAME.toml, to edit.
+    """Write a commented study file, NAME.toml, to edit. Without a name, list the studies to start from.
 
     \b
     Examples:
@@ -44,6 +45,11 @@ def new(
     from webapp.studies import starter
     from webapp.studies.file import DEFAULT_STUDY
 
+    if name is None:
+        if bundled or table:
+            raise InputError("Give the new study a name, as in: laybench new pilot --from advice")
+        _list_examples()
+        return
     name = name.removesuffix(".toml")
     folder = out or Path()
     if not re.fullmatch(NAME_PATTERN, name):
@@ -65,6 +71,13 @@ def new(
     except OSError as error:
         raise InputError(f"{folder} cannot be written to: {error.strerror}. Choose another --out.") from error
     click.echo(f"Wrote {file}. Edit it, then run: laybench check {quoted(file)}")
+
+
+def _list_examples() -> None:
+    click.echo("Start from one of these, with: laybench new NAME --from STUDY\n")
+    width = max(len(example.name) for example in examples())
+    for example in examples():
+        click.echo(f"  {example.name:{width}}  {example.title}. {example.sentence}")
 
 
 @click.command()

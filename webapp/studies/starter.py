@@ -3,19 +3,18 @@
 import json
 import os
 import re
-import shutil
 from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from analysis.errors import InputError, suggest
+from analysis.errors import InputError
 from analysis.models.predictors import looks_like_id
 from analysis.tables import Table
 from webapp.judgments.pool import Pool
-from webapp.paths import STIMULI
 from webapp.studies.file import DEFAULT_STUDY, bundled_studies
+from webapp.studies.gallery import find_example, mention
 from webapp.studyfile.problems import Problems
 from webapp.words import default_words
 
@@ -28,27 +27,15 @@ PERSONAL = re.compile(r"(?i)name$|^(first|last)$|e-?mail|phone|address|birth.?da
 
 def from_bundled(name: str, bundled: str, folder: Path) -> str:
     """The text of the copy. The files that it names are copied into `folder / name`."""
-    if bundled not in bundled_studies():
-        raise InputError(f'--from: "{bundled}" is not a bundled study. {suggest(bundled, bundled_studies())}')
-    text = re.sub(r'(?m)^name = "[^"]*"', f'name = "{name}"', bundled_studies()[bundled].read_text("utf-8"), count=1)
-    files = folder / name
-    for source in STIMULI.iterdir():
-        start = f'"{source.name}/' if source.is_dir() else f'"{source.name}"'
-        if start in text:
-            files.mkdir(exist_ok=True)
-            _copy(source, files / source.name)
-            text = text.replace(start, f'"{name}/{start[1:]}')
+    example = find_example(bundled)
+    text = re.sub(r'(?m)^name = "[^"]*"', f'name = "{name}"', example.text(), count=1)
+    for source in example.sources():
+        text = text.replace(mention(source), f'"{name}/{mention(source)[1:]}')
+    for path, content in example.files().items():
+        target = folder / name / path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content)
     return text
-
-
-def _copy(source: Path, target: Path) -> None:
-    """Unlike `shutil.copytree`, this stops at the first fault and keeps its cause, such as a full disk."""
-    if not source.is_dir():
-        shutil.copyfile(source, target)
-        return
-    target.mkdir()
-    for member in source.iterdir():
-        _copy(member, target / member.name)
 
 
 def with_authors_cases() -> str:

@@ -1,0 +1,20 @@
+"""The gallery's published designs, with fewer cases for each person."""
+
+import tomllib
+
+from webapp.studies.gallery import examples, find_example
+
+DESIGNS = [example.name for example in examples() if "[hypotheses." in example.text()]
+
+
+def reduced(name, size=12):
+    """The study's keys. A person gets `size` cases, and half as many in each phase."""
+    keys = tomllib.loads(find_example(name).text())
+    design = keys.setdefault("design", {})
+    for phase in keys.get("phases", {}).values():
+        phase["cases"] = size // 2
+    if "block_size" in design:
+        design |= {"block_size": size, "sample": size * 2}
+    else:
+        design["sample"] = size * 2 if "phases" in keys else size
+    return keys
