@@ -22,7 +22,7 @@ TAKEN = {
     "contributions": ("bars", "A bar to the right"),
     "forcing": ("on-request", "It works that out as"),
     "delegation": ("confidence", "sure of its answer"),
-    "aversion": ("model", "What really happened"),
+    "aversion": ("watch", "What really happened"),
     "advisers": ("people", "other participants"),
     "transparency": ("four-clear", "Any flat"),
     "factorial": ("main", "A risk tool rates"),
@@ -79,7 +79,7 @@ def test_a_person_takes_the_design(gallery, page, name):
         page.locator(f"{READY}, .earnings, h1:text('Thank')").locator("visible=true").first.wait_for()
         text = page.get_by_role("main").inner_text()
         read += text
-        if keys["debrief"].split()[:4] == [] or " ".join(keys["debrief"].split()[:4]) in text:
+        if " ".join(keys["debrief"].split()[:4]) in text:
             break
         if not is_checked and (expected in text and page.locator("#trial").count()):
             check_page(page, f"gallery-{name}")

@@ -82,7 +82,7 @@ def test_a_difference_that_every_phase_hides_does_not_count():
         ({"vignette": "This person is {{ age }}.{% if age == 27 %} Old!{% endif %}"}, "+ This person is 27. Old!"),
         ({"advice": "after", "explanation": "Because."}, "+ [Advice, later] Because."),
         ({"bonus": {"amount": 2.0}}, "+ You will earn a bonus of $2.00"),
-        ({"feedback": False}, "+ - You will not learn how you did"),
+        ({"feedback": False}, "+ * You will not learn how you did"),
         ({"words": {"next": "On"}}, "The keys that differ are: words."),
     ],
 )

@@ -12,8 +12,8 @@ class _Reader(HTMLParser):
         self._cells = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in _LINES and self.lines[-1].strip() != "-":
-            self.lines.append("- " if tag == "li" else "")
+        if tag in _LINES and self.lines[-1].strip() != "*":
+            self.lines.append("* " if tag == "li" else "")
             self._cells = 0
         elif tag in ("td", "th"):
             self.lines[-1] += " | " if self._cells else ""
