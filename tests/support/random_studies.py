@@ -97,6 +97,7 @@ def random_study(random):
             study["design"]["counterbalance"] = ["first", "second"]
         if sometimes(0.2):
             second["cases"] = "first"
+            study["design"]["block_size"] = 2
         if sometimes() and "bonus" in second:
             second["choose_paid"] = True
         if sometimes():

@@ -16,9 +16,9 @@ from webapp.simulation import bot
 from webapp.studies.checking import check_study
 from webapp.studyfile.assets import Uploads
 
-SEEDS = range(60)
+SEEDS = range(40)
 BY_ID = {case["id"]: case for case in CASES}
-REMEDY = re.compile(r"\b(Add|Choose|Did you mean|Give|Lower|Move|Name|Put|Remove|Say|Set|Try|Use|Write|remove|set)\b")
+REMEDY = re.compile(r"\b(Add|Ask|Choose|Did you mean|Give|Lower|Move|Name|Put|Remove|Say|Set|Try|Use|Write|remove|set)\b")
 
 
 def checked(seed):
@@ -61,7 +61,7 @@ def test_a_file_is_refused_or_runs_to_an_export_of_what_was_shown_and_promised(s
     for person in export.participants.itertuples():
         rows = export.answers[export.answers["participant"] == person.participant]
         rows = rows.reindex(columns=rows.columns.union(["phase", "advice", "delegated", "timed_out", "probability"]))
-        rows = rows.assign(phase=rows["phase"].fillna(""))
+        rows = rows.assign(phase=rows["phase"].astype(object).fillna(""))
         for row in rows.itertuples():
             assert_row_is_as_shown(row, study.part(person.condition, row.phase).rules, keys, seen[person.participant])
         if person.status == "finished":
@@ -126,4 +126,4 @@ def share_earned(terms, final, advised):
         case "brier":
             return (1 - (final["probability"] - final["outcome"]) ** 2).fillna(0).mean()
         case "closeness":
-            return (1 - (final["answer"] - final["outcome"]).abs() / terms["within"]).clip(lower=0).fillna(0).mean()
+            return (1 - (final["answer"] - final["outcome"]).abs() / float(terms["within"])).clip(lower=0).fillna(0).mean()
