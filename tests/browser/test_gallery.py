@@ -70,8 +70,8 @@ def test_every_design_is_taken():
 @pytest.mark.parametrize("name", TAKEN)
 def test_a_person_takes_the_design(gallery, page, name):
     condition, expected = TAKEN[name]
-    keys = reduced(name, size=4 if name == "race-cues" else 2)
-    keys["design"]["sample"] = 24
+    keys = reduced(name, size=4 if name in ("race-cues", "delegation", "incentives") else 2)
+    keys.pop("catch", None)
     open_study(gallery, page, keys, find_example(name).files(), condition)
     read = ""
     is_checked = False
@@ -92,7 +92,7 @@ def test_a_person_takes_the_design(gallery, page, name):
 
 
 def test_images_in_instructions_and_advice_are_loaded_before_they_are_shown(gallery, page):
-    keys = reduced("race-cues", size=4) | {"name": "pictured", "hypotheses": {}, "survey": []}
+    keys = reduced("race-cues", size=4) | {"name": "pictured"}
     keys["trial"]["instructions"] = "Some look like this: ![A drawing](portraits/Black-male.svg)"
     keys["conditions"]["word"] |= {"advice": "after", "explanation": "![A match](portraits/{{ race }}-{{ sex }}.svg)"}
     open_study(gallery, page, keys, find_example("race-cues").files(), "word")

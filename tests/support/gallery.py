@@ -14,7 +14,7 @@ def reduced(name, size=12):
     for phase in keys.get("phases", {}).values():
         phase["cases"] = size // 2
     if "block_size" in design:
-        design |= {"block_size": size, "sample": size * 2}
+        design |= {"block_size": size, "sample": 24}
     else:
-        design["sample"] = size * 2 if "phases" in keys else size
+        design["sample"] = 24 if "phases" in keys else size
     return keys
