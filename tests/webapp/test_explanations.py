@@ -91,6 +91,7 @@ def test_an_image_in_a_text_is_served_only_while_that_text_is_on_the_screen():
         ("vignette", "{{ team | highlight('Red') | upper }}", "must be the last step"),
         ("vignette", "{{ age | bar(0, 10) }}", "Widen the scale"),
         ("vignette", "{{ (age - 3) | bar }}", "Give both ends"),
+        ("vignette", "{{ 'tall and green' | highlight('tall, green') }}", "Write semicolons"),
         ("instructions", "One<br>two", "an empty line"),
         ("question", "{{ age | bar }}?", "Move that to the vignette"),
     ],
@@ -122,6 +123,11 @@ def test_an_attribute_can_choose_an_image_in_a_text():
         picture = illustrated(study.part("main").shown(Drawn(0, levels=(level,))).vignette)[1]
         assert picture.alt == f"Team {name}"
         assert f'r="{len(name)}"'.encode() in study.images[picture.digest].content
+
+
+def test_a_bar_of_an_attribute_needs_a_scale_or_it_would_always_be_full():
+    (problem,) = checked({"vignette": "{{ sure | bar }}"}, attributes={"sure": [60, 90]}).problems
+    assert "Give both ends" in problem.message
 
 
 def test_only_a_study_with_figures_needs_their_styles():

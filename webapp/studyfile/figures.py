@@ -30,6 +30,9 @@ def highlight(text: object, main: object = "", second: object = "") -> Written:
     phrases = sorted(signs, key=len, reverse=True)
     if not phrases:
         return Written(escaped(words))
+    for phrase in phrases:
+        if "," in phrase and _is_a_list(phrase.casefold(), words.casefold()):
+            raise InputError("The words to highlight have commas between them. Write semicolons there.")
     any_phrase = "|".join(f"({re.escape(phrase)})" for phrase in phrases)
     pieces = []
     done = 0
@@ -38,6 +41,10 @@ def highlight(text: object, main: object = "", second: object = "") -> Written:
         pieces += [escaped(words[done : found.start()]), sign, escaped(found[0]), sign]
         done = found.end()
     return Written("".join(pieces) + escaped(words[done:]))
+
+
+def _is_a_list(phrase: str, text: str) -> bool:
+    return phrase not in text and all(part.strip() in text for part in phrase.split(","))
 
 
 def _phrases(listed: object) -> list[str]:

@@ -168,7 +168,7 @@ class Template:
     def _read_figures(self, used: list[nodes.Filter]) -> None:
         """Bars of plain columns that give no scale share one, which `scale_bars` sets."""
         self.barred: set[str] = set()
-        self._scale: dict[str, float] = {}
+        self._scale: dict[str, float | None] = dict.fromkeys(_SCALE)
         for node in used:
             if node.name == "bar" and not node.args and not node.kwargs and isinstance(node.node, nodes.Name):
                 self.barred.add(node.node.name)
