@@ -18,7 +18,9 @@ from webapp.studyfile.assets import Uploads
 
 SEEDS = range(40)
 BY_ID = {case["id"]: case for case in CASES}
-REMEDY = re.compile(r"\b(Add|Ask|Choose|Did you mean|Give|Lower|Move|Name|Put|Remove|Say|Set|Try|Use|Write|remove|set)\b")
+REMEDY = re.compile(
+    r"\b(Add|Ask|Choose|Did you mean|Give|Lower|Move|Name|Put|Remove|Say|Set|Try|Use|Write|remove|set)\b"
+)
 
 
 def checked(seed):
@@ -126,4 +128,6 @@ def share_earned(terms, final, advised):
         case "brier":
             return (1 - (final["probability"] - final["outcome"]) ** 2).fillna(0).mean()
         case "closeness":
-            return (1 - (final["answer"] - final["outcome"]).abs() / float(terms["within"])).clip(lower=0).fillna(0).mean()
+            return (
+                (1 - (final["answer"] - final["outcome"]).abs() / float(terms["within"])).clip(lower=0).fillna(0).mean()
+            )

@@ -97,7 +97,6 @@ class Renderer:
             unknown = sorted(template.names - set(trial.variables))
             if unknown:
                 raise InputError(f'"{unknown[0]}" is not in variables. {suggest(unknown[0], trial.variables)}')
-            template.scale_bars(trial.variables[name] for name in template.barred)
             return template.render(trial.variables)
         return ""
 
@@ -180,8 +179,8 @@ class Renderer:
             names = sorted(template.names - set(self._trial.variables))
             columns = {name: own[name] if name in own else self._column(key, template, name, shown) for name in names}
             usable = {name: column for name, column in columns.items() if column is not None}
-            known = {name: [value] for name, value in self._trial.variables.items()} | usable
-            template.scale_bars(value for name in template.barred & known.keys() for value in known[name])
+            if template.barred <= columns.keys():
+                template.scale_bars(value for name in template.barred & usable.keys() for value in usable[name])
             used = {name: value for name, value in self._trial.variables.items() if name in template.names}
             alike = repr((source, plain, shown, used, self.setting(self._trial).words))
             rendered = {} if own.keys() & template.names else self._rendered.setdefault(alike, {})
