@@ -29,6 +29,8 @@ def preview(**changes):
         ("scale", {"step": 5}, "scale"),
         ("variables", {"show_team": True}, "variables.show_team"),
         ("words", {"advice_title": "A tip"}, "words.advice_title"),
+        ("words", {"how_advice_after": "People will advise you."}, "words.how_advice_after"),
+        ("words", {"brier_terms": "Up to {amount}."}, "words.brier_terms"),
     ],
 )
 def test_a_key_with_no_effect_is_refused_where_it_is_written(key, value, place):

@@ -1,10 +1,13 @@
 """Refuse a key of a trial that changes nothing in any of the conditions and phases that it reaches."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from operator import attrgetter
 from typing import NamedTuple
 
-from webapp.judgments.design_keys import Rules
+from webapp.judgments.answers import ANSWER_TYPES
+from webapp.judgments.design_keys import Phase, Rules
 from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.judgments.trial_keys import NUMERIC
 from webapp.studyfile.problems import Problems
@@ -19,7 +22,28 @@ class Need(NamedTuple):
     remedy: str
 
 
+def _words_of_options(key: str, pattern: str, options: Iterable[str]) -> Iterator[Need]:
+    """Built-in words that are shown only with one option of a key."""
+    for option in options:
+        has_it = partial(_has_option, attrgetter(key), option)
+        yield Need((pattern.format(option),), has_it, f'{key} is not "{option}"', f"Set {key} to that")
+
+
+def _has_option(read: Callable[[Rules], str], option: str, rules: Rules) -> bool:
+    return read(rules) == option
+
+
 NEEDS = [
+    *_words_of_options("advice", "words.how_advice_{}", ("before", "after", "on_request", "default", "delegate")),
+    *_words_of_options("answer", "words.how_{}", ANSWER_TYPES),
+    *_words_of_options("bonus.rule", "words.{}_*", ("threshold", "per_answer", "brier", "closeness", "agreement")),
+    Need(("words.watch_*",), lambda rules: rules.is_watched, "nothing is only watched", "Set watch = true in a phase"),
+    Need(
+        ("words.paid_*",),
+        lambda rules: isinstance(rules, Phase) and rules.choose_paid,
+        "nobody chooses whose answers are paid",
+        "Set choose_paid = true in a phase",
+    ),
     Need(
         ("advice_text", "explanation"),
         lambda rules: rules.shows_advice,
@@ -27,12 +51,17 @@ NEEDS = [
         'Set advice = "before", or move the text to the vignette',
     ),
     Need(
-        ("advice_score", "advice_source", "words.advice_*", "words.how_advice_*"),
+        ("advice_score", "advice_source", "words.advice_*"),
         lambda rules: rules.needs_score,
         "no advice is shown",
         'Set advice = "before"',
     ),
-    Need(("advice_delay",), lambda rules: rules.shows_advice, "no advice is shown", 'Set advice = "before"'),
+    Need(
+        ("advice_delay", "words.how_advice_delay"),
+        lambda rules: rules.shows_advice,
+        "no advice is shown",
+        'Set advice = "before"',
+    ),
     Need(
         ("advice_preview",),
         lambda rules: rules.offers_advice,

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -109,7 +110,11 @@ def _quoted(text: str | list[str]) -> str:
 def _named_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
     problems = Problems(table.name)
     named = {}
-    readings = {"outcome": table.binary, "score": table.numbers, "group": table.groups}
+    readings: dict[str, Callable[[str], pd.Series]] = {
+        "outcome": table.binary,
+        "score": table.numbers,
+        "group": table.groups,
+    }
     for role, column in chosen.items():
         with problems.at(f"--{role}"):
             if column:

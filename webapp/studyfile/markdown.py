@@ -18,7 +18,7 @@ from webapp.studyfile.stray_markup import check_markdown, check_paragraph
 from webapp.words import Words
 
 _HIGHLIGHT = re.compile(r"(==|\^\^)(?![\s=^])((?:\\.|[^\\]){1,1000}?)(?<!\s)\1", re.DOTALL)
-_IMAGE = re.compile(r"!\[((?:\\.|[^\\\]]){0,2000})\]\(((?:\\.|[^\\)]){1,1000})\)")
+_IMAGE = re.compile(r"!\[((?:\\.|[^\\\[\]]){0,2000})\]\(((?:\\.|[^\\)]){1,1000})\)")
 _BAR = re.compile(r"\{bar ([-+.e0-9]+) ([-+.e0-9]+) ([-+.e0-9]+)\}")
 _STYLED = re.compile(r"<(?:mark|img|svg|table)[ >]")
 

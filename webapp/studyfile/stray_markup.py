@@ -73,7 +73,7 @@ def plain_text_problems(keys: object, place: str = "", holder: str = "") -> Iter
             yield from plain_text_problems(entry, f"{place}[{number}]" if isinstance(entry, dict) else place, holder)
     elif isinstance(keys, dict) and holder not in _NOT_SHOWN and place != "phases":
         for key, value in keys.items():
-            inner = {"words": "words", "conditions": "", "phases": ""}.get(holder, key)  # their keys are names
+            inner = {"words": "words", "conditions": "", "phases": ""}.get(holder, str(key))  # their keys are names
             yield from plain_text_problems(value, f"{place}.{key}".lstrip("."), inner)
     elif isinstance(keys, str) and holder in PLAIN_KEYS and not re.fullmatch(r"catch\[\d+\]\.text", place):
         is_template = holder in TEMPLATE_KEYS and "[" not in place
