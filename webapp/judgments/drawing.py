@@ -41,7 +41,7 @@ def draw_trials(
 ) -> dict[str, list[Drawn]]:
     """Each phase's trials, in the order shown."""
     arm = study.spec.conditions[condition]
-    levels = _Levels([len(values) for values in study.spec.attributes.values()], random)
+    levels = Levels([len(values) for values in study.spec.attributes.values()], random)
     cases = {
         phase: [Drawn(place, False, drawn) for place, drawn in zip(places, levels.deal(len(places)), strict=True)]
         for phase, places in _draw_cases(study, condition, block, phases, random, seen).items()
@@ -105,7 +105,7 @@ def _arranged(study: JudgmentStudy, cases: list[Drawn], catch: list[Drawn], rand
     return [trial if trial.is_catch else next(in_order) for trial in trials]
 
 
-class _Levels:
+class Levels:
     """Deals each attribute's levels evenly over one person's trials, and independently of the cases."""
 
     def __init__(self, sizes: list[int], random: Random) -> None:

@@ -118,7 +118,8 @@ class Trials(Step):
         timing = _timing(sitting, rules, response.stage)
         if response.event:
             return Outcome(Move.STAY, notes=_noted(timing, response.event))
-        row = self._row(sitting, part, timing, response)
+        given = _given(part, self.drawn(sitting, response.position), timing, response)
+        row = self._row(sitting, part, timing, response, given)
         if not row["timed_out"] and response.stage < rules.stages:
             notes = {BEGUN_AT: sitting.now} if rules.is_timed else {}
             return Outcome(Move.STAY, [Record(answers, row)], exclusion=self._exclusion(sitting, row), notes=notes)
@@ -126,10 +127,16 @@ class Trials(Step):
             return Outcome(Move.STAY, notes={HELD_ROW: row})
         return self._end_trial(sitting, part, row)
 
-    def _row(self, sitting: Judging, part: Part, timing: Timing, response: Answer) -> Row:
+    def unanswered(self, sitting: Judging) -> Outcome:
+        """The trial ends as if its time had run out. An answer that awaits its further questions stands."""
+        part = self.part(sitting)
+        nothing = Answer(position=sitting.position, stage=self.stage(sitting))  # type: ignore[arg-type]
+        row = self._row(sitting, part, _timing(sitting, part.rules, nothing.stage), nothing, None)
+        return self._end_trial(sitting, part, sitting.progress.notes.get(HELD_ROW) or {**row, "timed_out": 1})
+
+    def _row(self, sitting: Judging, part: Part, timing: Timing, response: Answer, given: Given | None) -> Row:
         drawn = self.drawn(sitting, response.position)
         key = key_of(sitting, part, drawn)
-        given = _given(part, drawn, timing, response)
         advice_use = None
         if given and response.delegated:
             advice_use = "delegated"

@@ -70,6 +70,11 @@ def take(sitting: Sitting[Any], responses: Sequence[Response]) -> Feedback | Non
     return _step_at(sitting, last.position).feedback(sitting, last) if isinstance(last, TrialResponse) else None
 
 
+def leave_unanswered(sitting: Sitting[Any]) -> None:
+    """Go on without the response that is due."""
+    _apply(sitting, sitting.step.unanswered(sitting))
+
+
 def takes(step: Step, response: Response) -> bool:
     return type(response) is step.response_type
 

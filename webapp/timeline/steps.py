@@ -75,6 +75,10 @@ class Step(Frozen):
         """Parse and score a response that is due, or raise `Unfit`."""
         raise NotImplementedError
 
+    def unanswered(self, sitting: "Sitting[Any]") -> Outcome:
+        """What it comes to if no response is ever given to what is due. Only a language model may go on so."""
+        return Outcome(Move.ON)
+
     def feedback(self, sitting: "Sitting[Any]", response: Any) -> Feedback | None:
         """What to say of a trial that has been taken. Work it out from the log, so that a repeat gets the same."""
         return None
