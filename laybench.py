@@ -23,6 +23,7 @@ _HOMES = {
     "InputError": "analysis.errors",
     "Result": "analysis.result",
     "analyze": "analysis.analyze",
+    "ask": "webapp.ask",
     "check": "webapp.api",
     "effect": "analysis.effects.api",
     "import_dressel_farid": "webapp.api",

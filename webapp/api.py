@@ -1,7 +1,7 @@
 """The functions of `laybench` that need a study file."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -122,10 +122,7 @@ def simulate(
     folder = temporary_folder()
     with progress("Simulated participants", total=participants) as advance:
         counts = run_bots(frozen, folder, participants=participants, seed=seed, on_arrival=advance)
-    tables = {
-        name: pd.read_csv(folder / table_file(name), dtype=IDS, keep_default_na=False, na_values="", low_memory=False)
-        for name in counts
-    }
+    tables = exported_tables(folder, counts)
     summary = [f"SIMULATED: {counts['participants']:,} bots, not people."]
     fill = partial(shutil.copytree, folder, dirs_exist_ok=True)
     return Result(frozen.spec.title, fill=fill, summary=summary, tables=tables, details=counts)
@@ -147,6 +144,13 @@ def import_dressel_farid(path: Location, *, encoding: str = "utf-8") -> Result:
     from analysis.imports.dressel_farid import convert_release
 
     return as_result(convert_release(path, encoding=encoding, study_text=with_authors_cases()))
+
+
+def exported_tables(folder: Path, names: Iterable[str]) -> dict[str, pd.DataFrame]:
+    return {
+        name: pd.read_csv(folder / table_file(name), dtype=IDS, keep_default_na=False, na_values="", low_memory=False)
+        for name in names
+    }
 
 
 def launched_or_in_file(name: str) -> FrozenStudy:

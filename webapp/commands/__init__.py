@@ -29,6 +29,7 @@ MODULES = [
     "paying",
     "backup",
     "exporting",
+    "language_model",
     "results",
     "imports",
     "replicate",

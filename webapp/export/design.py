@@ -28,7 +28,7 @@ class DesignColumns:
         spec = self._spec
         drawn = json.loads(attributes or "{}")
         cells = [phase] if spec.phases else []
-        cells += _levels(spec, condition)
+        cells += levels(spec, condition)
         cells += [as_text(drawn.get(name, "")) for name in spec.attributes]
         return cells
 
@@ -44,13 +44,13 @@ def arm_meanings(spec: StudySpec) -> dict[str, str]:
 def arm_cells(spec: StudySpec, person: Participant) -> list[str | None]:
     if not isinstance(spec, JudgmentSpec):
         return []
-    cells = _levels(spec, person.condition)
+    cells = levels(spec, person.condition)
     if spec.design.counterbalance:
         cells.append(" ".join(phase_order(read_timeline(person.timeline).steps)))
     return cells
 
 
-def _levels(spec: JudgmentSpec, condition: str) -> list[str | None]:
+def levels(spec: JudgmentSpec, condition: str) -> list[str | None]:
     """The people of a pilot may have been in a condition that is gone."""
     levels = spec.conditions[condition].factors if condition in spec.conditions else {}
     return [levels.get(name) for name in spec.factors]

@@ -10,6 +10,7 @@ from webapp.participants.records import IS_PILOT, real_participants
 from webapp.studies import method
 from webapp.studies.images import stored_image
 from webapp.studies.store import Study, frozen_study
+from webapp.studyfile.images import Image
 
 
 def shared_materials(connection: Connection, study: Study) -> dict[str, object]:
@@ -45,11 +46,13 @@ def _protocol(connection: Connection, study: Study) -> dict[str, object]:
 
 
 def write_images(connection: Connection, study: Study, folder: Path) -> None:
-    """Each file is named by the digest that the other materials give."""
     for digest in study.frozen.images:
         image = stored_image(connection, digest)
         if image:
-            folder.mkdir(exist_ok=True)
-            (folder / f"{digest}.{image.media_type.removeprefix('image/').removesuffix('+xml')}").write_bytes(
-                image.content
-            )
+            write_image(folder, digest, image)
+
+
+def write_image(folder: Path, digest: str, image: Image) -> None:
+    """Each file is named by the digest that the other materials give."""
+    folder.mkdir(exist_ok=True)
+    (folder / f"{digest}.{image.media_type.removeprefix('image/').removesuffix('+xml')}").write_bytes(image.content)
