@@ -80,8 +80,10 @@ class ThresholdBonus(Rule):
     """A fixed amount for accuracy strictly above a share."""
 
     rule: Literal["threshold"] = "threshold"
-    amount: Amount
-    above: Annotated[Decimal, Field(ge=0, lt=1, decimal_places=6)]
+    amount: Amount = Field(description="The bonus for passing the threshold.")
+    above: Annotated[Decimal, Field(ge=0, lt=1, decimal_places=6)] = Field(
+        description="The accuracy to exceed, such as 0.65."
+    )
 
     def needed(self, total: int) -> int:
         return int(self.above * total) + 1
@@ -109,9 +111,9 @@ class PerAnswerBonus(Rule):
     """The sum of a payoff for each answer, and never below zero."""
 
     rule: Literal["per_answer"] = "per_answer"
-    correct: Annotated[Payoff, Field(ge=0)]
-    false_positive: Payoff = Decimal(0)
-    false_negative: Payoff = Decimal(0)
+    correct: Annotated[Payoff, Field(ge=0)] = Field(description="What each right answer earns.")
+    false_positive: Payoff = Field(default=Decimal(0), description="What a wrong yes earns, such as -0.02.")
+    false_negative: Payoff = Field(default=Decimal(0), description="What a wrong no earns.")
 
     @model_validator(mode="after")
     def _errors_earn_less(self) -> Self:
@@ -141,7 +143,7 @@ class BrierBonus(Rule):
     """The amount times one minus the Brier score, under which honest probabilities earn the most."""
 
     rule: Literal["brier"] = "brier"
-    amount: Amount
+    amount: Amount = Field(description="The bonus if every forecast is perfect.")
 
     def points(self, judged: Judged) -> int:
         return round(FULL_POINTS * (1 - ((judged.given.probability or 0) - bool(judged.outcome)) ** 2))

@@ -41,13 +41,22 @@ class LinkSettings(Section):
 
 
 class ProlificSettings(Section):
-    description: Prose = ""
-    project: Name | None = None
-    filters: Annotated[list[dict[str, Any]], Field(max_length=100)] = Field(default_factory=list)
-    devices: Annotated[tuple[Literal["desktop", "tablet", "mobile"], ...], Field(min_length=1)] | None = None
-    content_warnings: tuple[Literal["sensitive", "explicit"], ...] = ()
-    max_concurrent_submissions: Annotated[int, Field(ge=1, le=100_000)] = 100
-    fee_percent: Percent = Decimal("42.8")  # the highest that is reported, so that a budget holds
+    description: Prose = Field(default="", description="What people read on Prolific before they take a place.")
+    project: Name | None = Field(default=None, description="The id of the Prolific project that holds the study.")
+    filters: Annotated[list[dict[str, Any]], Field(max_length=100)] = Field(
+        default_factory=list, description="Prolific's filters on who may take part."
+    )
+    devices: Annotated[tuple[Literal["desktop", "tablet", "mobile"], ...], Field(min_length=1)] | None = Field(
+        default=None, description="Any of desktop, tablet and mobile."
+    )
+    content_warnings: tuple[Literal["sensitive", "explicit"], ...] = Field(
+        default=(), description="Any of sensitive and explicit."
+    )
+    max_concurrent_submissions: Annotated[int, Field(ge=1, le=100_000)] = Field(
+        default=100, description="How many people may be at work at once."
+    )
+    # The default is the highest that is reported, so that a budget holds.
+    fee_percent: Percent = Field(default=Decimal("42.8"), description="Prolific's fee, for the budget.")
 
 
 class MTurkSettings(Section):

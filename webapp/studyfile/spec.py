@@ -16,9 +16,13 @@ Flag = Literal["fast", "one_answer", "away", "automated", "too_accurate", "trans
 
 
 class Pay(Section):
-    base: Amount = Decimal(0)
-    currency: Annotated[str, Field(pattern=r"^[A-Z]{3}$")] = "USD"
-    budget: Annotated[Decimal, Field(ge=0, le=10_000_000, decimal_places=2)] | None = None
+    base: Amount = Field(default=Decimal(0), title="Base pay", description="What everyone who finishes earns.")
+    currency: Annotated[str, Field(pattern=r"^[A-Z]{3}$")] = Field(
+        default="USD", description="Its code, such as USD or GBP."
+    )
+    budget: Annotated[Decimal, Field(ge=0, le=10_000_000, decimal_places=2)] | None = Field(
+        default=None, description="The most that recruiting may commit, with fees."
+    )
 
 
 class Review(Section):
@@ -33,11 +37,13 @@ class StudySpec(Section):
 
     name: Name
     kind: str = "judgments"
-    title: Line
-    language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = "en"
-    minutes: Annotated[int, Field(ge=1, le=600)]
-    consent: Prose
-    debrief: Prose = ""
+    title: Line = Field(description="What participants see at the top of each page.")
+    language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = Field(
+        default="en", description="Its tag, such as de or pt-BR."
+    )
+    minutes: Annotated[int, Field(ge=1, le=600)] = Field(description="The time that people are told to expect.")
+    consent: Prose = Field(description="What people agree to, in Markdown. The terms of pay are added below it.")
+    debrief: Prose = Field(default="", description="What people read at the end, in Markdown.")
     pay: Pay = Pay()
     recruiters: Recruiting = Recruiting()
     review: Review = Review()
