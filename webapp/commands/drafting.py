@@ -16,7 +16,7 @@ from webapp.studyfile.section import NAME_PATTERN
 @click.argument("name", required=False)
 @click.option("--from", "bundled", metavar="STUDY", help="The bundled study to copy.  [default: recidivism]")
 @click.option("--table", type=EXISTING_FILE, help="Build the study around your own table of cases.")
-@click.option("--outcome", metavar="COLUMN", help="With --table: what happened, as yes and no or 1 and 0.")
+@click.option("--outcome", metavar="COLUMN", help="With --table: what happened, as yes and no, 1 and 0, or a number.")
 @click.option("--id", metavar="COLUMN", help="With --table: the name or number of each case.")
 @click.option("--group", metavar="COLUMN", help="With --table: the groups that fairness is judged by.")
 @click.option("--score", metavar="COLUMN", help="With --table: the score to compare the crowd with.")
@@ -64,7 +64,8 @@ def new(
         folder.mkdir(parents=True, exist_ok=True)
         if table:
             cases = read_table(table, encoding=encoding, missing=missing)
-            text = starter.around_table(name, cases, table, folder, encoding=encoding, chosen=chosen)
+            path = starter.path_from(folder.resolve(), table.resolve())
+            text = starter.around_table(name, cases, path, encoding=encoding, chosen=chosen)
         else:
             text = starter.from_bundled(name, bundled or DEFAULT_STUDY, folder)
         file.write_text(starter.all_words(text) if words else text, encoding="utf-8")

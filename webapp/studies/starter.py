@@ -1,9 +1,10 @@
 """Write a study file to edit: a copy of a bundled one, or one around the user's own table."""
 
 import json
+import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -23,6 +24,7 @@ TEMPLATE = Path(__file__).with_name("starter.toml.jinja")
 MOST_PER_BLOCK = 50
 MOST_CASES = 1000
 MOST_FACTS = 12
+LEAST_VALUES_OF_A_QUANTITY = 6
 PERSONAL = re.compile(r"(?i)name$|^(first|last)$|e-?mail|phone|address|birth.?da|date.of.birth|^dob$|^ssn$")
 
 
@@ -53,17 +55,29 @@ def with_authors_cases() -> str:
 
 
 def around_table(
-    name: str, table: Table, path: Path, folder: Path, *, encoding: str, chosen: dict[str, str | None]
+    name: str,
+    table: Table,
+    path: str,
+    *,
+    encoding: str,
+    chosen: Mapping[str, str | None],
+    label: Callable[[str], str] = "--{}".format,
 ) -> str:
-    """`chosen` gives the columns of the outcome, the id, the group and the score, where the user named them."""
-    named = _named_columns(table, chosen)
-    outcome = named["outcome"]
-    case_id = named.get("id") or _likely_id(table)
+    """`path` is the table's, as the study file writes it.
+
+    `chosen` gives the columns of the outcome, the id, the group and the score. An outcome or an id of None is guessed,
+    and an empty one is done without. `label` is what messages call each of them.
+    """
+    named = _named_columns(table, chosen, label)
+    outcome = _only_outcome(table) if chosen.get("outcome") is None else named.get("outcome")
+    case_id = _likely_id(table) if chosen.get("id") is None else named.get("id")
+    quantity = table.numbers(outcome) if outcome and _is_quantity(table, outcome) else None
     reserved = {outcome, case_id, named.get("score")}
     others = [column for column in table.columns if column not in reserved and Pool.variable(column).isidentifier()]
     facts = list(islice((column for column in others if not _names_people(table, column)), MOST_FACTS))
     needed = pd.DataFrame({column: table.categories(column) for column in (outcome, named.get("score")) if column})
-    size = min(len(needed.dropna()), MOST_CASES)
+    rows = len(table.text(table.columns[0])) if needed.columns.empty else len(needed.dropna())
+    size = min(rows, MOST_CASES)
     if not size:
         raise InputError(f"{table.name}: no row has a value in {' and '.join(needed)}. Name another column.")
     block_size = max(
@@ -73,14 +87,15 @@ def around_table(
     environment.filters["quoted"] = _quoted
     return environment.from_string(TEMPLATE.read_text("utf-8")).render(
         name=name,
-        table=_path_from(folder.resolve(), path.resolve()),
+        table=path,
         encoding=encoding,
         missing=table.codes.entries,
         id=case_id,
         outcome=outcome,
         group=named.get("group"),
         score=named.get("score"),
-        cutoff=_middle(table.numbers(named["score"])) if "score" in named else None,
+        cutoff=_middle(table.numbers(named["score"])) if "score" in named and quantity is None else None,
+        bounds=None if quantity is None else _round_bounds(quantity),
         gaps=[column for column in needed if needed[column].isna().any()],
         sample=size // block_size * block_size,
         block_size=block_size,
@@ -97,7 +112,12 @@ def all_words(text: str) -> str:
     return text[: own.start(1)] + lines + text[own.start(1) :] if own else f"{text}\n[words]\n{lines}"
 
 
-def _path_from(folder: Path, file: Path) -> str:
+def guess_columns(table: Table) -> dict[str, str]:
+    """What to offer as the outcome and the id. Of several columns of yes and no, the last is offered."""
+    return {"outcome": next(reversed(_binary_columns(table)), ""), "id": _likely_id(table) or ""}
+
+
+def path_from(folder: Path, file: Path) -> str:
     if file.drive != folder.drive:  # on Windows, no relative path leads to another drive
         return file.as_posix()
     return Path(os.path.relpath(file, folder)).as_posix()
@@ -107,20 +127,37 @@ def _quoted(text: str | list[str]) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def _named_columns(table: Table, chosen: dict[str, str | None]) -> dict[str, str]:
+def _named_columns(table: Table, chosen: Mapping[str, str | None], label: Callable[[str], str]) -> dict[str, str]:
+    def outcome(column: str) -> pd.Series:
+        return table.numbers(column) if _is_quantity(table, column) else table.binary(column)
+
     problems = Problems(table.name)
     named = {}
     readings: dict[str, Callable[[str], pd.Series]] = {
-        "outcome": table.binary,
+        "outcome": outcome,
         "score": table.numbers,
         "group": table.groups,
     }
     for role, column in chosen.items():
-        with problems.at(f"--{role}"):
+        with problems.at(label(role)):
             if column:
                 named[role] = str(readings.get(role, table.text)(column).name)
     problems.raise_any("Nothing was written.")
-    return named | {"outcome": named.get("outcome") or _only_outcome(table)}
+    return named
+
+
+def _is_quantity(table: Table, column: str) -> bool:
+    """A few numbers are more likely a yes and a no with codes for what is missing."""
+    try:
+        return table.numbers(column).nunique() >= LEAST_VALUES_OF_A_QUANTITY
+    except InputError:
+        return False
+
+
+def _round_bounds(values: pd.Series) -> tuple[str, str]:
+    """A range for answers that holds every value, in round numbers."""
+    step = 10 ** math.floor(math.log10(values.max() - values.min()))
+    return f"{math.floor(values.min() / step) * step:.12g}", f"{math.ceil(values.max() / step) * step:.12g}"
 
 
 def _middle(scores: pd.Series) -> str:
@@ -141,7 +178,7 @@ def _fact_line(table: Table, column: str) -> str:
     return f"- {label[:1].upper()}{label[1:]}: {{{{ {variable}{gaps} }}}}"
 
 
-def _only_outcome(table: Table) -> str:
+def _binary_columns(table: Table) -> list[str]:
     candidates = []
     for column in table.columns:
         try:
@@ -149,6 +186,11 @@ def _only_outcome(table: Table) -> str:
                 candidates.append(column)
         except InputError:
             continue
+    return candidates
+
+
+def _only_outcome(table: Table) -> str:
+    candidates = _binary_columns(table)
     if len(candidates) != 1:
         found = (
             f"It could be {', '.join(candidates)}." if candidates else "No column holds only yes and no, or 1 and 0."
