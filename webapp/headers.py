@@ -16,7 +16,7 @@ _OWN_FILES_ONLY = (
 PARTICIPANT_POLICY = (
     f"{_OWN_FILES_ONLY}; form-action 'self' {' '.join(_FORM_TARGETS)}; frame-ancestors {' '.join(_FRAMERS)}"
 )
-POLICY = f"{_OWN_FILES_ONLY}; form-action 'self'; frame-ancestors 'none'"
+POLICY = f"{_OWN_FILES_ONLY}; form-action 'self'; frame-src 'self'; frame-ancestors 'none'"
 # Python asks Windows' registry, which may call a script plain text. A browser would then refuse to run it.
 _FILE_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 

@@ -15,7 +15,7 @@ from webapp.studies.images import store_images
 from webapp.studies.promises import broken_by_any_version, broken_promises, changed_words
 from webapp.studies.store import Study, choose_study, frozen_study, lock_study, study_names
 from webapp.studyfile.frozen import FrozenStudy
-from webapp.studyfile.problems import Problems
+from webapp.studyfile.problems import Problem, listed
 from webapp.words import notice_words
 
 
@@ -44,36 +44,58 @@ def launch(frozen: FrozenStudy) -> Study:
 
 def as_successor(connection: Connection, study: Study, new: FrozenStudy) -> FrozenStudy:
     """Refuse a change to what people have seen or been promised, and keep the built-in words that they saw."""
-    newest_joined = select(func.max(participants.c.launch_id)).where(real_participants(study.id))
-    joined_id = connection.scalar(newest_joined.where(~IS_PILOT))
-    problems = Problems(f'People have taken part in "{study.name}", so this version')
-    if joined_id is None:
-        if connection.scalar(newest_joined) is not None:
-            for place, change in broken_by_any_version(study.frozen, new):
-                problems.add(place, change)
-            problems.raise_any("Nothing was launched. These hold after a pilot too. Undo them, or use a new name.")
+    joined = _last_joined(connection, study)
+    refused = refusals(connection, study, new)
+    subject = f'People have taken part in "{study.name}", so this version'
+    if refused and joined is None:
+        remedy = "Nothing was launched. These hold after a pilot too. Undo them, or use a new name."
+        raise listed(subject, refused, remedy)
+    if refused:
+        remedy = (
+            "Nothing was launched. Undo these changes, make them in a new condition, or use a new name. "
+            f"If those people were a pilot, run `laybench end-pilot {study.name}` first."
+        )
+        raise listed(subject, refused, remedy)
+    if joined is None:
         return new
-    joined = frozen_study(connection, joined_id)
-    for place, change in broken_promises(joined, study.frozen, new):
-        problems.add(place, change)
-    if new.spec.words != joined.spec.words:
-        for place, change in changed_words(joined, new, shown_words(joined) - notice_words()):
-            problems.add(place, change)
-    problems.raise_any(
-        "Nothing was launched. Undo these changes, make them in a new condition, or use a new name. "
-        f"If those people were a pilot, run `laybench end-pilot {study.name}` first."
-    )
     seen = {key: text for key, text in joined.words.items() if key not in joined.spec.words}
     return new.model_copy(update={"words": new.words | seen | new.spec.words})
 
 
+def refusals(connection: Connection, study: Study, new: FrozenStudy) -> list[Problem]:
+    """Each change for which a launch of `new` would be refused."""
+    joined = _last_joined(connection, study)
+    refused: list[tuple[str, str]] = []
+    if joined:
+        refused += broken_promises(joined, study.frozen, new)
+        if new.spec.words != joined.spec.words:
+            refused += changed_words(joined, new, shown_words(joined) - notice_words())
+    elif connection.scalar(select(func.count()).where(real_participants(study.id))):
+        refused += broken_by_any_version(study.frozen, new)
+    return [Problem(place, change) for place, change in dict.fromkeys(refused)]
+
+
 def check_earlier_studies(connection: Connection, frozen: FrozenStudy) -> None:
+    unknown = unknown_studies(connection, frozen)
+    if unknown:
+        raise listed(f'The study "{frozen.spec.name}"', unknown)
+
+
+def unknown_studies(connection: Connection, frozen: FrozenStudy) -> list[Problem]:
     """A misspelt name would exclude nobody."""
-    problems, launched = Problems(f'The study "{frozen.spec.name}"'), study_names(connection)
-    for name in frozen.spec.exclude_workers_of:
-        if name not in launched:
-            problems.add("exclude_workers_of", f'"{name}" has not been launched here. {suggest(name, launched)}')
-    problems.raise_any()
+    launched = study_names(connection)
+    return [
+        Problem("exclude_workers_of", f'"{name}" has not been launched here. {suggest(name, launched)}')
+        for name in dict.fromkeys(frozen.spec.exclude_workers_of)
+        if name not in launched
+    ]
+
+
+def _last_joined(connection: Connection, study: Study) -> FrozenStudy | None:
+    """The newest launch that a real participant consented to, outside any pilot."""
+    newest = select(func.max(participants.c.launch_id)).where(real_participants(study.id), ~IS_PILOT)
+    launch_id = connection.scalar(newest)
+    return None if launch_id is None else frozen_study(connection, launch_id)
 
 
 def _create(connection: Connection, name: str) -> int:

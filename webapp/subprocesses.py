@@ -15,6 +15,11 @@ def job_command(folder: Path) -> list[str]:
     return [*PYTHON, "-c", "from webapp.__main__ import do_job; do_job()", str(os.getpid()), str(folder)]
 
 
+def checker_command() -> list[str]:
+    """The command line of the process that checks drafts for this one."""
+    return [*PYTHON, "-c", "from webapp.__main__ import check_drafts; check_drafts()", str(os.getpid())]
+
+
 def child_environment() -> dict[str, str]:
     environment = dict(os.environ)
     environment["DATABASE_URL"] = db.engine.url.render_as_string(hide_password=False)

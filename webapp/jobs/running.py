@@ -78,12 +78,12 @@ def start(
     app: Flask = current_app._get_current_object()  # type: ignore[attr-defined]
     watcher = threading.Thread(target=_Watcher(app, job_id, request, keeps_claim=once).run, daemon=True)
     watcher.start()
-    if _is_in_process():
+    if is_in_process():
         watcher.join()
     return job_id
 
 
-def _is_in_process() -> bool:
+def is_in_process() -> bool:
     return current_app.config.get(IN_PROCESS, current_app.testing)
 
 
@@ -115,7 +115,7 @@ class _Watcher:
         with scratch_folder() as folder:
             desk = Desk(folder)
             desk.prepare(self.request)
-            if _is_in_process():
+            if is_in_process():
                 perform(desk)
             else:
                 self._wait_for_turn()
