@@ -1,6 +1,6 @@
 """`laybench.analyze`: the report that suits an export."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,8 +12,9 @@ from analysis.api import Location, Seed, public
 from analysis.crowds.report import build_report
 from analysis.errors import InputError, option, suggest
 from analysis.export.archive import export_folder
+from analysis.export.combine import combine
 from analysis.export.format import SETTINGS_FILE
-from analysis.export.reader import read_export, read_settings
+from analysis.export.reader import Export, read_export, read_settings
 from analysis.hypotheses.r_script import write_script
 from analysis.hypotheses.schema import parse_hypotheses, read_hypotheses
 from analysis.progress import progress
@@ -21,12 +22,13 @@ from analysis.resampling import RESAMPLES
 from analysis.result import Result
 
 KINDS = ("judgments", "battery")
+MOST_EXPORTS = 20
 
 
 @public
 def analyze(
     export: Location,
-    *,
+    *others: Location,
     hypotheses: Location | Mapping[str, Any] | None = None,
     margin: float | None = None,
     resamples: Annotated[int, Field(ge=100, le=100_000)] = RESAMPLES,
@@ -36,6 +38,7 @@ def analyze(
 
     Args:
         export: An export folder or its zip file, or the result of `simulate` or of an import.
+        others: More exports of the same cases, such as those of language models, to set beside it.
         hypotheses: A TOML file of `[hypotheses.NAME]` tables, or a dict of them by name. They are tested as
             exploratory, after any that the study declared.
         margin: The difference in accuracy that would not matter, as a fraction, for the tests of equivalence. By
@@ -53,17 +56,39 @@ def analyze(
         further = read_hypotheses(hypotheses)
     else:
         further = parse_hypotheses(hypotheses or {}, source=option("hypotheses"))
-    with export_folder(export) as folder:
-        kind = read_settings(folder).kind
-        if kind not in KINDS:
-            raise InputError(f'{folder / SETTINGS_FILE}: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
-        if kind == "battery":
-            for name, given in {"margin": margin, "hypotheses": hypotheses}.items():
-                if given is not None:
-                    raise InputError(f"{option(name)} is for judgments, and a battery has no crowd. Leave it out.")
-            return Result.of_report(battery.report_for(folder))
-        with progress("Reading the answers"):
-            answers = read_export(folder)
-    results = crowds.analyze(answers, hypotheses=further, margin=margin, resamples=resamples, seed=seed)
-    script = partial(write_script, tested=results.hypotheses, settings=results.settings)
+    if len(others) >= MOST_EXPORTS:
+        raise InputError(f"Give up to {MOST_EXPORTS} exports.")
+    exports: dict[str, Export] = {}
+    for path, label in _labelled([export, *others]).items():
+        with export_folder(path) as folder:
+            if _kind(folder) == "battery" and not others:
+                for name, given in {"margin": margin, "hypotheses": hypotheses}.items():
+                    if given is not None:
+                        raise InputError(f"{option(name)} is for judgments, and a battery has no crowd. Leave it out.")
+                return Result.of_report(battery.report_for(folder))
+            with progress("Reading the answers"):
+                exports[label] = read_export(folder)
+    results = crowds.analyze(combine(exports), hypotheses=further, margin=margin, resamples=resamples, seed=seed)
+    script = None
+    if not results.evidence.export.sources:
+        script = partial(write_script, tested=results.hypotheses, settings=results.settings)
     return Result.of_report(build_report(results), details=results, more_files=script)
+
+
+def _kind(folder: Path) -> str:
+    kind = read_settings(folder).kind
+    if kind not in KINDS:
+        raise InputError(f'{folder / SETTINGS_FILE}: "{kind}" is not a kind of study. {suggest(kind, KINDS)}')
+    return kind
+
+
+def _labelled(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each export's own name or, if two share one, its place among those given."""
+    resolved = [path.resolve() for path in paths]
+    for path, place in zip(paths, resolved, strict=True):
+        if resolved.count(place) > 1:
+            raise InputError(f"{path} is given twice. Give each export once.")
+    names = [place.stem if place.is_file() else place.name for place in resolved]
+    if len(set(names)) < len(names):
+        names = [f"export {number}" for number in range(1, len(paths) + 1)]
+    return dict(zip(paths, names, strict=True))

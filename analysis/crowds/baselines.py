@@ -22,7 +22,7 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
         brier = Estimate(_variance(rate.value), _variance(commoner.high), _variance(best))
         for metric, estimate in {"base_rate": rate, "baseline_accuracy": commoner, "baseline_brier": brier}.items():
             yield estimate_row(estimate, judge.name, metric, cases=total)
-    for score in evidence.scores:
+    for score in [*filter(evidence.is_model, evidence.answered), *evidence.scores]:
         if are_probabilities(score.cases["score"]):
             found = evidence.resampler.estimates([METRICS["brier"]], score.cases)
             yield estimate_row(found["brier"], score.name, "brier", cases=len(score.cases))

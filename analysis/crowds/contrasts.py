@@ -29,14 +29,16 @@ def tests(evidence: Evidence, margin: float | None) -> Iterator[Row]:
     for crowd, score in evidence.against_scores():
         row = partial(tested, judge=crowd.name, versus=score.name, family="people against scores")
         yield from _of_judges(evidence, crowd, score, row)
-        answers = evidence.answers_of(crowd, shared_with=score)
-        run = partial(individuals_versus, evidence, crowd, score)
-        yield row(run, "individuals_versus_algorithm", first=crossed_mean(answers["correct"], answers).value)
+        if not evidence.is_model(crowd):
+            yield _individuals_against(evidence, crowd, score, row)
     for crowd, other in evidence.between_conditions():
         row = partial(tested, judge=crowd.name, versus=other.name, family="between conditions")
         yield from _of_judges(evidence, crowd, other, row)
-        ours, theirs = (crossed_mean(each["correct"], each) for each in evidence.side_by_side(crowd, other))
-        yield row(partial(_individuals_between, ours, theirs), "individuals_between_conditions", first=ours.value)
+        if not evidence.is_model(other):  # people come before models
+            ours, theirs = (crossed_mean(each["correct"], each) for each in evidence.side_by_side(crowd, other))
+            yield row(partial(_individuals_between, ours, theirs), "individuals_between_conditions", first=ours.value)
+        elif not evidence.is_model(crowd):
+            yield _individuals_against(evidence, crowd, other, row)
     if margin:
         for crowd, score in evidence.against_scores():
             yield tested(
@@ -81,6 +83,12 @@ def _of_judges(evidence: Evidence, judge: Judge, other: Judge, row: Callable[...
     area = float(auc(score=shared.cases["score"], outcome=shared.cases["outcome"])) if len(shared.cases) else math.nan
     yield row(partial(between_judges, judge, other), "mcnemar", first=shared.right.mean())
     yield row(partial(evidence.evaluation.auc_test, judge, other), "delong", metric="auc", first=area)
+
+
+def _individuals_against(evidence: Evidence, crowd: Judge, other: Judge, row: Callable[..., Row]) -> Row:
+    answers = evidence.answers_of(crowd, shared_with=other)
+    run = partial(individuals_versus, evidence, crowd, other)
+    return row(run, "individuals_versus_algorithm", first=crossed_mean(answers["correct"], answers).value)
 
 
 def _individuals_between(ours: Mean, theirs: Mean) -> Test:

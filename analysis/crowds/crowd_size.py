@@ -34,7 +34,7 @@ def log_ways(among: np.ndarray, chosen: np.ndarray | int) -> Values:
 def by_crowd_size(evidence: Evidence) -> pd.DataFrame:
     """Up to the number of votes that 95% of cases have. Beyond it, a change of cases would pass for one of size."""
     rows = []
-    for crowd in evidence.answered:
+    for crowd in evidence.of_people:
         votes = crowd.cases["votes"]
         right = ((1 - (crowd.cases["score"] - crowd.cases["outcome"]).abs()) * votes).round()
         largest = int(votes.quantile(0.05, interpolation="lower"))

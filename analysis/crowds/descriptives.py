@@ -17,6 +17,7 @@ COLUMNS = [
     "trials", "people", "cases",
 ]  # fmt: skip
 FIRST_ANSWERS = "first answers"
+MODEL = "model"
 CROWD = "crowd"
 BASELINE = "baseline"
 OF_SKILL = {"number": "absolute_error", "choice": "correct"}  # where there is no crowd of yes and no
@@ -40,7 +41,12 @@ def descriptives(trials: Trials) -> pd.DataFrame:
     rows = []
     for cell in _cells(trials):
         place = {"condition": cell.condition, "phase": cell.phase, "answer_type": cell.trial.answer}
-        rows += [place | row for row in _describe(trials, cell.answers, cell.trial)]
+        for row in _describe(trials, cell.answers, cell.trial):
+            if cell.condition in trials.export.models:
+                if row["judge"] == CROWD:
+                    continue
+                row["judge"] = MODEL if row["judge"] == PEOPLE else row["judge"]
+            rows.append(place | row)
     return pd.DataFrame(rows, columns=COLUMNS)
 
 

@@ -28,9 +28,9 @@ def estimates(evidence: Evidence) -> Iterator[Row]:
                 crowd = evidence.evaluation.judge(row["judge"], row["group"])
                 row |= vars(with_voters(over_cases, row["metric"], crowd, votes[crowd.name]))
             yield row
-    for crowd in evidence.answered:
+    for crowd in evidence.of_people:
         answers = evidence.answers_of(crowd)
-        split = evidence.resampler.mean(crowd.right.astype(float).mask(crowd.cases["score"] == 0.5, 0.5))
+        split = evidence.resampler.mean(crowd.right.astype(float).mask(crowd.cases["tied"], 0.5))
         yield estimate_row(split.estimate(), crowd.name, "accuracy_with_ties_split", cases=len(crowd.cases))
         for averaging, equal in [("pooled", "participant"), ("blocks", "block")]:
             mean = crossed_mean(answers["correct"], answers, equal=equal)

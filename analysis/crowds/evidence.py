@@ -1,7 +1,7 @@
 """What every statistic of a crowd study starts from."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -71,8 +71,26 @@ class Evidence:
         return [crowd for crowd in self.crowds if len(crowd.cases)]
 
     @property
+    def of_people(self) -> list[Judge]:
+        """The `answered` crowds that are people, not a language model."""
+        return [crowd for crowd in self.answered if not self.is_model(crowd)]
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        """The rows of `people` that are not a language model's."""
+        return self.people[~self.people["condition"].isin(list(self.export.models))]
+
+    @property
     def group_pairs(self) -> list[tuple[str, str]]:
         return list(combinations(self.settings.groups, 2))
+
+    def is_model(self, judge: Judge) -> bool:
+        return judge.name in self.export.models
+
+    def without_models(self) -> "Evidence":
+        if not self.export.models:
+            return self
+        return replace(self, crowds=[crowd for crowd in self.crowds if not self.is_model(crowd)])
 
     def meaningful(self, metrics: Iterable[str]) -> list[str]:
         """Leave out those that would only describe the design, as it chose the cases by their outcome."""

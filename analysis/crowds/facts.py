@@ -73,7 +73,7 @@ def _of_question(trials: Trials, question: Question, facts: pd.DataFrame) -> Ite
         for term in drawn:
             design[term.column.removeprefix(ATTRIBUTE), term.change] = theirs[term.column].map(term.values).to_numpy()
         for row in _effects(design, theirs, of_cases.shape[1]):
-            yield row | {"judge": condition, "role": "people"}
+            yield row | {"judge": condition, "role": "model" if condition in trials.export.models else "people"}
 
     others = {judge: ("score", trials.answered_by(cases, judge)) for judge in trials.judges if judge != ADVICE}
     others[OUTCOME] = OUTCOME, cases.assign(answer=cases["outcome"]).dropna(subset="answer")

@@ -1,6 +1,6 @@
 """The judges of an export: each condition's crowd, and each risk score.
 
-Their cases are indexed by id and have a `block`. A crowd's also have their number of `votes`.
+Their cases are indexed by id and have a `block`. A crowd's also have their number of `votes`, and whether those `tied`.
 """
 
 import pandas as pd
@@ -51,13 +51,20 @@ def crowd_votes(answers: pd.DataFrame, settings: Settings) -> pd.DataFrame:
 
 
 def crowd_judges(export: Export, answers: pd.DataFrame) -> list[Judge]:
-    """Each condition's crowd, from the `crowd_votes`. Its score is the share of yes votes, and a tied vote is "no"."""
+    """Each condition's crowd, from the `crowd_votes`. Its score is the share of yes votes, and a tied vote is "no".
+
+    A language model is a crowd of its own answers. Its score is its probability of yes, if it always gave one.
+    """
     judges = []
     for name, outcome in crowd_outcomes(export.settings).items():
-        votes = answers.loc[answers["condition"] == name, ["case", "answer"]]
+        votes = answers.loc[answers["condition"] == name, ["case", "answer", "probability"]]
         tally = votes.groupby("case")["answer"].agg(score="mean", votes="size")
         cases = _cases(export, outcome).join(tally).dropna(subset="score")
-        judges.append(Judge(name, cases.assign(predicted=cases["score"] > 0.5), outcome))
+        cases["predicted"] = cases["score"] > 0.5
+        cases["tied"] = cases["score"] == 0.5
+        if name in export.models and len(votes) and votes["probability"].notna().all():
+            cases["score"] = votes.groupby("case")["probability"].mean()
+        judges.append(Judge(name, cases, outcome))
     return judges
 
 

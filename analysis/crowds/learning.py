@@ -37,7 +37,7 @@ def tests(evidence: Evidence) -> Iterator[Row]:
 def _in_order(evidence: Evidence) -> Iterator[tuple[str, pd.DataFrame]]:
     if not evidence.settings.ordered:
         return
-    for crowd in evidence.answered:
+    for crowd in evidence.of_people:
         answers = evidence.answers_of(crowd).dropna(subset="position")
         if len(answers):
             trial = answers.groupby("participant")["position"].rank(method="first").astype(int)

@@ -22,10 +22,12 @@ def notes(evidence: Evidence) -> list[str]:
 
 def missing_people(evidence: Evidence) -> Iterator[str]:
     export = evidence.export
-    analysed = evidence.people[evidence.people["analysed"]]
+    analysed = evidence.participants.query("analysed")
     blocks = export.cases["block"].unique()
     for name, condition in export.settings.conditions.items():
         sizes = analysed.loc[analysed["condition"] == name, "block"].value_counts()
+        if name in export.models:
+            continue
         if sizes.empty:
             yield f"{name} has no valid finishers, so nothing can be computed for its crowd."
         elif condition.target:
@@ -83,7 +85,7 @@ def _missing_cases(evidence: Evidence) -> Iterator[str]:
             "it."
         )
     if not evidence.scores:
-        yield "The study has no risk score, so the crowds cannot be compared with one."
+        yield "The study has no risk score, so nothing is compared with one."
     if len(settings.groups) < 2:
         yield "The study names fewer than two groups, so fairness cannot be tested."
     outcomes = outcomes_of(settings)

@@ -26,7 +26,7 @@ def standings(evidence: Evidence) -> pd.DataFrame:
 
     As on the dashboard, only a finisher can be excluded. Anyone else counts under their status.
     """
-    people = evidence.people.assign(status=evidence.export.participants["status"])
+    people = evidence.participants.join(evidence.export.participants["status"])
     by_status = (people["status"] != "finished") & (people["reason"] != PILOT)
     return people.assign(standing=people["reason"].mask(by_status, people["status"]))
 
@@ -60,8 +60,9 @@ def tests(evidence: Evidence) -> Iterator[Row]:
         for first, second in combinations(counts, 2):
             run = partial(fisher, first=counts[first], second=counts[second])
             yield tested(run, "attrition", first, second, family="attrition", metric=metric)
+    of_people = ~evidence.answers["condition"].isin(list(evidence.export.models))
     for trait, level, size, theirs in _levels(evidence):
-        others = evidence.answers[~theirs]
+        others = evidence.answers[~theirs & of_people]
         if min(size, others["participant"].nunique()) >= FEWEST_PEOPLE and level != UNSTATED:
             answers = evidence.answers[theirs]
             difference = crossed_mean(answers["correct"], answers) - crossed_mean(others["correct"], others)
@@ -80,7 +81,7 @@ def by_trait(evidence: Evidence) -> pd.DataFrame:
 
 def _levels(evidence: Evidence) -> Iterator[tuple[str, str, int, pd.Series]]:
     """Each trait's levels, with their number of people and a mask of their answers."""
-    people = evidence.export.participants[evidence.people["analysed"]].set_index("participant")
+    people = evidence.export.participants.loc[evidence.participants.query("analysed").index].set_index("participant")
     people = people.rename(columns=lambda column: column.casefold().removeprefix("survey_"))
     for trait in TRAITS:
         if trait not in people:

@@ -57,6 +57,7 @@ def tests(evidence: Evidence) -> Iterator[Row]:
 def per_person(evidence: Evidence) -> pd.DataFrame:
     """Each participant's `brier`, `auc`, and `overestimate`: their mean probability less their cases' outcome rate."""
     answers = evidence.answers.dropna(subset="probability")
+    answers = answers[~answers["condition"].isin(list(evidence.export.models))]
     stated = answers["probability"].to_numpy()
     outcome = answers["outcome"].to_numpy()
     rows = {
@@ -84,7 +85,7 @@ def calibrations(evidence: Evidence) -> pd.DataFrame:
 
 
 def _asked(evidence: Evidence) -> list[Judge]:
-    return [crowd for crowd in evidence.answered if evidence.answers_of(crowd)["probability"].notna().any()]
+    return [crowd for crowd in evidence.of_people if evidence.answers_of(crowd)["probability"].notna().any()]
 
 
 def _stated(evidence: Evidence, crowd: Judge, shared_with: Judge | None = None) -> pd.DataFrame:

@@ -29,18 +29,19 @@ from analysis.crowds.judges import individual_accuracy
 from analysis.crowds.notes import notes
 from analysis.crowds.robustness import by_cutoff, robustness
 from analysis.crowds.rows import STUDY_METRICS, estimates_table, tests_table
+from analysis.crowds.sources import hypotheses_of_each, missing_replies, select_people
 from analysis.errors import InputError, suggest
 from analysis.evaluation import Judge
+from analysis.export.combine import combine
 from analysis.export.format import ALL, Settings
 from analysis.export.reader import Export, margin_problem
 from analysis.hypotheses import mixed
 from analysis.hypotheses.schema import Hypothesis
-from analysis.hypotheses.testing import Tested, hypothesis_table, mean_table, run_hypotheses
+from analysis.hypotheses.testing import Tested, hypothesis_table, mean_table
 from analysis.inference import Estimate
 from analysis.metrics import METRICS
 from analysis.progress import track
 from analysis.resampling import RESAMPLES
-from analysis.sample import select_participants
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +61,10 @@ class Results:
     @property
     def settings(self) -> Settings:
         return self.evidence.settings
+
+    @cached_property
+    def models(self) -> dict[str, str]:
+        return self.evidence.export.models
 
     @property
     def crowds(self) -> list[Judge]:
@@ -124,8 +129,10 @@ def analyze(
     problem = margin_problem(margin)
     if problem:
         raise InputError(f"The margin {problem}")
-    evidence = Evidence.gather(export, select_participants(export, seed=seed), resamples=resamples, seed=seed)
-    tested = run_hypotheses(evidence.trials, hypotheses or {})
+    if not export.sources:
+        export = combine({export.settings.study: export})
+    evidence = Evidence.gather(export, select_people(export, seed=seed), resamples=resamples, seed=seed)
+    tested = hypotheses_of_each(evidence.trials, hypotheses or {}, seed=seed)
     combined = together.held_out(evidence)
     steps: dict[str, Callable[[Evidence], pd.DataFrame]] = {
         "estimates": partial(_estimates, combined=combined),
@@ -146,7 +153,8 @@ def analyze(
     tables["together"] = combined
     tables["hypotheses"] = hypothesis_table(tested)
     tables["hypothesis-means"] = mean_table(tested)
-    tables["mixed-models"] = mixed.mixed_table(tested if mixed.is_installed() else [])
+    tables["mixed-models"] = mixed.mixed_table([each for each in tested if mixed.is_installed() and not each.of_model])
+    tables["missing-replies"] = missing_replies(export)
     tests = tables.pop("tests")
     done = tests["problem"] == ""
     each = probability.per_person(evidence).dropna(axis="columns", how="all")
@@ -154,7 +162,7 @@ def analyze(
     return Results(
         evidence=evidence,
         margin=margin,
-        participants=evidence.people.join(accuracy, on="participant").join(each, on="participant"),
+        participants=evidence.participants.join(accuracy, on="participant").join(each, on="participant"),
         estimates=tables.pop("estimates"),
         tests=tests[done].drop(columns="problem").reset_index(drop=True),
         untested=tests[~done].dropna(axis="columns", how="all").reset_index(drop=True),
@@ -182,7 +190,7 @@ def _estimates(evidence: Evidence, combined: pd.DataFrame) -> pd.DataFrame:
 
 def _tests(evidence: Evidence, margin: float | None, combined: pd.DataFrame) -> pd.DataFrame:
     rows = chain(
-        comparisons.tests(evidence),
+        comparisons.tests(evidence.without_models()),
         contrasts.tests(evidence, margin),
         fairness.tests(evidence),
         together.tests(combined),
@@ -192,4 +200,4 @@ def _tests(evidence: Evidence, margin: float | None, combined: pd.DataFrame) -> 
         learning.tests(evidence),
         people.tests(evidence),
     )
-    return tests_table(rows)
+    return tests_table(rows, models=evidence.export.models)

@@ -46,7 +46,7 @@ class Variant(NamedTuple):
 
 def over_blocks(evidence: Evidence) -> bool:
     """Whether every crowd has enough blocks for the paper's means over them."""
-    return min((crowd.cases["block"].nunique() for crowd in evidence.answered), default=0) >= ENOUGH_BLOCKS
+    return min((crowd.cases["block"].nunique() for crowd in evidence.of_people), default=0) >= ENOUGH_BLOCKS
 
 
 def robustness(evidence: Evidence, margin: float | None) -> pd.DataFrame:
@@ -95,8 +95,8 @@ def _verdict(question: Question, test: Row) -> str:
 
 
 def _variants(evidence: Evidence, margin: float | None) -> Iterator[Variant]:
-    has_ties = any((crowd.cases["score"] == 0.5).any() for crowd in evidence.crowds)
-    tied = replace(evidence, crowds=[crowd.saying_yes_from(0.5) for crowd in evidence.crowds])
+    has_ties = any(crowd.cases["tied"].any() for crowd in evidence.crowds)
+    tied = replace(evidence, crowds=[_with_ties_as_yes(crowd) for crowd in evidence.crowds])
     yield Variant("main", _questions(evidence, margin))
     if has_ties:
         yield Variant("ties_as_yes", _questions(tied, margin))
@@ -107,15 +107,19 @@ def _variants(evidence: Evidence, margin: float | None) -> Iterator[Variant]:
         widened = Evidence.gather(evidence.export, everyone, resamples=resampler.resamples, seed=resampler.seed)
         yield Variant("excluded_put_back", _questions(widened, margin))
 
-    yield Variant("blocks", _questions_over_blocks(evidence))
-    yield Variant("paired", _gaps_over_blocks(evidence, [*evidence.answered, *evidence.scores], paired=True))
+    yield Variant("blocks", _questions_over_blocks(evidence.without_models()))
+    yield Variant("paired", _gaps_over_blocks(evidence, [*evidence.of_people, *evidence.scores], paired=True))
     if has_ties:
-        yield Variant("blocks_ties_as_yes", _questions_over_blocks(tied))
+        yield Variant("blocks_ties_as_yes", _questions_over_blocks(tied.without_models()))
 
     for score in evidence.scores:
         for cutoff in _cutoffs(score):
             moved = replace(evidence, scores=[score.saying_yes_from(cutoff)])
             yield Variant("cutoff", chain(_against_scores(moved, margin), _pooled_gaps(moved, moved.scores)), cutoff)
+
+
+def _with_ties_as_yes(crowd: Judge) -> Judge:
+    return replace(crowd, cases=crowd.cases.assign(predicted=crowd.cases["predicted"] | crowd.cases["tied"]))
 
 
 def _questions(evidence: Evidence, margin: float | None) -> Iterator[Question]:
@@ -130,7 +134,8 @@ def _against_scores(evidence: Evidence, margin: float | None) -> Iterator[Questi
     for crowd, score in evidence.against_scores():
         names = crowd.name, score.name
         yield Question(partial(contrasts.between_judges, crowd, score), "crowd", *names)
-        yield Question(partial(contrasts.individuals_versus, evidence, crowd, score), "individuals", *names)
+        if not evidence.is_model(crowd):
+            yield Question(partial(contrasts.individuals_versus, evidence, crowd, score), "individuals", *names)
         if margin:
             yield Question(partial(contrasts.equivalent, crowd, score, margin), "equivalence", *names)
 

@@ -1,7 +1,7 @@
 """One row of estimates.csv or tests.csv."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import pandas as pd
@@ -82,7 +82,14 @@ def estimates_table(rows: Iterable[Row]) -> pd.DataFrame:
     return pd.DataFrame(list(rows), columns=ESTIMATE_COLUMNS).dropna(subset="value").reset_index(drop=True)
 
 
-def tests_table(rows: Iterable[Row]) -> pd.DataFrame:
-    """Every test, with Holm's adjustment within its family. One that could not be run has a `problem`."""
+def tests_table(rows: Iterable[Row], *, models: Collection[str] = ()) -> pd.DataFrame:
+    """Every test, with Holm's adjustment within its family. One that could not be run has a `problem`.
+
+    Tests of `models` form families of their own, so that adding a model changes no conclusion about people.
+    """
     tests = pd.DataFrame(list(rows), columns=[*TEST_COLUMNS, "problem"]).astype({"p": float})
+    of_model = tests[["judge", "versus"]].isin(list(models)).any(axis="columns")
+    tests.loc[of_model, "family"] = [
+        f"{family.replace('people ', '')}, with a model" for family in tests["family"][of_model]
+    ]
     return tests.assign(p_holm=tests.groupby("family")["p"].transform(holm))

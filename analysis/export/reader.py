@@ -37,6 +37,22 @@ class Export:
     cases: pd.DataFrame
     options: list[str] = field(default_factory=list)
     protocol: Protocol = field(default_factory=Protocol)
+    sources: list["Source"] = field(default_factory=list)  # the exports that were combined into this one
+
+    @property
+    def models(self) -> dict[str, str]:
+        """Each condition that a language model answered, with the name of its source."""
+        of_models = [source for source in self.sources if source.export.settings.model]
+        return {condition: source.name for source in of_models for condition in source.conditions.values()}
+
+
+@dataclass(frozen=True)
+class Source:
+    """One of several exports, and what each of its `conditions` is called among them."""
+
+    name: str
+    export: Export
+    conditions: dict[str, str]
 
 
 def read_export(folder: Path | str) -> Export:

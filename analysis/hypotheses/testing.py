@@ -62,6 +62,7 @@ class Tested:
     contrast: Contrast | None = None
     test: Test | None = None
     problem: str = ""
+    of_model: bool = False  # a language model gave the answers
 
 
 def run_hypotheses(trials: Trials, further: Mapping[str, Hypothesis]) -> list[Tested]:

@@ -126,7 +126,7 @@ def test_numbers_are_set_against_the_advice_first_answers_and_the_median():
     errors = {name: (trials[name] - trials["outcome"]).abs().mean() for name in ("answer", "advice", "first")}
     baseline = (trials["outcome"] - trials["outcome"].median()).abs().mean()
     assert f"error was {errors['answer']:.2f}, against {errors['advice']:.2f} for Model" in text
-    assert f"Before the advice it was {errors['first']:.2f}: their revised answers did better" in text
+    assert f"Before the advice it was {errors['first']:.2f}: the revised answers did better" in text
     assert f"would have an error of {baseline:.2f}" in text
 
 

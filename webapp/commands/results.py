@@ -1,7 +1,8 @@
 """`analyze`."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ import click
 import laybench
 from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
+from analysis.output import note_source, results_path
 from analysis.scratch import scratch_folder
 from webapp.commands.options import EXISTING_FILE, out_option, seed_option
-from webapp.commands.reporting import report_on_export
+from webapp.commands.reporting import report_on_export, write_report
 from webapp.database import exists, read
 from webapp.database.copies import readable_database
 from webapp.export import export_study
@@ -20,7 +22,7 @@ from webapp.studies.store import study_names
 
 
 @click.command("analyze")
-@click.argument("source", metavar="[STUDY_OR_DIR]", required=False)
+@click.argument("sources", metavar="[STUDY_OR_DIR]...", nargs=-1)
 @click.option(
     "--hypotheses",
     type=EXISTING_FILE,
@@ -38,11 +40,12 @@ from webapp.studies.store import study_names
 )
 @out_option("results/STUDY, or results/STUDY-simulated")
 @seed_option
-def analyze_command(source: str | None, out: Path | None, **options: Any) -> None:
+def analyze_command(sources: tuple[str, ...], out: Path | None, **options: Any) -> None:
     """Compare people with the risk score, test hypotheses, and write a report.
 
     Give an export folder, the dashboard's zip file, or the name of a study in the database.
-    With one study, no argument is needed.
+    With one study, no argument is needed. Several exports of the same cases, such as a language model's, are set
+    side by side.
 
     \b
     Example:
@@ -50,16 +53,22 @@ def analyze_command(source: str | None, out: Path | None, **options: Any) -> Non
     """
     from analysis.export.reader import read_settings
 
-    path = _given_path(source)
-    with export_folder(path) if path else _exported(source) as export:
-        kept_at = path or Path("exports", read_settings(export).study)  # a study shares results with its usual export
-        report_on_export(laybench.analyze, export, source=kept_at, out=out, **options)
+    with ExitStack() as stack:
+        paths = [_given_path(source) for source in sources] or [None]
+        exports = [path or stack.enter_context(_exported(name)) for path, name in zip_longest(paths, sources)]
+        first = stack.enter_context(export_folder(exports[0]))
+        settings = read_settings(first)
+        kept_at = paths[0] or Path("exports", settings.study)  # a study shares results with its usual export
+        if len(exports) == 1:
+            report_on_export(laybench.analyze, first, source=kept_at, out=out, **options)
+        else:
+            out = out or results_path(settings, "-combined", source=kept_at)
+            write_report(laybench.analyze, *exports, out=out, **options)
+            note_source(out, kept_at)
 
 
-def _given_path(source: str | None) -> Path | None:
+def _given_path(source: str) -> Path | None:
     """The path that the argument names, or None if it names a study. `new` makes a folder of a study's name."""
-    if not source:
-        return None
     path = Path(source)
     if path.name != source or path.suffix or (path / SETTINGS_FILE).is_file():
         return path
@@ -80,7 +89,9 @@ def _exported(study: str | None) -> Iterator[Path]:
     """A temporary export of a study in the database."""
     from analysis.progress import progress
 
-    with scratch_folder() as folder:
+    with scratch_folder() as scratch:
+        folder = scratch / "database"  # what the report calls it, beside another export of the same study
+        folder.mkdir()
         with readable_database(), progress("Exporting the study"):
             export_study(study, folder)
         yield folder

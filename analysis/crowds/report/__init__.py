@@ -9,6 +9,7 @@ from analysis.crowds.report import (
     hypotheses,
     measures,
     method,
+    models,
     paper,
     participants,
     robustness,
@@ -29,13 +30,14 @@ SECTIONS = {
     "Exploratory hypotheses": hypotheses.exploratory,
     "Tests of the hypotheses": hypotheses.tables,
     "Findings": findings,
+    "Language models": models.section,
     "Accuracy": accuracy.section,
     "Fairness": fairness.section,
     "Probability answers": answers.probabilities,
     "Advice": answers.advice,
     "Answers by arm and phase": measures.section,
     "What moves the answers": facts.section,
-    "Crowd and score together": facts.together,
+    "Together with a score": facts.together,
     "Robustness": robustness.section,
     "Learning": answers.learning,
     "Participants": participants.section,
@@ -47,14 +49,7 @@ SECTIONS = {
 
 def build_report(results: Results) -> Report:
     settings = results.settings
-    analysed = results.participants["analysed"].sum()
-    cases = max(len(results.evidence.resampler.cases), results.evidence.trials.final["case"].nunique())
-    report = Report(
-        title=settings.title,
-        subtitle=f"{count(analysed, 'participant')} analysed, {count(len(settings.conditions), 'condition')}, "
-        f"{count(cases, 'case')}",
-        simulated=settings.simulated,
-    )
+    report = Report(title=settings.title, subtitle=_subtitle(results), simulated=settings.simulated)
     report.data("estimates", results.estimates)
     report.data("tests", results.tests)
     report.data("participants", results.participants.astype({"analysed": int}))
@@ -62,7 +57,7 @@ def build_report(results: Results) -> Report:
         if len(table):
             report.data(name, table.astype(dict.fromkeys(table.select_dtypes(bool), int)))
 
-    for part in [*opening(results), *map(Note, missing_people(results.evidence))]:
+    for part in [*opening(results), *map(Note, missing_people(results.evidence)), *models.caveats(results)]:
         report.add(part)
     for heading, section in SECTIONS.items():
         parts = [part for part in section(results) if not isinstance(part, Table) or part.rows]
@@ -71,3 +66,15 @@ def build_report(results: Results) -> Report:
         for part in parts:
             report.add(part)
     return report
+
+
+def _subtitle(results: Results) -> str:
+    counts = []
+    conditions = len(results.settings.conditions) - len(results.models)
+    if conditions or not results.models:
+        analysed = results.participants["analysed"].sum()
+        counts += [f"{count(analysed, 'participant')} analysed", count(conditions, "condition")]
+    if results.models:
+        counts.append(count(len(set(results.models.values())), "language model"))
+    cases = max(len(results.evidence.resampler.cases), results.evidence.trials.final["case"].nunique())
+    return ", ".join([*counts, count(cases, "case")])

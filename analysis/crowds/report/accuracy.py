@@ -30,10 +30,10 @@ CASE_TESTS = ["mcnemar", "delong", "individuals_versus_algorithm", "individuals_
 MEASURES = {
     "individual_mean_accuracy": "Accuracy of individuals, mean",
     "individual_median_accuracy": "Accuracy of individuals, median",
-    "accuracy": "Accuracy of the crowd or score",
+    "accuracy": "Accuracy of the crowd, model or score",
     "accuracy_with_ties_split": "The same, with a tied vote half right",
-    "auc": "AUC of the votes or score",
-    "brier": "Brier score of the score",
+    "auc": "AUC",
+    "brier": "Brier score",
     "base_rate": 'Base rate: the outcome is "yes"',
     "baseline_accuracy": "Accuracy of the commoner answer alone",
     "baseline_brier": "Brier score of the base rate alone",
@@ -55,7 +55,7 @@ def section(results: Results) -> Iterator[Part]:
         "Differences on the same cases",
         tests,
         {"Comparison": partial(comparison, results), "Measure": measure},
-        "First and second are each side's figure on the cases or trials that the two share. Crowds are compared by "
+        "First and second are each side's figure on the cases or trials that the two share. Judges are compared by "
         "McNemar's exact test for accuracy and DeLong's test for AUC, and individuals by a t-test of their mean. The "
         "exact test is a little stricter than its interval.",
     )
@@ -76,12 +76,12 @@ def margin_text(margin: float) -> str:
 
 def _judges(results: Results) -> Table:
     names = [judge.name for judge in results.judges if len(judge.cases)]
-    table = measures_table(results, "People, crowds, scores and the baseline", names, MEASURES, "")
-    votes = {crowd.name: f"{crowd.cases['votes'].median():,g}" for crowd in results.evidence.answered}
-    ties = {crowd.name: f"{(crowd.cases['score'] == 0.5).sum():,}" for crowd in results.evidence.answered}
+    table = measures_table(results, "Each judge and the baseline", names, MEASURES, "")
+    votes = {crowd.name: f"{crowd.cases['votes'].median():,g}" for crowd in results.evidence.of_people}
+    ties = {crowd.name: f"{crowd.cases['tied'].sum():,}" for crowd in results.evidence.of_people}
     cases = {judge.name: f"{len(judge.cases):,}" for judge in results.judges}
     counts = {"Cases": cases, "Votes per case, median": votes, "Cases with a tied vote": ties}
-    rows = [[label, *(values.get(name, MISSING) for name in names)] for label, values in counts.items()]
+    rows = [[label, *(values.get(name, MISSING) for name in names)] for label, values in counts.items() if values]
     footnote = f'A crowd answers by majority, and a tied vote is "no".{table.footnote}'
     return replace(table, rows=[*table.rows, *rows], footnote=footnote)
 
@@ -134,8 +134,8 @@ def _disagreement(results: Results) -> Table:
     measures = {
         "agreement_with_algorithm": "They agree",
         "accuracy_when_agreeing": "If so, both are right",
-        "accuracy_when_disagreeing": "If not, the crowd is right",
-        "says_yes_when_disagreeing": 'If not, the crowd says "yes"',
+        "accuracy_when_disagreeing": "If not, the first is right",
+        "says_yes_when_disagreeing": 'If not, the first says "yes"',
     }
     rows = []
     for crowd, score in results.evidence.against_scores():
@@ -144,7 +144,7 @@ def _disagreement(results: Results) -> Table:
             shares = (cell(results.estimate(metric=metric, **which)) for metric in measures)
             rows.append([f"{named(results, crowd.name)} and {score.name}", "All" if group == ALL else group, *shares])
     return Table(
-        title="Where crowd and score disagree",
+        title="Where a judge and a score disagree",
         columns=["Judges", "Cases", *measures.values()],
         labels=2,
         rows=rows,

@@ -6,13 +6,14 @@ from typing import Any
 
 from analysis.crowds.judges import outcomes_of
 from analysis.crowds.report import plain_answer
-from analysis.crowds.report.wording import against, span
+from analysis.crowds.report.answers import turned
+from analysis.crowds.report.wording import MOST_RIVALS, against, span
 from analysis.crowds.results import Results
 from analysis.evaluation import Judge
 from analysis.inference import ALPHA
 from analysis.report import Mark, Panel, interval_figure
 from analysis.report.parts import Answer, Part, Picture
-from analysis.report.words import number, percent, series
+from analysis.report.words import number, percent
 
 RARE = 0.3  # below this share of the rarer outcome, accuracy mostly rewards giving the commoner answer
 MOST_ROWS_APART = 5  # conditions, beyond which individuals and their crowd share a row
@@ -21,7 +22,7 @@ AREA = partial(number, digits=3)
 
 def opening(results: Results) -> Iterator[Part]:
     if results.evidence.trials.final.empty:
-        yield Answer(["No participant can be analysed yet, so there are no findings about people."])
+        yield Answer(["No answer can be analysed yet, so there are no findings."])
     elif not results.evidence.answered:
         yield from plain_answer.opening(results)
     else:
@@ -62,20 +63,60 @@ def base_rate(results: Results, judge: Judge) -> str:
 def _sentences(results: Results) -> list[str]:
     """They compare the judges of the first outcome. The figure and the findings have the others too."""
     judges = widest_judges(results)
-    crowds = [crowd.name for crowd in results.evidence.answered if crowd.outcome == judges[0].outcome]
-    individuals = _individuals(results, crowds)
-    if is_lopsided(results, judges[0]):
-        clauses = [_ranking(results, crowds), individuals]
-    elif results.found("versus_advice") and not results.scores:
-        clauses = [f"{individuals}, and {_majority(results, crowds)}", _advice(results)]
-    else:
-        clauses = [individuals, _majority(results, crowds)]
-    if len(crowds) > 1:
-        clauses[0] = f"across {len(crowds)} conditions, {clauses[0]}"
+    lopsided = is_lopsided(results, judges[0])
+    crowds = _crowds(results, judges[0].outcome)
+    clauses = _of_people(results, crowds, lopsided=lopsided) if crowds else []
+    of_models = _of_models(results, judges[0].outcome, "auc" if lopsided else "accuracy")
+    if of_models:
+        clauses = [clause for clause in ("; ".join(clauses), "; ".join(of_models)) if clause]
     if len(judges) > 1:
         clauses[0] = f'for the outcome "{judges[0].outcome}", {clauses[0]}'
     clauses.append("; ".join(base_rate(results, judge) for judge in judges))
     return [f"{clause[0].upper()}{clause[1:]}." for clause in clauses]
+
+
+def _of_people(results: Results, crowds: Sequence[str], *, lopsided: bool) -> list[str]:
+    individuals = _individuals(results, crowds)
+    advised = [test for test in results.found("versus_advice") if test.judge in crowds]
+    if lopsided:
+        clauses = [_ranking(results, crowds), individuals]
+    elif advised and not results.scores:
+        clauses = [f"{individuals}, and {_majority(results, crowds)}", _advice(advised)]
+    else:
+        clauses = [individuals, _majority(results, crowds)]
+    if len(crowds) > 1:
+        clauses[0] = f"across {len(crowds)} conditions, {clauses[0]}"
+    return clauses
+
+
+def _of_models(results: Results, outcome: str, metric: str) -> list[str]:
+    """A clause for each model. One alone is also set against the crowd that had the same condition."""
+    test, write = ("delong", AREA) if metric == "auc" else ("mcnemar", percent)
+    answered = _models(results, outcome)
+    sources = [source for source in results.evidence.export.sources if set(answered) & set(source.conditions.values())]
+    clauses = []
+    for source in sources[:MOST_RIVALS]:
+        arms = [arm for arm in source.conditions.values() if arm in answered]
+        rivals = _scores_as_rivals(results, results.found(test), arms, "the model", write)
+        first = results.evidence.export.sources[0]
+        pairs = [(first.conditions.get(name), arm) for name, arm in source.conditions.items()]
+        tests = [turned(each, -1) for each in results.found(test) if (each.judge, each.versus) in pairs]
+        if tests and len(sources) == 1:
+            rivals["the crowd"] = tests
+        figure = span([results.value(judge=arm, metric=metric) for arm in arms], write)
+        did = f"had an AUC of {figure}" if metric == "auc" else f"was right {figure} of the time"
+        clauses.append(f"the language model {source.name} {did}{against(rivals, write, who='the model')}")
+    return clauses
+
+
+def _crowds(results: Results, outcome: str) -> list[str]:
+    return [crowd.name for crowd in results.evidence.of_people if crowd.outcome == outcome]
+
+
+def _models(results: Results, outcome: str) -> list[str]:
+    return [
+        judge.name for judge in results.evidence.answered if judge.outcome == outcome and judge.name in results.models
+    ]
 
 
 def _individuals(results: Results, crowds: Sequence[str]) -> str:
@@ -100,8 +141,7 @@ def _ranking(results: Results, crowds: Sequence[str]) -> str:
     return f"people's votes ranked the cases with an AUC of {span(values, AREA)}{versus or ', where chance is 0.5'}"
 
 
-def _advice(results: Results) -> str:
-    tests = results.found("versus_advice")
+def _advice(tests: Sequence[Any]) -> str:
     accuracy = span([test.first for test in tests], percent)
     return f"with advice, people were right {accuracy} of the time{against({'the advice alone': tests}, percent)}"
 
@@ -109,6 +149,13 @@ def _advice(results: Results) -> str:
 def _against_scores(
     results: Results, tests: Sequence[Any], crowds: Sequence[str], who: str, write: Callable[[float], str]
 ) -> str:
+    return against(_scores_as_rivals(results, tests, crowds, who, write), write, who=who)
+
+
+def _scores_as_rivals(
+    results: Results, tests: Sequence[Any], crowds: Sequence[str], who: str, write: Callable[[float], str]
+) -> dict[str, list[Any]]:
+    """Each score's tests, under a name that says so if they are not of all its cases."""
     rivals = {}
     for score in results.scores:
         theirs = [test for test in tests if test.versus == score.name and test.judge in crowds]
@@ -121,7 +168,7 @@ def _against_scores(
         elif any(write(test.second) != write(overall) for test in theirs):
             name += " on the same trials" if who == "people" else " on the same cases"
         rivals[name] = theirs
-    return against(rivals, write, who=who)
+    return rivals
 
 
 def _picture(results: Results) -> Picture:
@@ -140,7 +187,7 @@ def _picture(results: Results) -> Picture:
     return Picture(
         name="answer",
         figure=interval_figure(*panels),
-        title=f"{series(['People', 'crowd', *results.settings.scores, 'baseline'])}.",
+        title="Each judge, and the baseline.",
         caption="Lines are 95% intervals, and a dotted line is what can be scored without looking at a case. Intervals "
         "that overlap can still differ, as the judges share their cases.",
         alt=" ".join(f"{panel.axis}: {panel.describe()}." for panel in panels),
@@ -148,7 +195,7 @@ def _picture(results: Results) -> Picture:
 
 
 def _accuracy_marks(results: Results, outcome: str) -> list[Mark]:
-    crowds = [crowd.name for crowd in results.evidence.answered if crowd.outcome == outcome]
+    crowds = _crowds(results, outcome)
     metrics = {"Individuals": "individual_mean_accuracy", "Crowd": "accuracy"}
     if not results.scores:
         metrics["Advice"] = "advice_accuracy"
@@ -160,7 +207,7 @@ def _accuracy_marks(results: Results, outcome: str) -> list[Mark]:
 
 
 def _ranking_marks(results: Results, outcome: str) -> list[Mark]:
-    crowds = [crowd.name for crowd in results.evidence.answered if crowd.outcome == outcome]
+    crowds = _crowds(results, outcome)
     marks = []
     for kind, metric in {"Individuals": "individual_mean_auc", "Crowd": "auc"}.items():
         for crowd in crowds:
@@ -170,7 +217,8 @@ def _ranking_marks(results: Results, outcome: str) -> list[Mark]:
 
 def _score_marks(results: Results, outcome: str, metric: str) -> list[Mark]:
     scores = [score.name for score in results.scores if score.outcome == outcome]
-    return [Mark.of(score, results.estimate(judge=score, metric=metric), "Score") for score in scores]
+    kinds = dict.fromkeys(_models(results, outcome), "Model") | dict.fromkeys(scores, "Score")
+    return [Mark.of(name, results.estimate(judge=name, metric=metric), kind) for name, kind in kinds.items()]
 
 
 def _row(kind: str, crowd: str, crowds: Sequence[str]) -> str:

@@ -103,18 +103,18 @@ def advice(results: Results) -> Iterator[Part]:
         return
     yield measures_table(
         results,
-        "What people did with the advice",
+        "What was done with the advice",
         names,
         ADVICE,
         'The advice is the score\'s "yes" or "no" at its cut-off. Each reliance is a share of the answers in which it '
-        "was possible. Agreement need not be reliance, since people may have thought so anyway.",
+        "was possible. Agreement need not be reliance, since the answer might have been the same anyway.",
     )
     yield comparison_table(
         results,
-        "Do people with advice beat people alone, and the score alone?",
+        "Do answers with advice beat those without, and the advice alone?",
         [turned(t, side)._replace(versus=rival) for name in names for rival, t, side in advice_tests(results, name)],
-        {"People in": lambda test: test.judge, "Against": lambda test: test.versus},
-        "Differences in individuals' mean accuracy.",
+        {"Condition": lambda test: test.judge, "Against": lambda test: test.versus},
+        "Differences in the accuracy of single answers.",
     )
 
 

@@ -72,8 +72,17 @@ def label(metric: str) -> str:
 
 
 def named(results: Results, judge: str, article: str = "") -> str:
-    """A score by its name, and a condition as "NAME crowd", after `article`."""
-    return f"{article} {judge} crowd".lstrip() if judge in results.settings.conditions else judge
+    """A score or a model by its name, and a condition of people as "NAME crowd", after `article`."""
+    return f"{article} {judge} crowd".lstrip() if is_people(results, judge) else judge
+
+
+def is_people(results: Results, judge: str) -> bool:
+    return judge in results.settings.conditions and judge not in results.models
+
+
+def those_in(results: Results, condition: str) -> str:
+    """Whoever answered in a condition."""
+    return f"people in the {condition} condition" if is_people(results, condition) else condition
 
 
 def estimated_groups(results: Results) -> list[str]:
@@ -192,6 +201,6 @@ def comparison(results: Results, test: Any) -> str:
     """Who is compared with whom, as "first − second"."""
     if not test.test.startswith("individuals"):
         return f"{named(results, test.judge)} − {named(results, test.versus)}"
-    if test.versus in results.settings.conditions:
+    if is_people(results, test.versus):
         return f"Individuals in {test.judge} − in {test.versus}"
     return f"Individuals in {test.judge} − {test.versus}"

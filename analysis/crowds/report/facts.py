@@ -1,12 +1,13 @@
 """The sections on what moves the answers, and on a crowd and a score together."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from analysis.crowds.facts import MOST_LEVELS
-from analysis.crowds.report.cells import Unit, cell, comparison_table
+from analysis.crowds.report.cells import Unit, cell, comparison_table, named
 from analysis.crowds.report.wording import direction, figures
 from analysis.crowds.results import Results
 from analysis.crowds.together import FOLDS
@@ -16,7 +17,7 @@ from analysis.report.words import MISSING, number, series
 
 MOST_DRAWN = 12  # terms
 MOST_JUDGES = 6  # in a figure, or in the findings
-ALONE = {"together_versus_crowd": "the crowd alone", "together_versus_score": "the score alone"}
+TESTS = ("together_versus_crowd", "together_versus_score")
 
 
 def section(results: Results) -> Iterator[Part]:
@@ -62,18 +63,18 @@ def findings(results: Results) -> Iterator[str]:
 
 
 def together(results: Results) -> Iterator[Part]:
-    tests = results.found(*ALONE)
+    tests = results.found(*TESTS)
     if not tests:
         return
     yield Paragraph(
-        f"The cases are dealt into {FOLDS} folds. The share of yes votes and the score are weighted by least squares "
-        "on all the folds but one, and that weighting ranks the cases of the fold that was held out."
+        f"The cases are dealt into {FOLDS} folds. The score and the share of yes votes, or a model's probability, are "
+        "weighted by least squares on all the folds but one. That weighting ranks the fold that was held out."
     )
     pairs = dict.fromkeys((test.judge, test.versus) for test in tests)
     areas = [results.estimate(judge=crowd, versus=score, metric="together_auc") for crowd, score in pairs]
     yield Table(
         title="The two together, on held-out cases",
-        columns=["Crowd", "Score", "AUC"],
+        columns=["Judge", "Score", "AUC"],
         labels=2,
         rows=[[*pair, cell(area, "together_auc")] for pair, area in zip(pairs, areas, strict=True)],
         footnote="Brackets hold 95% intervals. together.csv has each case's fold and prediction.",
@@ -82,21 +83,30 @@ def together(results: Results) -> Iterator[Part]:
         results,
         "Do the two together beat each alone?",
         tests,
-        {"Together": lambda test: f"{test.judge} crowd and {test.versus}", "Against": lambda test: ALONE[test.test]},
+        {
+            "Together": lambda test: f"{named(results, test.judge)} and {test.versus}",
+            "Against": partial(_alone, results),
+        },
         "AUCs, with DeLong's test.",
     )
 
 
 def together_findings(results: Results) -> Iterator[str]:
-    pairs = list(dict.fromkeys((test.judge, test.versus) for test in results.found(*ALONE)))
+    pairs = list(dict.fromkeys((test.judge, test.versus) for test in results.found(*TESTS)))
     for crowd, score in pairs[:MOST_JUDGES]:
-        tests = results.found(*ALONE, judge=crowd, versus=score)
-        both = len(tests) == len(ALONE) and all(direction(test) > 0 for test in tests)
-        leads = series(f"{ALONE[test.test]} ({figures(test)})" for test in tests)
+        tests = results.found(*TESTS, judge=crowd, versus=score)
+        both = len(tests) == len(TESTS) and all(direction(test) > 0 for test in tests)
+        leads = series(f"{_alone(results, test)} ({figures(test)})" for test in tests)
         yield (
-            f"On held-out cases, the {crowd} crowd and {score} together had an AUC of {number(tests[0].first, 3)}, "
-            f"which {'beats' if both else 'is not shown to beat'} both {leads}."
+            f"On held-out cases, {named(results, crowd, 'the')} and {score} together had an AUC of "
+            f"{number(tests[0].first, 3)}, which {'beats' if both else 'is not shown to beat'} both {leads}."
         )
+
+
+def _alone(results: Results, test: Any) -> str:
+    if test.test == "together_versus_score":
+        return "the score alone"
+    return "the model alone" if test.judge in results.models else "the crowd alone"
 
 
 def _unit(rows: pd.DataFrame) -> Unit:

@@ -1,6 +1,7 @@
 """The findings in plain sentences, worded from the numbers and their uncertainty."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from analysis.crowds.advice import advised
@@ -11,7 +12,7 @@ from analysis.crowds.report import facts, fairness, plain_answer, robustness
 from analysis.crowds.report.accuracy import margin_text
 from analysis.crowds.report.answer import AREA, base_rate, is_lopsided, widest_judges
 from analysis.crowds.report.answers import advice_tests, turned, with_probabilities
-from analysis.crowds.report.cells import amount, label, named
+from analysis.crowds.report.cells import amount, is_people, label, named, those_in
 from analysis.crowds.report.wording import BETTER, FIRM, HIGHER, UNSETTLED, WEAK, direction, say, span, the_rest
 from analysis.crowds.results import Results
 from analysis.inference import ALPHA
@@ -25,11 +26,12 @@ MOST_PAIRS = 3  # of conditions, beyond which only firm differences are spelt ou
 def findings(results: Results) -> Iterator[Part]:
     """Where one outcome is rare, ranking and individuals come before the majority's accuracy."""
     lopsided = any(is_lopsided(results, judge) for judge in widest_judges(results))
-    people = {"Crowds": _crowds(results), "Ranking": _ranking(results), "Individuals": _individuals(results)}
-    order = ["Ranking", "Individuals", "Crowds"] if lopsided else list(people)
+    people = {"Accuracy": _crowds(results), "Ranking": _ranking(results), "Individuals": _individuals(results)}
+    order = ["Ranking", "Individuals", "Accuracy"] if lopsided else list(people)
     topics = {
         **{topic: people[topic] for topic in order},
         "Conditions": _conditions(results),
+        "Language models": _models(results),
         "Advice": _advice(results),
         "Probabilities": _probabilities(results),
         "Error rates by group": fairness.gap_findings(results, ERROR_RATES),
@@ -38,7 +40,7 @@ def findings(results: Results) -> Iterator[Part]:
         ),
         "Changes in the gaps": fairness.change_findings(results),
         "What moves the answers": facts.findings(results),
-        "Crowd and score together": facts.together_findings(results),
+        "Together with a score": facts.together_findings(results),
         "Participants": _participants(results),
         "Robustness": robustness.findings(results),
     }
@@ -47,7 +49,7 @@ def findings(results: Results) -> Iterator[Part]:
     for topic, sentences in topics.items():
         said = list(sentences)
         if said:
-            yield Finding(topic, said, headline=topic in order[: order.index("Crowds") + 1])
+            yield Finding(topic, said, headline=topic in order[: order.index("Accuracy") + 1])
     yield from plain_answer.findings(results)
     if results.evidence.answered:
         yield Paragraph(
@@ -60,10 +62,11 @@ def findings(results: Results) -> Iterator[Part]:
 
 def _crowds(results: Results) -> Iterator[str]:
     if results.evidence.answered:
-        votes = span([crowd.cases["votes"].median() for crowd in results.evidence.answered], "{:g}".format)
+        yield f"Accuracy was {_of_each_judge(results, 'accuracy')}."
+    if results.evidence.of_people:
+        votes = span([crowd.cases["votes"].median() for crowd in results.evidence.of_people], "{:g}".format)
         size = "1 vote" if votes == "1" else f"{votes} votes"
-        accuracies = _of_each_judge(results, "accuracy")
-        yield f"Accuracy was {accuracies}. A crowd is the majority of typically {size} per case."
+        yield f"A crowd is the majority of typically {size} per case."
     for judge in widest_judges(results):
         clause = base_rate(results, judge)
         yield f"{clause[0].upper()}{clause[1:]}."
@@ -72,7 +75,9 @@ def _crowds(results: Results) -> Iterator[str]:
     yield from _ties(results)
     for score in results.scores:
         tests = results.found("mcnemar", versus=score.name)
-        yield from say(tests, _crowd, "{who} had a {way} accuracy than {score}", HIGHER, score=score.name)
+        yield from say(
+            tests, partial(_crowd, results), "{who} had a {way} accuracy than {score}", HIGHER, score=score.name
+        )
         yield from _on_what_they_share(results, tests, "accuracy")
         yield from _equivalence(results, score.name)
 
@@ -84,10 +89,10 @@ def _of_each_judge(results: Results, metric: str) -> str:
 
 
 def _ties(results: Results) -> Iterator[str]:
-    for crowd in results.evidence.answered:
+    for crowd in results.evidence.of_people:
         split = results.value(judge=crowd.name, metric="accuracy_with_ties_split")
         if abs(split - results.value(judge=crowd.name, metric="accuracy")) >= TIES_MATTER:
-            tied = (crowd.cases["score"] == 0.5).mean()
+            tied = crowd.cases["tied"].mean()
             yield (
                 f'The {crowd.name} crowd was tied on {percent(tied)} of its cases, which count as "no". With a coin '
                 f"toss for each, it would score {percent(split)}."
@@ -114,15 +119,16 @@ def _equivalence(results: Results, score: str) -> Iterator[str]:
     if results.margin:
         tests = results.found("equivalence", versus=score)
         margin = f"the margin of ±{amount(results.margin)} points"
-        shown = [test.judge for test in tests if test.p_holm < ALPHA]
-        weak = [test.judge for test in tests if test.p < ALPHA <= test.p_holm]
+        shown = [_crowd(results, test) for test in tests if test.p_holm < ALPHA]
+        weak = [_crowd(results, test) for test in tests if test.p < ALPHA <= test.p_holm]
         if shown:
-            yield f"Equivalence to {score} within {margin} is shown for {series(f'the {n} crowd' for n in shown)}."
+            yield f"Equivalence to {score} within {margin} is shown for {series(shown)}."
         if weak:
-            crowds = series(f"the {name} crowd" for name in weak)
-            yield f"There is weak evidence of equivalence to {score} within {margin} for {crowds}."
-        pairs = pairs[~pairs["judge"].isin([*shown, *weak])]
-    margins = [f"±{margin_text(pair.smallest_margin)} points for the {pair.judge} crowd" for pair in pairs.itertuples()]
+            yield f"There is weak evidence of equivalence to {score} within {margin} for {series(weak)}."
+        pairs = pairs[~pairs["judge"].isin([test.judge for test in tests if test.p < ALPHA])]
+    margins = [
+        f"±{margin_text(pair.smallest_margin)} points for {_crowd(results, pair)}" for pair in pairs.itertuples()
+    ]
     if margins and results.margin:
         yield f"Equivalence to {score} within {margin} is not shown: it would take {series(margins)}."
     elif margins:
@@ -134,12 +140,12 @@ def _ranking(results: Results) -> Iterator[str]:
         yield f"The AUC, where chance is 0.5, was {_of_each_judge(results, 'auc')}."
     for score in results.scores:
         tests = results.found("delong", versus=score.name)
-        yield from say(tests, _crowd, "{who} had a {way} AUC than {score}", HIGHER, score=score.name)
+        yield from say(tests, partial(_crowd, results), "{who} had a {way} AUC than {score}", HIGHER, score=score.name)
         yield from _on_what_they_share(results, tests, "auc")
 
 
 def _individuals(results: Results) -> Iterator[str]:
-    means = {c.name: results.value(judge=c.name, metric="individual_mean_accuracy") for c in results.evidence.answered}
+    means = {c.name: results.value(judge=c.name, metric="individual_mean_accuracy") for c in results.evidence.of_people}
     if means:
         shares = (f"{percent(mean)} in the {name} condition" for name, mean in means.items())
         yield f"As individuals, people averaged {series(shares)}."
@@ -150,7 +156,7 @@ def _individuals(results: Results) -> Iterator[str]:
 
 
 def _conditions(results: Results) -> Iterator[str]:
-    crowds = [test for test in results.found("mcnemar") if test.versus in results.settings.conditions]
+    crowds = [test for test in results.found("mcnemar") if is_people(results, test.versus)]
     people = results.found("individuals_between_conditions", metric="accuracy")
     for tests, who, metric in [(crowds, "the crowds", "accuracy"), (people, "individuals", "individual_mean_accuracy")]:
         many = len(tests) > MOST_PAIRS
@@ -162,22 +168,36 @@ def _conditions(results: Results) -> Iterator[str]:
         yield from _on_what_they_share(results, [test for test in tests if direction(test) or not many], metric)
 
 
+def _models(results: Results) -> Iterator[str]:
+    """Each model against people, alone and by majority, and against the other models and conditions."""
+    for model in results.models:
+        rivals = []
+        for test in results.found("individuals_versus_algorithm", "mcnemar", versus=model):
+            name = f"individuals in {test.judge}" if test.test != "mcnemar" else _crowd(results, test)
+            rivals.append(turned(test, -1)._replace(versus=name))
+        yield from say(rivals, lambda test: test.versus, "the model {name} did {way} than {who}", BETTER, name=model)
+        brier = results.value(judge=model, metric="brier")
+        if brier >= 0:
+            baseline = results.value(judge=model, metric="baseline_brier")
+            yield f"The model {model} has a Brier score of {AREA(brier)}, against {AREA(baseline)} for the base rate."
+
+
 def _advice(results: Results) -> Iterator[str]:
     for crowd, _ in advised(results.evidence):
         name = crowd.name
+        they = those_in(results, name) if is_people(results, name) else f"the model {name}"
         tests = [turned(test, side)._replace(versus=rival) for rival, test, side in advice_tests(results, name)]
-        yield from say(
-            tests, lambda test: test.versus, "people in the {name} condition did {way} than {who}", BETTER, name=name
-        )
+        yield from say(tests, lambda test: test.versus, "{they} did {way} than {who}", BETTER, they=they)
         alone = [test for test in tests if test.test not in ("individuals_versus_algorithm", "versus_advice")]
         if 0 < len(alone) < len(tests):
             both = all(direction(test) > 0 for test in tests)
-            yield f"So they {'beat' if both else 'are not shown to beat'} both people alone and the advice alone."
+            beat = "beat" if both else "are not shown to beat"
+            yield f"So the advised answers {beat} both those without advice and the advice alone."
         over = results.value(judge=name, metric="over_reliance")
         under = results.value(judge=name, metric="under_reliance")
         if over >= 0 and under >= 0:
             yield (
-                f"Where the advice opposed their first answer, they took {percent(over)} of wrong advice and refused "
+                f"Where the advice opposed a first answer, {they} took {percent(over)} of wrong advice and refused "
                 f"{percent(under)} of right advice."
             )
 
@@ -220,8 +240,8 @@ def _participants(results: Results) -> Iterator[str]:
         )
 
 
-def _crowd(test: Any) -> str:
-    return f"the {test.judge} crowd"
+def _crowd(results: Results, test: Any) -> str:
+    return named(results, test.judge, "the")
 
 
 def _judge(test: Any) -> str:

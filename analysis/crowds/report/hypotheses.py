@@ -37,16 +37,16 @@ def tables(results: Results) -> Iterator[Part]:
         unit = _unit(tested, row)
         status = "Declared" if tested.declared else "Exploratory"
         difference = unit.difference_cell(row.difference, row)
-        counts = [f"{row.people:,}", f"{row.cases:,}"]
+        counts = [MISSING if tested.of_model else f"{row.people:,}", f"{row.cases:,}"]
         rows.append([tested.name, status, difference, p_value(row.p), p_value(row.p_holm), *counts])
     yield Table(
         title="Hypotheses",
-        columns=["Hypothesis", "Status", "Difference", "p", "Holm p", "People", "Cases"],
+        columns=["Hypothesis", "Status", "Difference", "p", "Holm p", "Participants", "Cases"],
         labels=2,
         rows=rows,
         footnote="Differences of plain means over trials, in percentage points or the measure's own unit, with 95% "
-        "intervals that count both people and cases as samples. p is one-sided where a direction was expected. Holm's "
-        "adjustment is among the declared hypotheses, and among the exploratory ones.",
+        "intervals that count both who answered and the cases as samples. p is one-sided where a direction was "
+        "expected. Holm's adjustment is among the declared hypotheses, and among the exploratory ones.",
     )
     yield Table(
         title="Mixed models",
@@ -55,7 +55,7 @@ def tables(results: Results) -> Iterator[Part]:
         rows=[_model_row(fit) for fit in results.tables["mixed-models"].itertuples()],
         footnote="Crossed random intercepts for people and cases, by GPBoost. A logistic model's coefficient is in log "
         "odds. These models assume that an effect is the same for every person and case, so the verdicts rest on the "
-        "table above. mixed-models.R refits them.",
+        "table above. For a single export, mixed-models.R refits them.",
     )
 
 
@@ -107,10 +107,12 @@ def _figures(tested: Tested, row: Any) -> str:
         test = f"one-sided {test}"
     if p_value(row.p_holm) != p_value(row.p):
         test += f", Holm's {p_equals(row.p_holm)}"
+    sample = count(row.cases, "case")
+    if not tested.of_model:
+        sample = f"{count(row.people, 'participant')} and {sample}"
     return (
         f"That is {sides}, or {unit.difference(row.difference)}{unit.suffix} (95% "
-        f"interval {unit.difference(row.low)} to {unit.difference(row.high)}, {test}), from "
-        f"{count(row.people, 'participant')} and {count(row.cases, 'case')}."
+        f"interval {unit.difference(row.low)} to {unit.difference(row.high)}, {test}), from {sample}."
     )
 
 

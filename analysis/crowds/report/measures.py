@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.crowds.descriptives import CHOSE
+from analysis.crowds.descriptives import CHOSE, MODEL
 from analysis.crowds.report.cells import comparison_table, unit_of
 from analysis.crowds.results import Results
 from analysis.export.format import YES_OR_NO
@@ -27,21 +27,21 @@ def section(results: Results) -> Iterator[Part]:
         for row in measures.itertuples():
             cells.setdefault(_label(row), {})[row.condition] = unit_of(row.measure, sizes[row.measure]).cell(row)
         people = measures.groupby("condition")["people"].max()
-        cells["Participants"] = {arm: f"{people[arm]:,}" for arm in arms}
+        cells["Participants"] = {arm: f"{people[arm]:,}" for arm in arms if arm not in results.models}
         yield Table(
             title=f"Answers in the phase {phase}" if phase else "Answers in each arm",
             columns=["Measure", *arms],
-            rows=[[label, *(values.get(arm, MISSING) for arm in arms)] for label, values in cells.items()],
-            footnote="Plain means over trials, with 95% intervals that count both people and cases as samples. Any "
-            "other judge, in parentheses, is measured on the same trials. A baseline gives one answer throughout: the "
-            "commonest outcome, the base rate or the median. measures.csv has the count behind each figure.",
+            rows=[[label, *(values.get(arm, MISSING) for arm in arms)] for label, values in cells.items() if values],
+            footnote="Plain means over trials, with 95% intervals that count both who answered and the cases as "
+            "samples. Any other judge, in parentheses, is measured on the same trials. A baseline gives one answer "
+            "throughout: the commonest outcome, the base rate or the median. measures.csv has each figure's count.",
             headline=not results.judges,
         )
     yield comparison_table(
         results,
-        "People against the other answers to the same trials",
+        "Against the other answers to the same trials",
         results.found("versus_rival"),
-        {"People in": lambda test: ", ".join(filter(None, [test.judge, test.phase])), "Against": _rival},
+        {"Condition": lambda test: ", ".join(filter(None, [test.judge, test.phase])), "Against": _rival},
         "A lower error is better.",
     )
 
@@ -55,7 +55,7 @@ def _not_given_elsewhere(results: Results) -> pd.DataFrame:
 
 def _label(row: Any) -> str:
     label = f"Chose {row.option}" if row.measure == CHOSE else find_measure(row.measure).label
-    return label if row.judge == PEOPLE else f"{label} ({row.judge})"
+    return label if row.judge in (PEOPLE, MODEL) else f"{label} ({row.judge})"
 
 
 def _rival(test: Any) -> str:

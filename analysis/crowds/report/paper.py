@@ -1,6 +1,7 @@
 """The paper's Table 1, Figure 1 and t-tests."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -43,8 +44,9 @@ def _method(results: Results) -> str:
 
 
 def section(results: Results) -> Iterator[Part]:
-    if not results.judges:
+    if not results.judges or (results.models and not results.evidence.of_people):
         return
+    results = replace(results, evidence=results.evidence.without_models())
     yield Paragraph(
         "This section repeats the analysis of Dressel and Farid (2018), for comparison with their paper. It averages "
         "and tests over blocks of cases, takes each block's median person, and asks only whether people fall short of "

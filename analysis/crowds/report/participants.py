@@ -34,7 +34,7 @@ def section(results: Results) -> Iterator[Part]:
     if people.empty:
         return
     yield _flow(results, people)
-    conditions = list(results.settings.conditions)
+    conditions = _conditions(results)
     stages = {"Took part": people, **_left_out(people), "Analysed": people[people["analysed"]]}
     rows = [
         [stage, *(f"{(those['condition'] == name).sum():,}" for name in conditions), f"{len(those):,}"]
@@ -62,9 +62,13 @@ def section(results: Results) -> Iterator[Part]:
     yield _traits(results)
 
 
+def _conditions(results: Results) -> list[str]:
+    return [name for name in results.settings.conditions if name not in results.models]
+
+
 def _flow(results: Results, people: pd.DataFrame) -> Picture:
-    known = people["condition"].isin(list(results.settings.conditions))
-    arms = {name: people[people["condition"] == name] for name in results.settings.conditions}
+    known = people["condition"].isin(_conditions(results))
+    arms = {name: people[people["condition"] == name] for name in _conditions(results)}
     if not known.all():
         arms["No condition"] = people[~known]
     counts = {name: (len(arm), {r: len(lost) for r, lost in _left_out(arm).items()}) for name, arm in arms.items()}

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.crowds.descriptives import BASELINE, CHOSE, CROWD, FIRST_ANSWERS, OF_SKILL
+from analysis.crowds.descriptives import BASELINE, CHOSE, CROWD, FIRST_ANSWERS, MODEL, OF_SKILL
 from analysis.crowds.questions import Question, questions
 from analysis.crowds.report.cells import Unit, unit_of
 from analysis.crowds.report.wording import against, span, verdict
@@ -19,7 +19,7 @@ from analysis.report.parts import Answer, Finding, Part, Picture
 from analysis.report.words import amount, count, percent
 
 MOST_PANELS = 3
-NAMES = {PEOPLE: "People", FIRST_ANSWERS: "First answers", ADVICE: "Advice", CROWD: "Crowd's median"}
+NAMES = {PEOPLE: "People", MODEL: "Model", FIRST_ANSWERS: "First answers", ADVICE: "Advice", CROWD: "Crowd's median"}
 RIVALS = {FIRST_ANSWERS: "their first answers", ADVICE: "the advice alone"}
 
 
@@ -30,6 +30,15 @@ class Summary(NamedTuple):
     measure: str
     rows: pd.DataFrame
     unit: Unit
+    model: str = ""  # the language model that answered, if people did not
+
+    @property
+    def who(self) -> str:
+        return "the model" if self.model else "people"
+
+    @property
+    def judge(self) -> str:
+        return MODEL if self.model else PEOPLE
 
     def values(self, judge: str) -> list[float]:
         return self.rows.loc[self.rows["judge"] == judge, "value"].tolist()
@@ -45,7 +54,12 @@ def opening(results: Results) -> Iterator[Part]:
         return
     graded = [summary for summary in summaries if summary.question.trial.outcome]
     main = (graded or summaries)[-1]
-    yield Answer(list(_sentences(results, main)))
+    first, *others = _by_source(results, main)
+    sentences = list(_sentences(results, first))
+    if others:
+        clauses = "; ".join(_what_was_answered(other) for other in others)
+        sentences = [sentences[0], f"{clauses[0].upper()}{clauses[1:]}.", *sentences[1:][-1:]]
+    yield Answer(sentences)
     drawn = [main, *(summary for summary in summaries if summary is not main)][:MOST_PANELS]
     panels = [_panel(summary) for summary in drawn]
     caption = "Lines are 95% intervals."
@@ -63,9 +77,16 @@ def opening(results: Results) -> Iterator[Part]:
 def findings(results: Results) -> Iterator[Finding]:
     """One for each question that neither the crowds nor the opening cover."""
     summaries = _summaries(results)
-    if results.evidence.answered or len(summaries) > 1:
+    if results.evidence.answered or results.models or len(summaries) > 1:
         for summary in summaries:
-            yield Finding(summary.question.name or "Answers", list(_sentences(results, summary)))
+            sentences = [sentence for part in _by_source(results, summary) for sentence in _sentences(results, part)]
+            yield Finding(summary.question.name or "Answers", sentences)
+
+
+def _by_source(results: Results, summary: Summary) -> list[Summary]:
+    """People's rows, and then each model's."""
+    models = summary.rows["condition"].map(results.models).fillna("")
+    return [summary._replace(rows=rows, model=model) for model, rows in summary.rows.groupby(models, sort=False)]
 
 
 def _summaries(results: Results) -> list[Summary]:
@@ -95,13 +116,13 @@ def _sentences(results: Results, summary: Summary) -> Iterator[str]:
     tests = [test for test in tests if test.judge in set(summary.rows["condition"])]
     versus = partial(_against, summary, tests)
 
-    first = ", ".join([*where, _what_people_did(summary)])
+    first = ", ".join([*where, _what_was_answered(summary)])
     others = list(dict.fromkeys(test.versus for test in tests if test.versus not in (FIRST_ANSWERS, BASELINE)))
     yield f"{first[0].upper()}{first[1:]}{versus(others)}."
     if summary.values(FIRST_ANSWERS) and summary.measure != CHOSE:
         before = span(summary.values(FIRST_ANSWERS), summary.unit.value)
         gains = [test for test in tests if test.versus == FIRST_ANSWERS]
-        change = f": {_verdict(summary, gains, 'their revised answers')}" if gains else ""
+        change = f": {_verdict(summary, gains, 'the revised answers')}" if gains else ""
         yield f"Before the advice it was {before}{change}."
     if summary.values(BASELINE):
         yield _baseline(results, summary, [test for test in tests if test.versus == BASELINE])
@@ -109,19 +130,20 @@ def _sentences(results: Results, summary: Summary) -> Iterator[str]:
         yield "These are opinions, so no answer is right or wrong."
 
 
-def _what_people_did(summary: Summary) -> str:
+def _what_was_answered(summary: Summary) -> str:
+    whose = f"the language model {summary.model}'s" if summary.model else "people's"
     if summary.measure == CHOSE:
         option = summary.rows.groupby("option", sort=False)["value"].sum().idxmax()
         shares = summary.rows.loc[summary.rows["option"] == option, "value"]
-        return f'the commonest choice was "{option}", with {span(shares, percent)} of the answers'
+        return f'{whose} commonest choice was "{option}", with {span(shares, percent)} of the answers'
     label = find_measure(summary.measure).label
-    value = span(summary.values(PEOPLE), summary.unit.value)
-    return f"people's {label[0].lower()}{label[1:]} was {value}{_unit_name(summary.question, ' {}')}"
+    value = span(summary.values(summary.judge), summary.unit.value)
+    return f"{whose} {label[0].lower()}{label[1:]} was {value}{_unit_name(summary.question, ' {}')}"
 
 
 def _against(summary: Summary, tests: Sequence[Any], rivals: Sequence[str]) -> str:
     theirs = {RIVALS.get(rival, rival): [test for test in tests if test.versus == rival] for rival in rivals}
-    return against(theirs, summary.unit.value, lower_is_better=summary.measure == "absolute_error")
+    return against(theirs, summary.unit.value, who=summary.who, lower_is_better=summary.measure == "absolute_error")
 
 
 def _verdict(summary: Summary, tests: Sequence[Any], who: str) -> str:
@@ -136,7 +158,7 @@ def _baseline(results: Results, summary: Summary, tests: Sequence[Any]) -> str:
     else:
         option = results.evidence.export.options[int(outcomes.mode().iloc[0])]
         sentence = f'Always choosing the commonest right answer, "{option}", would be right {score} of the time'
-    return f"{sentence}: {_verdict(summary, tests, 'people')}." if tests else f"{sentence}."
+    return f"{sentence}: {_verdict(summary, tests, summary.who)}." if tests else f"{sentence}."
 
 
 def _panel(summary: Summary) -> Panel:
