@@ -68,7 +68,7 @@ def per_person(evidence: Evidence) -> pd.DataFrame:
         ]
         for person, own in answers.groupby("participant").indices.items()
     }
-    return pd.DataFrame.from_dict(rows, orient="index", columns=["brier", "auc", "overestimate"])
+    return pd.DataFrame(rows.values(), pd.Index(rows, dtype=str), columns=["brier", "auc", "overestimate"])
 
 
 def calibrations(evidence: Evidence) -> pd.DataFrame:

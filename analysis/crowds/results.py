@@ -67,6 +67,11 @@ class Results:
         return self.evidence.export.models
 
     @property
+    def has_people(self) -> bool:
+        """False where only language models answered."""
+        return not self.models or len(self.models) < len(self.settings.conditions)
+
+    @property
     def crowds(self) -> list[Judge]:
         return self.evidence.crowds
 

@@ -71,7 +71,7 @@ def build_report(results: Results) -> Report:
 def _subtitle(results: Results) -> str:
     counts = []
     conditions = len(results.settings.conditions) - len(results.models)
-    if conditions or not results.models:
+    if results.has_people:
         analysed = results.participants["analysed"].sum()
         counts += [f"{count(analysed, 'participant')} analysed", count(conditions, "condition")]
     if results.models:

@@ -22,6 +22,13 @@ ADVICE = {
     "default": "with {} preselected",
     "delegate": "able to hand over to {}",
 }
+PAPER = (
+    "Table 1 and the t-tests over blocks follow Dressel and Farid (2018), The accuracy, fairness, and limits of "
+    "predicting recidivism, Science Advances 4, eaao5580. Table 1's rates by group are means over the blocks in which "
+    "they are defined. d′ and β come from the block means of the hit and false-alarm rates, where a rate of 0 or 1 out "
+    "of N cases counts as 1/(2N) or 1 − 1/(2N). Block tests between judges are paired, and those between groups are "
+    "Student's unpaired t-tests."
+)
 TOPICS = {"between_groups": "t-tests between groups", "gap": "Gaps between groups", "gap_change": "Changes in the gaps"}
 
 
@@ -37,47 +44,67 @@ def left_out(results: Results) -> Iterator[Part]:
 
 
 def section(results: Results) -> Iterator[Part]:
-    evidence, settings, people = results.evidence, results.settings, results.participants
-    answers = evidence.trials.final
-    resampler = evidence.resampler
-    sizes = people.loc[people["analysed"], "condition"].value_counts()
-    conditions = (f"{sizes.get(name, 0):,} in {name} ({_design(each)})" for name, each in settings.conditions.items())
-    yield from conduct(evidence.export)
+    if results.has_people:
+        whole = results.evidence.export
+        for export in [source.export for source in whole.sources] or [whole]:
+            if not export.settings.model:
+                yield from conduct(export)
+        yield Paragraph(_sample(results))
+    for judge, model in results.models.items():
+        yield Paragraph(f"{judge} is the language model {model}, {_design(results.settings.conditions[judge])}.")
+    if results.judges:
+        yield Paragraph(_main_analysis(results))
     yield Paragraph(
+        "A mean of single answers, and a difference of such means, has a standard error clustered on both who answered "
+        "and the case, with Satterthwaite's degrees of freedom. Holm's adjustment is within the families named under "
+        "each table."
+    )
+    if results.evidence.of_people:
+        yield Paragraph(PAPER)
+    libraries = series(f"{name} {_version(name)}" for name in ("NumPy", "SciPy", "pandas", "Matplotlib"))
+    yield Paragraph(
+        f"The analysis used Laybench {_version('laybench')} with seed {results.evidence.resampler.seed}, on Python "
+        f"{platform.python_version()} with {libraries}."
+    )
+
+
+def _sample(results: Results) -> str:
+    people = results.participants
+    arms = {name: arm for name, arm in results.settings.conditions.items() if name not in results.models}
+    answers = results.evidence.trials.final
+    answers = answers[answers["condition"].isin(list(arms))]
+    sizes = people.loc[people["analysed"], "condition"].value_counts()
+    conditions = [f"{sizes.get(name, 0):,} in {name} ({_design(arm)})" for name, arm in arms.items()]
+    text = (
         f"Of {count(len(people), 'participant')}, {sizes.sum():,} finished, were not excluded and were analysed: "
-        f"{series(list(conditions) or ['there is no condition'])}. They gave {count(len(answers), 'answer')} on "
+        f"{series(conditions or ['there is no condition'])}. They gave {count(len(answers), 'answer')} on "
         f"{count(answers['case'].nunique(), 'case')} in {count(answers['block'].nunique(), 'block')}. Where a "
         "condition and block had more than its target, a random draw chose whom to keep. Catch trials do not count, "
         "and a revised answer replaces the first."
     )
-    cutoffs = "".join(f' {name} says "yes" from {score.cutoff:g} up.' for name, score in settings.scores.items())
-    yield Paragraph(
-        "Table 1 and the t-tests over blocks follow Dressel and Farid (2018), The accuracy, fairness, and limits of "
-        'predicting recidivism, Science Advances 4, eaao5580. A crowd says "yes" when more than half of its votes do, '
-        f'so a tie is "no".{cutoffs} AUC ranks the cases by the share of yes votes, or by the score. A score is '
-        "measured on the cases that at least one crowd judged. Table 1's rates by group are means over the blocks in "
-        "which they are defined. d′ and β come from the block means of the hit and false-alarm rates, where a rate of "
-        "0 or 1 out of N cases counts as 1/(2N) or 1 − 1/(2N). Block tests between judges are paired, and those "
-        "between groups are Student's unpaired t-tests."
-    )
-    order = "" if settings.ordered else " The order of the trials is not known, so learning was not analysed."
+    if not results.settings.ordered:
+        text += " The order of the trials is not known, so learning was not analysed."
+    return text
+
+
+def _main_analysis(results: Results) -> str:
+    sentences = ["The main analysis pools the cases."]
+    if results.evidence.of_people:
+        sentences.append(
+            'A crowd says "yes" when more than half of its votes do, so a tie is "no", and its AUC ranks the cases by '
+            "the share of yes votes. Its accuracy and error rates allow for the sampling of its voters."
+        )
+    sentences += [f'{name} says "yes" from {score.cutoff:g} up.' for name, score in results.settings.scores.items()]
     margin = f", at a margin of ±{amount(results.margin)} percentage points" if results.margin else ""
-    yield Paragraph(
-        f"Intervals for crowds and scores are percentiles of {resampler.resamples:,} resamples of the cases, paired "
-        f"across judges and keeping each case's votes. A rate with fewer than {SPARSE} cases on one side has Jeffreys' "
-        f"interval, and a group needs {SMALLEST_GROUP} cases, with {FEWEST_CASES} behind each figure. A crowd's "
-        "accuracy and error rates also allow for the sampling of its voters, and a pooled AUC has DeLong's interval. "
-        "Individuals' means and their differences have standard errors clustered on both people and cases, with "
-        "Satterthwaite's degrees of freedom. Judges are compared on the "
-        "cases that they share, by McNemar's exact test, with Agresti and Min's interval, and by DeLong's test. "
-        f"Equivalence is two one-sided t-tests over cases{margin}. Holm's adjustment is within the families named "
-        f"under each table.{order}"
+    sentences.append(
+        "A score is measured on the cases that anyone judged. Intervals are percentiles of "
+        f"{results.evidence.resampler.resamples:,} resamples of the cases, paired across judges, and an AUC has "
+        f"DeLong's. A rate with fewer than {SPARSE} cases on one side has Jeffreys' interval, and a group needs "
+        f"{SMALLEST_GROUP} cases, with {FEWEST_CASES} behind each figure. Judges are compared on the cases that they "
+        "share, by McNemar's exact test, with Agresti and Min's interval, and by DeLong's test. Equivalence is two "
+        f"one-sided t-tests over cases{margin}."
     )
-    libraries = series(f"{name} {_version(name)}" for name in ("NumPy", "SciPy", "pandas", "Matplotlib"))
-    yield Paragraph(
-        f"The analysis used Laybench {_version('laybench')} with seed {resampler.seed}, on Python "
-        f"{platform.python_version()} with {libraries}."
-    )
+    return " ".join(sentences)
 
 
 def _design(condition: Condition) -> str:

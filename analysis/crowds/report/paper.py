@@ -44,7 +44,7 @@ def _method(results: Results) -> str:
 
 
 def section(results: Results) -> Iterator[Part]:
-    if not results.judges or (results.models and not results.evidence.of_people):
+    if not results.judges or not results.has_people:
         return
     results = replace(results, evidence=results.evidence.without_models())
     yield Paragraph(

@@ -54,7 +54,7 @@ def test_poursabzi_2021_through_the_commands(laybench, reference_data, tmp_path)
     weights = measures.query("measure == 'weight_of_advice'").sort_values("condition")["value"]
     assert weights.tolist() == pytest.approx([0.5006, 0.5576, 0.5462, 0.5692, 0.5716], abs=5e-5)
     errors = measures.query("measure == 'absolute_error'").eval("total = value * trials").groupby("judge")
-    means = (errors["total"].sum() / errors["trials"].sum()).to_dict()
+    means = (errors["total"].sum() / errors["trials"].sum()).drop(["crowd", "baseline"]).to_dict()
     assert means == pytest.approx({"first answers": 0.4730, "people": 0.4159, "advice": 0.4034}, abs=5e-5)
 
 

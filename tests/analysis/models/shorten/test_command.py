@@ -37,6 +37,7 @@ def test_the_folder_agrees_with_the_printed_sheet_and_with_model_score(laybench,
     folder = tmp_path / "results" / "shorten"
     assert "Test AUC against the full total" in printed and "Scoring sheet" in printed
     assert {path.stem for path in folder.glob("figures/*.png")} == {
+        "answer",
         "roc",
         "path-lasso",
         "path-elastic-net",
