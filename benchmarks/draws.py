@@ -73,7 +73,7 @@ def fill(study: Study) -> tuple[list[float], Counter[tuple[str, int]]]:
                 records.change(connection, person, seated=False)
                 free += 1
                 continue
-            records.finish(connection, person, bonus_cents=0)
+            records.store(connection, [records.Change(person, records.finished(connection, person, bonus_cents=0))])
         steps = [step for step in read_timeline(person.timeline).steps if isinstance(step, Trials)]
         seen.update((person.condition, drawn.place) for step in steps for drawn in step.cases)
     return seconds, seen

@@ -23,7 +23,7 @@ from tests.support.load import percentile
 from tests.support.postgres import Postgres
 from tests.support.server import LAYBENCH, ROOT, Server
 from tests.support.site import Site, prolific_id
-from webapp.database import write
+from webapp.database import read, write
 from webapp.database.tables import cells, participants, survey_answers, workers
 from webapp.judgments.tables import answers
 from webapp.paths import STIMULI
@@ -111,9 +111,18 @@ def children(pid: int) -> list[int]:
 
 
 def cpu_seconds(pid: int) -> float:
-    """What a server has used so far, with its workers."""
+    """What a server has used so far, with its workers and with the processes that have ended."""
     stats = [Path(f"/proc/{each}/stat").read_text().rpartition(")")[2].split() for each in (pid, *children(pid))]
-    return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+    return sum(int(ticks) for stat in stats for ticks in stat[11:15]) / os.sysconf("SC_CLK_TCK")
+
+
+def postgres_cpu_seconds(site: Site) -> float:
+    """What the site's own cluster has used so far. It is nothing for SQLite, which runs inside the server."""
+    if site.database_url.startswith("sqlite"):
+        return 0
+    with site.app.app_context(), read() as connection:
+        folder = connection.exec_driver_sql("SHOW data_directory").scalar_one()
+    return cpu_seconds(int(Path(folder, "postmaster.pid").read_text().split()[0]))
 
 
 def peak_mb(pid: int) -> float:

@@ -1,6 +1,5 @@
 """The web application: studies, participants, recruiters, pay, export and the commands."""
 
-import secrets
 from collections.abc import Mapping
 from typing import Any
 
@@ -18,7 +17,7 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
         template_folder=paths.TEMPLATES,
         static_folder=paths.STATIC,
     )
-    app.config.update(MAX_CONTENT_LENGTH=256 * 1024, CLOCK=clock.system_ms, RANDOM=secrets.SystemRandom())
+    app.config.update(MAX_CONTENT_LENGTH=256 * 1024, CLOCK=clock.system_ms, RANDOM=None)
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 600  # one sitting's pages share their files, and an upgrade soon shows
     app.config.update(config or {})
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}

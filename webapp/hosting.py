@@ -9,7 +9,7 @@ from sqlalchemy import select
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from analysis.errors import InputError
-from webapp.database.batches import write_with_others
+from webapp.database import write
 from webapp.database.servers import running_server
 from webapp.database.tables import studies
 
@@ -28,7 +28,8 @@ def register(app: Flask) -> None:
 def health() -> Response:
     """Wait for the locks that a participant's request needs, and change nothing."""
     every_study = select(studies.c.id).order_by(studies.c.id).with_for_update(read=True)
-    write_with_others(lambda connection: connection.execute(every_study).all())
+    with write(may_erase=False) as connection:
+        connection.execute(every_study).all()
     return Response("ok\n", content_type="text/plain")
 
 

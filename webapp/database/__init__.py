@@ -18,10 +18,9 @@ from webapp.database.locks import DatabaseLocked, patience, writers_queue
 UNAVAILABLE = (exc.OperationalError, exc.InternalError, exc.TimeoutError, sqlite3.OperationalError, DatabaseLocked)
 # A writer gives up on a lock, and one that is suspended or vanishes gives up its own. A commit waits for the disk on
 # any host. Each setting ends with its transaction, so a pooler may hand the connection on.
-_WRITER_SETTINGS = (
-    "SELECT set_config('lock_timeout', %(wait)s, true),"
-    " set_config('idle_in_transaction_session_timeout', %(idle)s, true),"
-    " CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END"
+_BEGIN_WRITING = (
+    "BEGIN; SET LOCAL lock_timeout = {wait_ms}; SET LOCAL idle_in_transaction_session_timeout = {idle_ms};"
+    " SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
 )
 
 
@@ -93,5 +92,5 @@ def write(*, may_erase: bool = True) -> Iterator[Connection]:
         with engine.begin() as connection:
             wait_ms = round(1000 * patience())
             idle_ms = wait_ms * 4 // 5  # shorter, so that those who wait for a stalled writer outlast it
-            connection.exec_driver_sql(_WRITER_SETTINGS, {"wait": str(wait_ms), "idle": str(idle_ms)})
+            connection.exec_driver_sql(_BEGIN_WRITING.format(wait_ms=wait_ms, idle_ms=idle_ms))
             yield connection

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ import click
 from flask import Flask
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import URL, Connection, Engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DisconnectionError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from analysis.errors import InputError
 from webapp.database.location import find_database, is_foreign
@@ -18,7 +20,15 @@ from webapp.database.tables import metadata
 db = SQLAlchemy(metadata=metadata)
 
 # Two workers stay under the 20 connections of the smallest hosted plans.
-POSTGRESQL = {"pool_size": 6, "max_overflow": 2, "pool_pre_ping": True, "connect_args": {"connect_timeout": 5}}
+POSTGRESQL = {
+    "pool_size": 8,
+    "max_overflow": 0,
+    "connect_args": {"connect_timeout": 5},
+    # `write` and `snapshot` begin transactions. One around a read would cost two more round trips, and its rollback
+    # would make the driver forget its prepared statements.
+    "isolation_level": "AUTOCOMMIT",
+}
+TRUSTED_SECONDS = 1  # for so long after its last use, a connection is taken to be alive
 SQLITE = {"pool_size": 8, "max_overflow": 4}
 
 
@@ -49,6 +59,8 @@ def register(app: Flask) -> None:
             event.listen(db.engine, "connect", configure_sqlite)
         else:
             event.listen(db.engine, "connect", _configure_postgresql)
+            event.listen(db.engine, "checkin", _note_use)
+            event.listen(db.engine, "checkout", _replace_if_dead)
         if not given:
             event.listen(db.engine, "do_connect", _refuse_foreign)
 
@@ -56,10 +68,23 @@ def register(app: Flask) -> None:
 def _configure_postgresql(connection: Any, _record: object) -> None:
     """A pooler such as PgBouncer moves between the server's processes, and loses prepared statements on the way."""
     (server_process,) = connection.execute("SELECT pg_backend_pid()").fetchone()
-    connection.rollback()
     is_pooled = server_process != connection.info.backend_pid  # a pooler greets its clients with an id of its own
     if is_pooled:
         connection.prepare_threshold = None
+
+
+def _note_use(_connection: object, record: ConnectionPoolEntry) -> None:
+    record.info["used at"] = time.monotonic()
+
+
+def _replace_if_dead(connection: Any, record: ConnectionPoolEntry, _proxy: object) -> None:
+    """SQLAlchemy's `pool_pre_ping` would ask before every use, which doubles a busy server's round trips."""
+    now = time.monotonic()
+    if now - record.info.get("used at", now) > TRUSTED_SECONDS:
+        try:
+            connection.execute("")
+        except connection.Error as error:
+            raise DisconnectionError from error
 
 
 def _refuse_foreign(_dialect: object, _record: object, arguments: list[str], _options: object) -> None:

@@ -29,10 +29,9 @@ def patience() -> float:
 
 
 @contextmanager
-def turn_in_process(queue: str, seconds: float | None = None) -> Iterator[None]:
-    """Take turns with this process's other threads in the named queue."""
-    lock = current_app.extensions.setdefault(f"{queue} queue", threading.Lock())
-    if not lock.acquire(timeout=patience() if seconds is None else seconds):
+def _turn_in_process(seconds: float) -> Iterator[None]:
+    lock = current_app.extensions.setdefault("writers queue", threading.Lock())
+    if not lock.acquire(timeout=seconds):
         raise DatabaseLocked
     try:
         yield
@@ -46,7 +45,7 @@ def writers_queue(engine: Engine, seconds: float | None = None) -> Iterator[None
     if seconds is None:
         seconds = patience()
     deadline = time.monotonic() + seconds
-    with turn_in_process("writers", seconds):
+    with _turn_in_process(seconds):
         lock = portalocker.Lock(
             f"{engine.url.database}.lock",
             "ab",

@@ -74,7 +74,7 @@ cells = Table(
     Column("condition", Text, primary_key=True),
     Column("block", Text, primary_key=True),
     Column("target", Integer, nullable=False),
-    Column("valid", Integer, nullable=False),  # kept by `participants.records.change`
+    Column("valid", Integer, nullable=False),  # kept by `participants.records.store`
 )
 
 # For a draw of cases for each person: how many valid finishers have judged each case.

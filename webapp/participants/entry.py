@@ -2,17 +2,17 @@
 
 import json
 import secrets
-from contextlib import nullcontext
-from typing import NamedTuple
+from dataclasses import replace
+from random import Random
+from typing import Any, NamedTuple
 
 from flask import current_app
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, select, update
 
 from webapp import clock
-from webapp.database import db, is_sqlite, write
+from webapp.database import write
 from webapp.database.batches import write_with_others
 from webapp.database.keys import keyed_hash
-from webapp.database.locks import turn_in_process
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import coverage, floods, seats, waiting
 from webapp.participants.pages import Refusal
@@ -25,28 +25,32 @@ from webapp.studies.store import Study, lock_study, study_by_id
 from webapp.studies.timelines import draw_timeline, timeline_json
 
 _KNOWN = (
-    select(participants.c.token, workers.c.worker_id, workers.c.submission_id)
+    select(workers.c.worker_key, participants.c.token, workers.c.worker_id, workers.c.submission_id)
     .join_from(workers, participants)
-    .where(workers.c.study_id == bindparam("study"), workers.c.worker_key == bindparam("key"))
+    .where(workers.c.study_id == bindparam("study"), workers.c.worker_key.in_(bindparam("keys")))
 )
 _NEW_PARTICIPANT = insert(participants).returning(participants.c.id)
 _NEW_WORKER = insert(workers)
+_SET_ENTRIES = update(studies).where(studies.c.id == bindparam("study"))
 
 
-class _Outcome(NamedTuple):
-    token: str | None = None
-    verdict: waiting.Verdict | None = None
+class _Consent(NamedTuple):
+    study: Study
+    recruiter: str
+    arrival: Arrival
+    visit: str
+    address: str
+
+
+class _Visitor(NamedTuple):
+    recruiter: str
+    arrival: Arrival
+    identity: str
+    keys: list[str]  # under which they may have been stored, ending with `identity`
 
 
 def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
     return keyed_hash(connection, f"{recruiter}:{worker_id}").hex()
-
-
-def identify(connection: Connection, recruiter: str, arrival: Arrival, visit: str) -> str:
-    """Volunteers and test runs are told apart by `visit`, a random value in their consent form."""
-    if arrival.worker_id is None or arrival.is_test:
-        return worker_key(connection, f"visit-{recruiter}", visit)
-    return worker_key(connection, recruiter, RECRUITERS[recruiter].usual_spelling(arrival.worker_id))
 
 
 def entry_links(study: Study, base_url: str) -> dict[str, str]:
@@ -54,30 +58,13 @@ def entry_links(study: Study, base_url: str) -> dict[str, str]:
     return {name: recruiter.link(study, base_url) for name, recruiter in RECRUITERS.items() if recruiter.admits(study)}
 
 
-def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival, identity: str) -> str | None:
+def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
     """The token of someone who is returning, None for a welcome newcomer, or else a `Refusal`."""
-    # Release 0.1 hashed an id as it was spelt, and a hash whose id had been erased could not be made again.
-    as_spelt = worker_key(connection, recruiter, arrival.worker_id) if arrival.worker_id else identity
-    keys = [identity] if arrival.is_test or as_spelt == identity else [as_spelt, identity]
-    for key in keys:
-        known = connection.execute(_KNOWN, {"study": study.id, "key": key}).first()
-        if known is None:
-            continue
-        is_erased = known.worker_id is None and arrival.worker_id is not None and not arrival.is_test
-        if is_erased or known.submission_id != arrival.submission_id:
-            raise Refusal("repeat", study, 409)
-        return known.token
-    if arrival.is_test:
-        return None
-    if not RECRUITERS[recruiter].admits(study):
-        raise Refusal("not_here", study, 403)
-    if study.state != "open":
-        raise Refusal(study.state, study)
-    earlier = study.frozen.spec.exclude_workers_of
-    if earlier:
-        theirs = select(workers.c.study_id).join(studies).where(workers.c.worker_key.in_(keys))
-        if connection.scalar(theirs.where(studies.c.name.in_(earlier))):
-            raise Refusal("excluded", study, 409)
+    visitor = _identify(connection, recruiter, arrival, visit)
+    token = _own_token(study, visitor, _known(connection, study, [visitor]))
+    if token or arrival.is_test:
+        return token
+    _check_newcomer(connection, study, visitor)
     if seats.is_full(connection, study.id):
         raise Refusal("full", study)
     return None
@@ -86,66 +73,152 @@ def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival
 def start_preview(study: Study, condition: str) -> str:
     """The token of a test run in a condition of the researcher's choosing."""
     block = secrets.choice([cell.block for cell in study.frozen.cells() if cell.condition == condition])
+    visitor = _Visitor("try", Arrival(is_test=True), secrets.token_hex(32), keys=[])
     with write() as connection:
-        return _enrol(connection, study, "try", Arrival(is_test=True), secrets.token_hex(32), Seat(condition, block))
+        token, worker = _enrol(connection, study, visitor, Seat(condition, block), _random())
+        connection.execute(_NEW_WORKER, worker)
+    return token
 
 
 def enter(study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> str | None:
     """The token of someone who has consented, None if they are to wait for a seat, or else a `Refusal`."""
-
-    def attempt(connection: Connection) -> _Outcome:
-        locked = lock_study(connection, study.name) or study
-        return _seat(connection, locked, recruiter, arrival, visit, address)
-
-    # Entries take turns on the study's row. Waiting for that here leaves PostgreSQL's few connections free for answers.
-    with nullcontext() if is_sqlite(db.engine) else turn_in_process("entries"):
-        outcome = write_with_others(attempt)
-    if outcome.verdict in ("no_place", "waited"):
-        raise Refusal(outcome.verdict, study)  # only now, since raising would have undone the transaction
-    return outcome.token
+    consent = _Consent(study, recruiter, arrival, visit, address)
+    return write_with_others(f"entries to {study.name}", _enter_all, consent, key=_known_as(recruiter, arrival, visit))
 
 
-def _seat(connection: Connection, study: Study, recruiter: str, arrival: Arrival, visit: str, address: str) -> _Outcome:
-    random = current_app.config["RANDOM"]
-    identity = identify(connection, recruiter, arrival, visit)
-    token = admit(connection, study, recruiter, arrival, identity)
-    if token:
-        return _Outcome(token)
-    if arrival.is_test:
-        cell = random.choice(study.frozen.cells())
-        return _Outcome(_enrol(connection, study, recruiter, arrival, identity, Seat(cell.condition, cell.block)))
-    network = floods.network_of(connection, study, address)
-    turn = waiting.turn_of(connection, study, identity, network)
-    seat = seats.take_seat(connection, study.id, network, turn.networks_ahead, random)
-    if seat is None:
-        return _Outcome(verdict=waiting.wait_or_go(connection, turn))
-    turn.leave(connection)
-    floods.count_entry(connection, study, network)
-    return _Outcome(_enrol(connection, study, recruiter, arrival, identity, seat, network))
+def _enter_all(connection: Connection, consents: list[_Consent]) -> list[str | Exception | None]:
+    """Everyone who has consented since the last turn on the study's row shares this one, in order of arrival."""
+    study = lock_study(connection, consents[0].study.name) or consents[0].study
+    visitors = [_identify(connection, consent.recruiter, consent.arrival, consent.visit) for consent in consents]
+    entrance = _Entrance(connection, study, visitors)
+    outcomes: list[str | Exception | None] = []
+    for visitor, consent in zip(visitors, consents, strict=True):
+        try:
+            outcomes.append(entrance.let_in(visitor, consent.address))
+        except Refusal as refusal:
+            outcomes.append(refusal)
+    entrance.close()
+    return outcomes
+
+
+class _Entrance:
+    """A locked study, and what is read of it once for all of these visitors."""
+
+    def __init__(self, connection: Connection, study: Study, visitors: list[_Visitor]) -> None:
+        self._connection = connection
+        self._study = study
+        self._random = _random()
+        self._known = _known(connection, study, visitors)
+        self._line = waiting.Line(connection, study.id, [visitor.identity for visitor in visitors])
+        self._seating = seats.Seating(connection, study.id)
+        self._workers: list[dict[str, Any]] = []
+
+    def let_in(self, visitor: _Visitor, address: str) -> str | None:
+        """As `enter`. Nothing is written for someone who is refused."""
+        study = self._study
+        token = _own_token(study, visitor, self._known)
+        if token:
+            return token
+        if visitor.arrival.is_test:
+            cell = self._random.choice(study.frozen.cells())
+            return self._enrol(visitor, Seat(cell.condition, cell.block))
+        _check_newcomer(self._connection, study, visitor)
+        if self._seating.is_full:
+            raise Refusal("full", study)
+        network = floods.network_of(self._connection, study, address)
+        if floods.is_past_limits(self._connection, study, network, self._seating.total):
+            raise Refusal("busy", study, 429)
+        turn = self._line.turn_of(visitor.identity, network)
+        seat = self._seating.take(network, turn.networks_ahead, self._random)
+        if seat is None:
+            verdict = self._line.wait_or_go(study, turn)
+            if verdict != "wait":
+                raise Refusal(verdict, study)
+            return None
+        self._line.leave(turn)
+        self._study = replace(study, entries=study.entries + 1)
+        return self._enrol(visitor, seat, network)
+
+    def _enrol(self, visitor: _Visitor, seat: Seat, network: int | None = None) -> str:
+        token, worker = _enrol(self._connection, self._study, visitor, seat, self._random, network)
+        self._workers.append(worker)
+        return token
+
+    def close(self) -> None:
+        if self._workers:
+            self._connection.execute(_NEW_WORKER, self._workers)
+            self._connection.execute(_SET_ENTRIES, {"study": self._study.id, "entries": self._study.entries})
+
+
+def _random() -> Random:
+    """Seeded by the system, unless this is a simulation or a test. Asking the system for each number is far slower."""
+    return current_app.config["RANDOM"] or Random()
+
+
+def _known_as(recruiter: str, arrival: Arrival, visit: str) -> tuple[str, str]:
+    """Volunteers and test runs are told apart by `visit`, a random value in their consent form."""
+    if arrival.worker_id is None or arrival.is_test:
+        return f"visit-{recruiter}", visit
+    return recruiter, RECRUITERS[recruiter].usual_spelling(arrival.worker_id)
+
+
+def _identify(connection: Connection, recruiter: str, arrival: Arrival, visit: str) -> _Visitor:
+    source, name = _known_as(recruiter, arrival, visit)
+    identity = worker_key(connection, source, name)
+    keys = [identity]
+    if arrival.worker_id and arrival.worker_id != name and not arrival.is_test:
+        # Release 0.1 hashed an id as it was spelt, and a hash whose id had been erased could not be made again.
+        keys.insert(0, worker_key(connection, recruiter, arrival.worker_id))
+    return _Visitor(recruiter, arrival, identity, keys)
+
+
+def _known(connection: Connection, study: Study, visitors: list[_Visitor]) -> dict[str, Row[Any]]:
+    """Those of them who have entered before, by key."""
+    keys = [key for visitor in visitors for key in visitor.keys]
+    return {row.worker_key: row for row in connection.execute(_KNOWN, {"study": study.id, "keys": keys}).all()}
+
+
+def _own_token(study: Study, visitor: _Visitor, known: dict[str, Row[Any]]) -> str | None:
+    arrival = visitor.arrival
+    own = next((known[key] for key in visitor.keys if key in known), None)
+    if own is None:
+        return None
+    is_erased = own.worker_id is None and arrival.worker_id is not None and not arrival.is_test
+    if is_erased or own.submission_id != arrival.submission_id:
+        raise Refusal("repeat", study, 409)
+    return own.token
+
+
+def _check_newcomer(connection: Connection, study: Study, visitor: _Visitor) -> None:
+    if not RECRUITERS[visitor.recruiter].admits(study):
+        raise Refusal("not_here", study, 403)
+    if study.state != "open":
+        raise Refusal(study.state, study)
+    earlier = study.frozen.spec.exclude_workers_of
+    if earlier:
+        theirs = select(workers.c.study_id).join(studies).where(workers.c.worker_key.in_(visitor.keys))
+        if connection.scalar(theirs.where(studies.c.name.in_(earlier))):
+            raise Refusal("excluded", study, 409)
 
 
 def _enrol(
-    connection: Connection,
-    study: Study,
-    recruiter: str,
-    arrival: Arrival,
-    identity: str,
-    seat: Seat,
-    network: int | None = None,
-) -> str:
+    connection: Connection, study: Study, visitor: _Visitor, seat: Seat, random: Random, network: int | None = None
+) -> tuple[str, dict[str, Any]]:
+    """Store a participant. Returns their token, and their row of `workers` for the caller to store."""
+    arrival = visitor.arrival
     if arrival.is_test:
         floods.drop_old_test_runs(connection, study.id)
     token = secrets.token_urlsafe(TOKEN_BYTES)
     now = clock.now()
     seen = None if arrival.is_test else coverage.seen_in(connection, study, seat.condition)
-    timeline = draw_timeline(study.frozen, seat.condition, seat.block, current_app.config["RANDOM"], seen)
+    timeline = draw_timeline(study.frozen, seat.condition, seat.block, random, seen)
     row = {
         "token": token,
         "study_id": study.id,
         "launch_id": study.launch_id,
         "condition": seat.condition,
         "block": seat.block,
-        "recruiter": recruiter,
+        "recruiter": visitor.recruiter,
         "is_test": arrival.is_test,
         "is_paid": arrival.worker_id is not None and not arrival.is_test,
         "status": "started",
@@ -166,13 +239,12 @@ def _enrol(
     worker = {
         "participant_id": participant_id,
         "study_id": study.id,
-        "worker_key": identity,
+        "worker_key": visitor.identity,
         "worker_id": None if arrival.is_test else arrival.worker_id,
         "submission_id": arrival.submission_id,
         "details": json.dumps(arrival.details),
     }
-    connection.execute(_NEW_WORKER, worker)
-    return token
+    return token, worker
 
 
 def arrival_of(connection: Connection, participant: Participant) -> Arrival:

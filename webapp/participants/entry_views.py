@@ -77,7 +77,7 @@ def _waiting_page(study: Study, recruiter: str, arrival: Arrival, visit: str) ->
 
 def _returning_token(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str | None:
     with read() as connection:
-        return entry.admit(connection, study, recruiter, arrival, entry.identify(connection, recruiter, arrival, visit))
+        return entry.admit(connection, study, recruiter, arrival, visit)
 
 
 @contextmanager

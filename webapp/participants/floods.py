@@ -7,12 +7,11 @@ it becomes a valid finisher.
 from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from flask import Request
-from sqlalchemy import Connection, and_, bindparam, delete, func, select, true, update
+from sqlalchemy import Connection, and_, bindparam, delete, func, select, true
 
 from webapp import clock
 from webapp.database.keys import keyed_hash
-from webapp.database.tables import cells, participants, studies
-from webapp.participants.pages import Refusal
+from webapp.database.tables import participants
 from webapp.studies.store import Study
 
 DAY = 24 * 60 * clock.MINUTE
@@ -30,13 +29,6 @@ _CROWDING = (
     .where(*_recent, participants.c.answered == 0)
     .group_by(participants.c.network)
     .having(func.count() >= CROWD)
-)
-_SEATS = select(func.sum(cells.c.target)).where(cells.c.study_id == bindparam("study"))
-_COUNT_ENTRY = (
-    update(studies)
-    .where(studies.c.id == bindparam("study"))
-    .values(entries=studies.c.entries + 1)
-    .returning(studies.c.entries)
 )
 
 
@@ -61,14 +53,15 @@ def network_of(connection: Connection, study: Study, address: str) -> int:
     return int.from_bytes(keyed_hash(connection, f"network {study.id} {address}")[:2])
 
 
-def count_entry(connection: Connection, study: Study, network: int) -> None:
-    """Refuse an entry past the limits, which undoes the caller's transaction."""
+def is_past_limits(connection: Connection, study: Study, network: int, seats: int) -> bool:
+    """Whether the study, or this network in a day, has had too many entries for so many seats."""
+    most_from_network = 2 * seats + 500
+    if study.entries < most_from_network:
+        return False
+    if study.entries >= 20 * seats + 100_000:
+        return True
     values = {"study": study.id, "network": network, "since": clock.now() - DAY}
-    seats = connection.execute(_SEATS, values).scalar_one()
-    from_network = connection.execute(_FROM_NETWORK, values).scalar_one()
-    entries = connection.execute(_COUNT_ENTRY, {"study": study.id}).scalar_one()
-    if from_network >= 2 * seats + 500 or entries > 20 * seats + 100_000:
-        raise Refusal("busy", study, 429)
+    return connection.execute(_FROM_NETWORK, values).scalar_one() >= most_from_network
 
 
 def crowding_networks(connection: Connection, study_id: int, newcomer: int) -> list[int]:

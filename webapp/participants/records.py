@@ -1,6 +1,7 @@
 """A participant's row: finding it, and changing it so that the cell's counts stay true."""
 
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, and_, bindparam, false, select, update
@@ -56,10 +57,30 @@ class Participant(NamedTuple):
         return self.status == "started" and self.exclusion is None and not self.is_test
 
 
+class Change(NamedTuple):
+    before: Participant
+    after: Participant
+
+
+class NoParticipant(NotFound):
+    description = "No participant has this token."
+
+
 SELECT_PARTICIPANTS = select(*(participants.c[name] for name in Participant._fields))
 _BY_TOKEN = SELECT_PARTICIPANTS.where(participants.c.token == bindparam("token"))
 _LOCKED_BY_TOKEN = _BY_TOKEN.with_for_update(key_share=True)
+_LOCKED_BY_TOKENS = (
+    SELECT_PARTICIPANTS.where(participants.c.token.in_(bindparam("tokens")))
+    .order_by(participants.c.id)  # so that two servers never each wait for a row that the other holds
+    .with_for_update(key_share=True)
+)
 _UPDATE = update(participants).where(participants.c.id == bindparam("participant"))
+_RECOUNT = (
+    update(cells)
+    .where(cells.c.study_id == bindparam("study"))
+    .where(cells.c.condition == bindparam("arm"), cells.c.block == bindparam("cell_block"))
+    .values(valid=cells.c.valid + bindparam("gained"))
+)
 
 
 def code(participant_id: int) -> str:
@@ -76,8 +97,14 @@ def by_token(connection: Connection, token: str, *, lock: bool = False) -> Parti
     statement = _LOCKED_BY_TOKEN if lock else _BY_TOKEN
     row = connection.execute(statement, {"token": token}).first() if _TOKEN.fullmatch(token) else None
     if row is None:
-        raise NotFound("No participant has this token.")
+        raise NoParticipant
     return Participant._make(row)
+
+
+def lock_all(connection: Connection, tokens: Sequence[str]) -> dict[str, Participant]:
+    """Those who have any of these tokens, by token."""
+    rows = connection.execute(_LOCKED_BY_TOKENS, {"tokens": [token for token in tokens if _TOKEN.fullmatch(token)]})
+    return {person.token: person for person in map(Participant._make, rows.all())}
 
 
 def by_id(connection: Connection, participant_id: int) -> Participant:
@@ -87,36 +114,26 @@ def by_id(connection: Connection, participant_id: int) -> Participant:
 
 
 def change(connection: Connection, before: Participant, **changes: Any) -> Participant:
-    """The one way to change a participant, whose row the caller has locked."""
+    """Change a participant, whose row the caller has locked."""
+    after = changed(before, **changes)
+    store(connection, [Change(before, after)])
+    return after
+
+
+def changed(before: Participant, **changes: Any) -> Participant:
+    """What a participant would become. Nothing is stored."""
     after = before._replace(**changes)
     if before.exclusion == PILOT:
         after = after._replace(exclusion=PILOT)
     if after.seated and not after.may_hold_seat:
         after = after._replace(seated=False)
-    changed = {name: new for name, old, new in zip(Participant._fields, before, after, strict=True) if old != new}
-    if after.is_valid and not before.is_valid:
-        changed["network"] = None
-    if changed:
-        connection.execute(_UPDATE, {"participant": before.id, **changed})
-    gained = after.is_valid - before.is_valid
-    if gained:
-        cell = (cells.c.study_id == after.study_id, cells.c.condition == after.condition, cells.c.block == after.block)
-        connection.execute(update(cells).where(*cell).values(valid=cells.c.valid + gained))
-        keys = coverage.counted(connection, before.launch_id, before.condition, before.block, before.timeline)
-        coverage.add_valid(connection, before.study_id, before.condition, keys, gained)
     return after
 
 
-def advance(connection: Connection, before: Participant, **changes: Any) -> Participant:
-    """Record something that the participant did. Someone who comes back after a silence counts as seated again."""
-    return change(connection, before, last_seen_at=clock.now(), seated=True, **changes)
-
-
-def finish(connection: Connection, before: Participant, *, bonus_cents: int) -> Participant:
-    """Base pay is the newest launch's, since it may rise while a study runs."""
+def finished(connection: Connection, before: Participant, *, bonus_cents: int) -> Participant:
+    """As `changed`, by finishing. Base pay is the newest launch's, since it may rise while a study runs."""
     spec = study_by_id(connection, before.study_id).frozen.spec
-    return change(
-        connection,
+    return changed(
         before,
         exclusion=before.exclusion or exclusion_for(before.flags, spec.review),
         status="finished",
@@ -124,3 +141,34 @@ def finish(connection: Connection, before: Participant, *, bonus_cents: int) -> 
         base_cents=to_cents(spec.pay.base) if before.is_paid else 0,
         bonus_cents=bonus_cents if before.is_paid else 0,
     )
+
+
+def store(connection: Connection, changes: Sequence[Change]) -> None:
+    """The one way in which participants' rows change. The caller has locked them."""
+    columns = {
+        name
+        for before, after in changes
+        for name, old, new in zip(Participant._fields, before, after, strict=True)
+        if old != new
+    }
+    if not columns:
+        return
+    rows = [{"participant": after.id, **{name: getattr(after, name) for name in columns}} for _, after in changes]
+    connection.execute(_UPDATE, rows)
+    recounted = [change for change in changes if change.before.is_valid != change.after.is_valid]
+    recounted.sort(key=lambda change: _cell_of(change.before))  # every server locks cells in the same order
+    for before, after in recounted:
+        _recount(connection, before, gained=after.is_valid - before.is_valid)
+
+
+def _cell_of(person: Participant) -> tuple[int, str, str]:
+    return person.study_id, person.condition, person.block
+
+
+def _recount(connection: Connection, person: Participant, *, gained: int) -> None:
+    if gained > 0:
+        connection.execute(_UPDATE, {"participant": person.id, "network": None})
+    cell = {"study": person.study_id, "arm": person.condition, "cell_block": person.block}
+    connection.execute(_RECOUNT, {**cell, "gained": gained})
+    keys = coverage.counted(connection, person.launch_id, person.condition, person.block, person.timeline)
+    coverage.add_valid(connection, person.study_id, person.condition, keys, gained)

@@ -3,7 +3,7 @@
 from random import Random
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, func, select, true, tuple_, update
+from sqlalchemy import Connection, and_, bindparam, func, select, true, tuple_, update
 
 from webapp import clock
 from webapp.database.tables import cells, participants
@@ -19,13 +19,20 @@ IMAGINED_LOSS = 0.2
 _holders = (participants.c.seated == true(), participants.c.study_id == bindparam("study"))
 _silent = participants.c.last_seen_at < bindparam("since")
 _held = (
-    select(func.count())
-    .where(*_holders, ~_silent, participants.c.condition == cells.c.condition, participants.c.block == cells.c.block)
-    .scalar_subquery()
+    select(
+        participants.c.condition,
+        participants.c.block,
+        func.count().filter(~_silent).label("active"),
+        func.count().filter(_silent).label("silent"),
+    )
+    .where(*_holders)
+    .group_by(participants.c.condition, participants.c.block)
+    .subquery()
 )
 # One statement, so that someone who finishes meanwhile is counted once.
 _CELLS = (
-    select(cells.c.condition, cells.c.block, cells.c.target, cells.c.valid, _held)
+    select(cells.c.condition, cells.c.block, cells.c.target, cells.c.valid, _held.c.active, _held.c.silent)
+    .outerjoin_from(cells, _held, and_(_held.c.condition == cells.c.condition, _held.c.block == cells.c.block))
     .where(cells.c.study_id == bindparam("study"))
     .order_by(cells.c.condition, cells.c.block)
 )
@@ -52,47 +59,72 @@ class CellCount(NamedTuple):
 
 
 def cell_counts(connection: Connection, study_id: int) -> list[CellCount]:
-    rows = connection.execute(_CELLS, {"study": study_id, "since": clock.now() - SILENCE_FREES_SEAT})
-    return [CellCount._make(row) for row in rows]
+    counts, _has_silent = _read_cells(connection, study_id, clock.now() - SILENCE_FREES_SEAT)
+    return counts
+
+
+def _read_cells(connection: Connection, study_id: int, since: int) -> tuple[list[CellCount], bool]:
+    """The counts, and whether they leave out anyone who is still marked as seated."""
+    counts = []
+    has_silent = False
+    rows = connection.execute(_CELLS, {"study": study_id, "since": since})
+    for condition, block, target, valid, active, silent in rows.all():
+        counts.append(CellCount(condition, block, target, valid, active or 0))
+        has_silent = has_silent or bool(silent)
+    return counts, has_silent
 
 
 def is_full(connection: Connection, study_id: int) -> bool:
     return connection.scalar(_UNFILLED, {"study": study_id}) is None
 
 
-def take_seat(
-    connection: Connection, study_id: int, network: int, networks_ahead: list[int], random: Random
-) -> Seat | None:
-    """A newcomer's seat, if there is one beyond those kept for the people ahead. The caller has locked the study."""
-    now = clock.now()
-    connection.execute(_FREE_SILENT_SEATS, {"study": study_id, "since": now - SILENCE_FREES_SEAT})
-    counts = cell_counts(connection, study_id)
-    free = sum(max(cell.free, 0) for cell in counts)
-    if free > len(networks_ahead):
-        return _emptiest(counts, random)
-    crowding = crowding_networks(connection, study_id, network)
-    ahead = sum(other not in crowding for other in networks_ahead)  # a flood cannot hold the line either
-    if free > ahead:
-        return _emptiest(counts, random)
-    not_overfull = [(cell.condition, cell.block) for cell in counts if cell.free >= 0]
-    yields = _silent | (participants.c.network.in_(crowding) & (participants.c.answered == 0))
-    holder = connection.execute(
-        select(participants.c.id, participants.c.condition, participants.c.block)
-        .where(*_holders, yields, tuple_(participants.c.condition, participants.c.block).in_(not_overfull))
-        .order_by(participants.c.last_seen_at)
-        .offset(ahead - free)
-        .limit(1),
-        {"study": study_id, "since": now - SILENCE_YIELDS_SEAT},
-    ).first()
-    if holder is None:
-        return None
-    connection.execute(update(participants).where(participants.c.id == holder.id).values(seated=False))
-    return Seat(holder.condition, holder.block)
+class Seating:
+    """A study's seats during one transaction. The caller has locked the study, and enrols whoever is given a seat."""
 
+    def __init__(self, connection: Connection, study_id: int) -> None:
+        self._connection = connection
+        self._study_id = study_id
+        since = clock.now() - SILENCE_FREES_SEAT
+        counts, has_silent = _read_cells(connection, study_id, since)
+        if has_silent:
+            connection.execute(_FREE_SILENT_SEATS, {"study": study_id, "since": since})
+        self._free = {Seat(cell.condition, cell.block): cell.free for cell in counts}
+        self.total = sum(cell.target for cell in counts)
+        self.is_full = all(cell.valid >= cell.target for cell in counts)
 
-def _emptiest(counts: list[CellCount], random: Random) -> Seat:
-    most = max(cell.free for cell in counts)
-    return random.choice([Seat(cell.condition, cell.block) for cell in counts if cell.free == most])
+    def take(self, network: int, networks_ahead: list[int], random: Random) -> Seat | None:
+        """A newcomer's seat, if there is one beyond those kept for the people ahead."""
+        free = sum(count for count in self._free.values() if count > 0)
+        if free > len(networks_ahead):
+            return self._take_emptiest(random)
+        crowding = crowding_networks(self._connection, self._study_id, network)
+        ahead = sum(other not in crowding for other in networks_ahead)  # a flood cannot hold the line either
+        if free > ahead:
+            return self._take_emptiest(random)
+        return self._take_over(crowding, kept=ahead - free)
+
+    def _take_emptiest(self, random: Random) -> Seat:
+        most = max(self._free.values())
+        seat = random.choice([seat for seat, count in self._free.items() if count == most])
+        self._free[seat] -= 1
+        return seat
+
+    def _take_over(self, crowding: list[int], *, kept: int) -> Seat | None:
+        """The seat of someone who is silent or part of a flood, after the first few, which are kept for others."""
+        not_overfull = [tuple(seat) for seat, count in self._free.items() if count >= 0]
+        yields = _silent | (participants.c.network.in_(crowding) & (participants.c.answered == 0))
+        holder = self._connection.execute(
+            select(participants.c.id, participants.c.condition, participants.c.block)
+            .where(*_holders, yields, tuple_(participants.c.condition, participants.c.block).in_(not_overfull))
+            .order_by(participants.c.last_seen_at)
+            .offset(kept)
+            .limit(1),
+            {"study": self._study_id, "since": clock.now() - SILENCE_YIELDS_SEAT},
+        ).first()
+        if holder is None:
+            return None
+        self._connection.execute(update(participants).where(participants.c.id == holder.id).values(seated=False))
+        return Seat(holder.condition, holder.block)
 
 
 def likely_to_come_free(connection: Connection, study: Study, *, within: int) -> int:

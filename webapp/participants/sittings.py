@@ -1,6 +1,7 @@
 """Run the engine for a stored participant: lock their row, take their responses, and store what they came to."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -11,11 +12,11 @@ from webapp import clock
 from webapp.database.batches import write_with_others
 from webapp.participants import engine, records
 from webapp.participants.flags import exclusion_for
-from webapp.participants.records import Participant
+from webapp.participants.records import Change, Participant
 from webapp.studies.store import frozen_study
 from webapp.studies.timelines import read_timeline, timeline_json
 from webapp.timeline.log import Log, Row
-from webapp.timeline.responses import Response
+from webapp.timeline.responses import Response, Unfit
 from webapp.timeline.screens import Screen
 from webapp.timeline.steps import Feedback, Progress, Sitting, Tally
 
@@ -24,6 +25,12 @@ class Reply(NamedTuple):
     is_taken: bool  # False if the responses were not due
     feedback: Feedback | None
     next: Screen | None  # if the step that is now due takes the same kind of response
+
+
+class _Request(NamedTuple):
+    token: str
+    responses: Sequence[Response]
+    address: str
 
 
 class StoredLog(Log):
@@ -85,29 +92,46 @@ def sitting_of(connection: Connection, participant: Participant, address: str = 
 
 def respond(token: str, responses: Sequence[Response], address: str = "") -> Reply:
     """Store all of the responses or none, and return only once they are on disk."""
+    return write_with_others("responses", _respond_to_all, _Request(token, responses, address), key=token)
 
-    def work(connection: Connection) -> Reply:
-        participant = records.by_token(connection, token, lock=True)
-        sitting = sitting_of(connection, participant, address)
-        timeline = sitting.timeline
+
+def _respond_to_all(connection: Connection, requests: list[_Request]) -> list[Reply | Exception]:
+    """Several people's rows are locked, added and changed with one statement each."""
+    people = records.lock_all(connection, [request.token for request in requests])
+    unstored = _Unstored()
+    replies: list[Reply | Exception] = []
+    for request in requests:
+        if request.token not in people:
+            replies.append(records.NoParticipant())
+            continue
         try:
-            feedback = engine.take(sitting, responses)
-        except engine.NotDue:
-            return Reply(False, None, _next(sitting_of(connection, participant, address), responses[-1]))
-        reply = Reply(True, feedback, _next(sitting, responses[-1]))
-        _store(connection, participant, sitting, is_redrawn=sitting.timeline is not timeline)
-        return reply
+            replies.append(_respond(connection, people[request.token], request, unstored))
+        except (Unfit, engine.NoSuchTrials) as error:
+            replies.append(error)
+    unstored.store(connection)
+    return replies
 
-    return write_with_others(work)
+
+def _respond(connection: Connection, before: Participant, request: _Request, unstored: "_Unstored") -> Reply:
+    last = request.responses[-1]
+    sitting = sitting_of(connection, before, request.address)
+    timeline = sitting.timeline
+    try:
+        feedback = engine.take(sitting, request.responses)
+    except engine.NotDue:
+        return Reply(False, None, _next(sitting_of(connection, before, request.address), last))
+    reply = Reply(True, feedback, _next(sitting, last))
+    after = _after(connection, before, sitting, is_redrawn=sitting.timeline is not timeline)
+    unstored.add(Change(before, after), sitting.log)
+    return reply
 
 
 def _next(sitting: Sitting[Any], response: Response) -> Screen | None:
     return engine.screen(sitting) if engine.takes(sitting.step, response) else None
 
 
-def _store(connection: Connection, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> None:
-    for table, rows in sitting.log.added.items():
-        connection.execute(_insert(table), [{"participant_id": before.id, **row} for row in rows])
+def _after(connection: Connection, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> Participant:
+    """The participant's row, with the progress of this sitting."""
     progress = sitting.progress
     finishes = progress.status == "finished" and before.status == "started"
     changes: dict[str, Any] = {
@@ -123,15 +147,33 @@ def _store(connection: Connection, before: Participant, sitting: Sitting[Any], *
     if is_redrawn:
         changes["timeline"] = timeline_json(sitting.timeline)
     if not sitting.log.added and all(getattr(before, name) == value for name, value in changes.items()):
-        return  # a repeat is no sign of work, so it keeps no seat
+        return before  # a repeat is no sign of work, so it keeps no seat
     if before.status != "started":
         if progress.flags != before.flags:  # raised in the survey, after the review that comes with finishing
             changes["exclusion"] = progress.exclusion or exclusion_for(progress.flags, sitting.study.spec.review)
-        records.change(connection, before, **changes)
-        return
-    after = records.advance(connection, before, **changes)
-    if finishes:
-        records.finish(connection, after, bonus_cents=progress.bonus_cents or 0)
+        return records.changed(before, **changes)
+    after = records.changed(before, last_seen_at=sitting.now, seated=True, **changes)  # also after a long silence
+    return records.finished(connection, after, bonus_cents=progress.bonus_cents or 0) if finishes else after
+
+
+class _Unstored:
+    """What the responses of one transaction have come to."""
+
+    def __init__(self) -> None:
+        self._changes: list[Change] = []
+        self._rows: dict[tuple[Table, tuple[str, ...]], list[Row]] = defaultdict(list)  # by table and columns
+
+    def add(self, change: Change, log: Log) -> None:
+        if change.after is not change.before:
+            self._changes.append(change)
+        for table, rows in log.added.items():
+            for row in rows:
+                self._rows[table, tuple(row)].append({"participant_id": change.before.id, **row})
+
+    def store(self, connection: Connection) -> None:
+        for (table, _columns), rows in self._rows.items():
+            connection.execute(_insert(table), rows)
+        records.store(connection, self._changes)
 
 
 @cache

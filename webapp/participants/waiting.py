@@ -1,9 +1,9 @@
 """The line for a seat: in order of arrival, no longer than is likely to get in, and for five minutes at most."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, delete, insert, select, update
 
 from webapp import clock
 from webapp.database.tables import waiting
@@ -18,55 +18,75 @@ REMEMBERED_FOR = 60 * clock.MINUTE  # so that reloading the page does not start 
 # What someone is told who gets no seat now. The last two are topics of a `Refusal`.
 Verdict = Literal["wait", "no_place", "waited"]
 
-_LINE = (
+_ROWS = (
     select(waiting)
-    .where(waiting.c.study_id == bindparam("study"), waiting.c.joined_at > bindparam("since"))
+    .where(waiting.c.study_id == bindparam("study"))
+    .where((waiting.c.joined_at > bindparam("since")) | waiting.c.worker_key.in_(bindparam("identities")))
     .order_by(waiting.c.id)
 )
-_OWN_ROW = select(waiting).where(waiting.c.study_id == bindparam("study"), waiting.c.worker_key == bindparam("key"))
 
 
-@dataclass(frozen=True)
-class Turn:
-    """Where someone stands who asks for a seat. The caller has locked the study."""
+class Turn(NamedTuple):
+    """Where someone stands who asks for a seat."""
 
-    study: Study
     identity: str
     network: int
     row_id: int | None  # None unless they have waited
     is_overdue: bool
     networks_ahead: list[int]  # one for each person who waits in front of them
 
-    def leave(self, connection: Connection) -> None:
-        if self.row_id is not None:
-            connection.execute(delete(waiting).where(waiting.c.id == self.row_id))
 
+class Line:
+    """A study's line during one transaction, in which these people ask for seats. The caller has locked the study."""
 
-def turn_of(connection: Connection, study: Study, identity: str, network: int) -> Turn:
-    now = clock.now()
-    own = connection.execute(_OWN_ROW, {"study": study.id, "key": identity}).first()
-    ahead = []
-    for other in connection.execute(_LINE, {"study": study.id, "since": now - LONGEST_WAIT}).all():
-        if other.worker_key == identity:
-            break
-        if other.asked_at > now - SILENCE_LEAVES_LINE:
-            ahead.append(other.network)
-    is_overdue = own is not None and own.joined_at <= now - LONGEST_WAIT
-    return Turn(study, identity, network, own.id if own else None, is_overdue, ahead)
+    def __init__(self, connection: Connection, study_id: int, identities: list[str]) -> None:
+        self._connection = connection
+        self._study_id = study_id
+        self._identities = identities
+        self._now = clock.now()
+        self._rows = self._read()
 
+    def _read(self) -> Sequence[Row[Any]]:
+        values = {"study": self._study_id, "since": self._now - LONGEST_WAIT, "identities": self._identities}
+        return self._connection.execute(_ROWS, values).all()
 
-def wait_or_go(connection: Connection, turn: Turn) -> Verdict:
-    """Keep someone in line, or put them at its end, or let them go."""
-    now = clock.now()
-    if turn.is_overdue:
-        return "waited"
-    if turn.row_id is not None:
-        connection.execute(update(waiting).where(waiting.c.id == turn.row_id).values(asked_at=now))
+    def _is_overdue(self, row: Row[Any]) -> bool:
+        return row.joined_at <= self._now - LONGEST_WAIT
+
+    def turn_of(self, identity: str, network: int) -> Turn:
+        own = next((row for row in self._rows if row.worker_key == identity), None)
+        ahead = []
+        for other in self._rows:
+            if self._is_overdue(other):
+                continue
+            if other is own:
+                break
+            if other.asked_at > self._now - SILENCE_LEAVES_LINE:
+                ahead.append(other.network)
+        if own is None:
+            return Turn(identity, network, None, False, ahead)
+        return Turn(identity, network, own.id, self._is_overdue(own), ahead)
+
+    def leave(self, turn: Turn) -> None:
+        if turn.row_id is not None:
+            self._connection.execute(delete(waiting).where(waiting.c.id == turn.row_id))
+            self._rows = self._read()
+
+    def wait_or_go(self, study: Study, turn: Turn) -> Verdict:
+        """Keep someone in line, or put them at its end, or let them go."""
+        if turn.is_overdue:
+            return "waited"
+        if turn.row_id is not None:
+            self._connection.execute(update(waiting).where(waiting.c.id == turn.row_id).values(asked_at=self._now))
+        elif len(turn.networks_ahead) < seats.likely_to_come_free(self._connection, study, within=LONGEST_WAIT):
+            self._join(turn)
+        else:
+            return "no_place"
+        self._rows = self._read()
         return "wait"
-    if len(turn.networks_ahead) >= seats.likely_to_come_free(connection, turn.study, within=LONGEST_WAIT):
-        return "no_place"
-    forgotten = waiting.c.joined_at < now - REMEMBERED_FOR
-    connection.execute(delete(waiting).where(waiting.c.study_id == turn.study.id, forgotten))
-    row = {"study_id": turn.study.id, "worker_key": turn.identity, "network": turn.network}
-    connection.execute(insert(waiting).values(**row, joined_at=now, asked_at=now))
-    return "wait"
+
+    def _join(self, turn: Turn) -> None:
+        forgotten = waiting.c.joined_at < self._now - REMEMBERED_FOR
+        self._connection.execute(delete(waiting).where(waiting.c.study_id == self._study_id, forgotten))
+        row = {"study_id": self._study_id, "worker_key": turn.identity, "network": turn.network}
+        self._connection.execute(insert(waiting).values(**row, joined_at=self._now, asked_at=self._now))
