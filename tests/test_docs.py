@@ -1,5 +1,6 @@
 """The manual's commands exist and run, and its links lead somewhere."""
 
+import json
 import re
 import shlex
 import shutil
@@ -8,9 +9,12 @@ from pathlib import Path
 
 import click
 import pytest
+from pydantic import Field
 
+from docs import write_keys
 from tests.support.server import ROOT
 from webapp import create_app
+from webapp.studyfile.section import Section
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^(?:flask|laybench) (?!--app)(.*)$", re.MULTILINE)
@@ -56,6 +60,31 @@ def test_every_link_leads_to_a_file_and_heading_and_the_readme_lists_every_page(
                 headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
                 assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings], (page, anchor)
     assert [page.name for page in PAGES[1:] if f"{page.name})" not in PAGES[0].read_text("utf-8")] == []
+
+
+def test_the_page_of_keys_is_as_the_schema_gives_it():
+    assert write_keys.PAGE.read_text("utf-8") == write_keys.page(), "Run: python docs/write_keys.py"
+
+
+def test_a_key_without_a_description_is_named(monkeypatch):
+    class Spec(Section):
+        told: int = Field(description="This one has it.")
+        untold: int
+
+    monkeypatch.setattr(write_keys, "BatterySpec", Spec)
+    with pytest.raises(LookupError, match="untold of Spec has no description"):
+        write_keys.page()
+
+
+def test_the_notebook_runs_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = json.loads((ROOT / "docs/python.ipynb").read_text("utf-8"))["cells"]
+    names = {}
+    for cell in cells:
+        if cell["cell_type"] == "code":
+            exec("".join(cell["source"]), names)
+    assert Path("results/bots/report.html").exists()
+    assert names["imported"].participants["accuracy"].round(2).tolist() == [0.67, 0.83, 0.83]
 
 
 def run_page(laybench, name, **stand_ins):

@@ -8,12 +8,9 @@ from analysis.battery.features import feature_meanings
 from analysis.battery.tasks import TASKS as SCORED
 from tests.battery.studies import play, setup_of, write_battery
 from tests.support.server import ROOT
-from webapp.battery.spec import BatterySpec
 from webapp.battery.tasks import TASKS
 from webapp.paths import STATIC
 from webapp.studies.file import freeze_file
-from webapp.studyfile.shape import sections_in
-from webapp.studyfile.spec import StudySpec
 
 MANUAL = (ROOT / "docs" / "battery.md").read_text(encoding="utf-8")
 FACE = {"image": "glad.png", "answer": "glad", "others": ["cross", "shy", "tired"]}
@@ -113,14 +110,6 @@ def test_each_task_has_its_three_modules_and_every_word_that_they_ask_for(bundle
     assert set(re.findall(rf'"((?:battery|{"|".join(TASKS)})_\w+)"', scripts)) <= set(bundled.words)
 
 
-def keys_of(section):
-    for key, field in section.model_fields.items():
-        yield key
-        yield from (inner for table in sections_in(field.annotation) for inner in keys_of(table))
-
-
-def test_every_key_column_and_feature_is_in_the_manual(simulated_tables):
-    own = set(BatterySpec.model_fields) - set(StudySpec.model_fields)
-    keys = {key for task in TASKS.values() for key in keys_of(task)}
-    names = {*own, *TASKS, *keys, *simulated_tables["trials"], *simulated_tables["features"]}
+def test_every_task_column_and_feature_is_in_the_manual(simulated_tables):
+    names = {*TASKS, *simulated_tables["trials"], *simulated_tables["features"]}
     assert not [name for name in sorted(names) if f"`{name}`" not in MANUAL]

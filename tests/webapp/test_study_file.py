@@ -1,4 +1,4 @@
-"""`new` and `check`, the draw of cases, and the manual of keys."""
+"""`new` and `check`, and the draw of cases."""
 
 import re
 from collections import Counter
@@ -6,11 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.server import ROOT
 from tests.support.studies import CASES, write_study
-from webapp.judgments.spec import JudgmentSpec
 from webapp.studies.file import bundled_studies, freeze_file
-from webapp.studyfile.shape import sections_in
 
 POOL = "id,age,team,score,happened\n" + "".join(
     f"c{n},{20 + n % 50},{'Blue' if n % 4 else 'Red'},{n % 10},{int(n % 3 == 0)}\n" for n in range(400)
@@ -169,17 +166,3 @@ def test_the_authors_own_study_can_be_launched(laybench, reference_data):
     vignettes = freeze_file(Path("exports/dressel-farid/study/dressel-farid.toml")).content["race"].vignettes
     assert sum("About the charge" in text for text in vignettes) == 984
     assert any("“legal efficacy”." in text for text in vignettes)
-
-
-def keys_of(section):
-    for name, field in section.model_fields.items():
-        yield name
-        for inner in sections_in(field.annotation):
-            yield from keys_of(inner)
-
-
-def test_every_key_is_documented():
-    pages = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    cells = re.findall(r"(?m)^\| ([^|]*`.*?) \|", pages)
-    documented = {word for cell in cells for word in re.findall(r"\w+", cell)}
-    assert set(keys_of(JudgmentSpec)) - documented == set()

@@ -21,12 +21,20 @@ else:
 
 class BatterySpec(StudySpec):
     kind: str = "battery"
-    instructions: Prose
-    target: Annotated[int, Field(ge=1, le=100_000)] = 200
-    order: Annotated[list[str], Field(min_length=1)]
-    feedback_ms: Pause = 1600
-    short_form: bool = False  # allows a task to be too short for some of its features
-    tasks: Tasks
+    instructions: Prose = Field(description="What people read before the first task, in Markdown.")
+    target: Annotated[int, Field(ge=1, le=100_000)] = Field(
+        default=200, description="How many valid finishers are wanted."
+    )
+    order: Annotated[list[str], Field(min_length=1)] = Field(
+        description="The tasks to play, in order, each at most once."
+    )
+    feedback_ms: Pause = Field(
+        default=1600,
+        description="How long practice feedback stays, or half as long after a right response. It also caps "
+        "the pauses between screens.",
+    )
+    short_form: bool = Field(default=False, description="Whether a task may be too short for some of its features.")
+    tasks: Tasks = Field(description="The settings of each task. Only eyes and stroop need any.")
 
     @classmethod
     def with_defaults(cls, content: dict[str, Any], problems: Problems) -> dict[str, Any]:

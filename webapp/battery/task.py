@@ -37,9 +37,9 @@ class Task(Section):
 
     columns: ClassVar[dict[str, str]] = {}  # what the task adds to the table of trials
 
-    trials: Count
-    practice: PracticeCount
-    gap_ms: Pause = 500
+    trials: Count = Field(description="The number of scored trials.")
+    practice: PracticeCount = Field(description="The number of practice trials.")
+    gap_ms: Pause = Field(default=500, description="The pause after a trial.")
 
     @abstractmethod
     def draw(self, count: int, random: Random, *, practice: bool) -> list[Trial]:
@@ -91,8 +91,10 @@ class Task(Section):
 class SpeededTask(Task):
     """A task with one press at most, before a deadline."""
 
-    lead_ms: Pause = 400
-    deadline_ms: Deadline = 2000
+    lead_ms: Pause = Field(
+        default=400, description="The mean wait before a stimulus. It varies from half of this to 1.5 times."
+    )
+    deadline_ms: Deadline = Field(default=2000, description="How long a stimulus waits for a response.")
 
     def lead(self, random: Random) -> int:
         """The wait before a stimulus varies, so that its onset cannot be foreseen."""

@@ -19,10 +19,14 @@ Count = Annotated[int, Field(ge=1, le=MAX_BLOCK_SIZE)]
 
 class Design(Section):
     sample: Annotated[int, Field(ge=1, le=MAX_CASES)] | None = Field(
-        default=None, description="How many cases of the table the study uses."
+        default=None, description="How many cases of the table the study uses, if not all."
     )
-    block_size: Count | None = Field(default=None, description="How many cases each person gets.")
-    block_column: Line | None = Field(default=None, description="A column that gives each case's block.")
+    block_size: Count | None = Field(
+        default=None, description="How many cases each person gets, if not the whole sample."
+    )
+    block_column: Line | None = Field(
+        default=None, description="A column that gives each case's block, in place of a draw."
+    )
     stratify: Columns = Field(default=[], description="Columns whose mix in the table the sample and each block keep.")
     base_rate: Annotated[float, Field(gt=0, lt=1)] | None = Field(
         default=None, description="The share of the sample whose outcome is yes."

@@ -13,10 +13,16 @@ MAX_BUTTONS = 31  # a finer scale is a slider
 
 
 class Scale(Section):
-    step: Annotated[Percent, Field(ge=Decimal("0.1"))] = Decimal(10)
-    points: Annotated[list[Percent], Field(max_length=1001)] = []
-    labels: Annotated[list[Line], Field(max_length=1001)] = []
-    yes_from: Percent = Decimal(50)
+    step: Annotated[Percent, Field(ge=Decimal("0.1"))] = Field(
+        default=Decimal(10), description="The step of the probability scale, in percent. Over 31 points make a slider."
+    )
+    points: Annotated[list[Percent], Field(max_length=1001)] = Field(
+        default=[], description="Uneven points in place of a step, in percent."
+    )
+    labels: Annotated[list[Line], Field(max_length=1001)] = Field(default=[], description="A text for each point.")
+    yes_from: Percent = Field(
+        default=Decimal(50), description="A probability alone counts as yes from this percentage up."
+    )
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

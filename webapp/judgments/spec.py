@@ -19,12 +19,18 @@ class Lookup(Section):
 
 
 class Cases(Section):
-    table: Line = Field(description="The file of cases, relative to the study file.")
-    encoding: Line = Field(default="utf-8", description="The table's encoding.")
-    missing: list[str | int | float] = Field(default=[], description="Codes that stand for a missing value.")
-    id: Line | None = Field(default=None, description="The column that names each case.")
+    table: Line = Field(description="The file of cases, such as a CSV file or a workbook, relative to the study file.")
+    encoding: Line = Field(default="utf-8", description="The table's encoding, such as cp1252.")
+    missing: list[str | int | float] = Field(
+        default=[], description="Codes for a missing value, such as -99 or rating=9, which are read as empty cells."
+    )
+    id: Line | None = Field(
+        default=None, description="The column that names each case. Without one, the row's number does."
+    )
     group: Line | None = Field(default=None, description="The column that fairness is judged by.")
-    groups: list[Line] = Field(default=[], description="The groups to compare.")
+    groups: list[Line] = Field(
+        default=[], description="The groups to compare. Without a list, all are compared if there are at most 10."
+    )
     leave_out: dict[Line, list[str | int | float]] = Field(
         default={}, description="The values, by column, whose rows are dropped."
     )
@@ -33,7 +39,7 @@ class Cases(Section):
 
 class Analysis(Section):
     margin: Annotated[float, Field(gt=0, lt=0.5)] | None = Field(
-        default=None, description="The gap in accuracy that counts as equivalent."
+        default=None, description="The gap in accuracy that counts as equivalent, such as 0.05."
     )
 
 
@@ -66,7 +72,7 @@ class JudgmentSpec(StudySpec):
         default=[], description="Trials that check that people are reading."
     )
     conditions: Annotated[dict[Name, Condition], Field(min_length=1, max_length=layers.MAX_CONDITIONS)] = Field(
-        description="The arms of the study. Each overrides keys of [trial]."
+        description="The arms of the study. Each overrides keys of [trial]. Without any there is one, main."
     )
     # These two are kept as written. Their keys are checked in the conditions, each of which has them applied.
     factors: dict[Name, dict[Name, dict[str, Any]]] = Field(

@@ -73,7 +73,9 @@ class Trial(Section):
     advice: Literal["none", "before", "after", "on_request", "default", "delegate"] = Field(
         "none", description="Whether and how people get a score's advice."
     )
-    advice_score: Line | None = Field(None, description="Which of the scores gives the advice.")
+    advice_score: Line | None = Field(
+        None, description="Which score gives the advice, by name or column, if there are several."
+    )
     advice_source: Line | None = Field(None, description="Whose advice the pages say it is, such as a judge.")
     advice_delay: Annotated[float, Field(ge=0, le=MAX_SECONDS)] = Field(
         0, description="The seconds that people must wait for the advice."
@@ -90,7 +92,9 @@ class Trial(Section):
     target: Annotated[int, Field(ge=1, le=100_000)] = Field(
         20, description="How many valid finishers are wanted for each block."
     )
-    bonus: Bonus = Field(NoBonus(), description="The rule by which answers earn a bonus.")
+    bonus: Bonus = Field(
+        NoBonus(), description="The rule by which answers earn a bonus. Without one, there is no bonus."
+    )
 
     @property
     def stages(self) -> int:

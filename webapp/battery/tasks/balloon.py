@@ -22,7 +22,9 @@ class Balloon(Task):
     trials: Count = 24
     practice: PracticeCount = 2
     gap_ms: Pause = 1200
-    max_pumps: Annotated[int, Field(ge=4, le=128)] = 32
+    max_pumps: Annotated[int, Field(ge=4, le=128)] = Field(
+        default=32, description="Burst points are spread evenly from 1 to this."
+    )
 
     def fewest_trials(self) -> int:
         return 3  # a burst, a balloon after it, and one after a banked one

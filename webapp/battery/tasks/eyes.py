@@ -19,9 +19,9 @@ PLACES = ["1", "2", "3", "4"]
 
 
 class Face(Section):
-    image: Line
-    answer: Line
-    others: Annotated[list[Line], Field(min_length=3, max_length=3)]
+    image: Line = Field(description="The image's file name.")
+    answer: Line = Field(description="The word that fits it.")
+    others: Annotated[list[Line], Field(min_length=3, max_length=3)] = Field(description="Three other words.")
 
     @model_validator(mode="after")
     def _words_differ(self) -> Self:
@@ -33,9 +33,16 @@ class Face(Section):
 class Eyes(Task):
     trials: Count = 30
     practice: PracticeCount = 2
-    folder: Line | None = None
-    examples: Annotated[list[Face], Field(min_length=1, max_length=101)]
-    faces: Annotated[list[Face], Field(min_length=1, max_length=1000)]
+    folder: Line | None = Field(
+        default=None,
+        description="The folder of your own images, relative to the study file, in place of the bundled drawings.",
+    )
+    examples: Annotated[list[Face], Field(min_length=1, max_length=101)] = Field(
+        description="The faces for the demonstration, which takes the first, and the practice."
+    )
+    faces: Annotated[list[Face], Field(min_length=1, max_length=1000)] = Field(
+        description="The scored faces. The first of them, as many as there are trials, are shown in random order."
+    )
 
     @model_validator(mode="after")
     def _enough_faces(self) -> Self:

@@ -25,7 +25,7 @@ class GoNoGo(SpeededTask):
     trials: Count = 120
     practice: PracticeCount = 8
     deadline_ms: Deadline = 900
-    no_go_share: Annotated[float, Field(gt=0, le=0.5)] = 0.25
+    no_go_share: Annotated[float, Field(gt=0, le=0.5)] = Field(default=0.25, description="The share of eggplants.")
 
     def eggplants(self, count: int) -> int:
         return max(1, round(count * self.no_go_share))

@@ -26,11 +26,15 @@ class PointSubtraction(Task):
     trials: Count = 40
     practice: PracticeCount = 4
     gap_ms: Pause = 700
-    notice_ms: Pause = 1200
-    grow_taps: Taps = 10
-    other_taps: Taps = 5
-    raid_share: Annotated[float, Field(gt=0, le=1)] = 0.25
-    shield_rounds: Annotated[int, Field(ge=1, le=100)] = 3
+    notice_ms: Pause = Field(default=1200, description="How long news of a raid shows before the player may choose.")
+    grow_taps: Taps = Field(default=10, description="The taps that it takes to grow a coin.")
+    other_taps: Taps = Field(default=5, description="The taps that it takes to protect or punish.")
+    raid_share: Annotated[float, Field(gt=0, le=1)] = Field(
+        default=0.25, description="The share of rounds after which the rival tries to steal."
+    )
+    shield_rounds: Annotated[int, Field(ge=1, le=100)] = Field(
+        default=3, description="The rounds that protecting covers, its own included."
+    )
 
     @property
     def taps(self) -> dict[str, int]:

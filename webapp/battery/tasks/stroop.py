@@ -33,8 +33,8 @@ LEAST_CONTRAST = 3  # what WCAG 2 asks of large text
 
 
 class Colour(Section):
-    name: Word
-    ink: str
+    name: Word = Field(description="The colour's word.")
+    ink: str = Field(description="Its ink, such as #ff5a47.")
 
     @field_validator("ink")
     @classmethod
@@ -48,10 +48,12 @@ class Stroop(SpeededTask):
     trials: Count = 120
     practice: PracticeCount = 9
     deadline_ms: Deadline = 3000
-    colours: Annotated[list[Colour], Field(min_length=2, max_length=6)]
-    neutral: WordList
-    positive: WordList
-    drug: WordList
+    colours: Annotated[list[Colour], Field(min_length=2, max_length=6)] = Field(
+        description="The colours to name, of which there are at least two."
+    )
+    neutral: WordList = Field(description="The neutral words.")
+    positive: WordList = Field(description="The positive words.")
+    drug: WordList = Field(description="The drug-related words.")
 
     @model_validator(mode="after")
     def _colours_differ(self) -> Self:

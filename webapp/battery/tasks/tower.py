@@ -60,9 +60,11 @@ class Tower(Task):
     trials: Count = 12
     practice: PracticeCount = 2
     gap_ms: Pause = 1200
-    easiest: Optimum = 2
-    hardest: Optimum = 6
-    max_moves: Annotated[int, Field(ge=1, le=100)] = 20
+    easiest: Optimum = Field(default=2, description="The fewest moves that solve the first problem.")
+    hardest: Optimum = Field(default=6, description="The fewest moves that solve the last problem.")
+    max_moves: Annotated[int, Field(ge=1, le=100)] = Field(
+        default=20, description="A problem ends unsolved after this many moves."
+    )
 
     @model_validator(mode="after")
     def _can_be_solved(self) -> Self:
