@@ -9,11 +9,13 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 from pydantic import Field
 
 from docs import write_keys
 from tests.support.server import ROOT
 from webapp import create_app
+from webapp.commands import GroupedCommands
 from webapp.studyfile.section import Section
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -49,6 +51,12 @@ def test_every_command_is_documented_and_every_documented_option_exists():
         command = commands.get(tuple(words[:2])) or commands[words[0],]
         known = {name for parameter in command.params for name in (*parameter.opts, *parameter.secondary_opts)}
         assert {word for word in words if word.startswith("--")} <= known, line
+
+
+def test_help_lists_each_command_once_under_what_it_is_for():
+    shown = CliRunner().invoke(GroupedCommands(create_app=create_app, add_default_commands=False), ["--help"]).output
+    assert re.search(r"Design a study:\n  new ", shown)
+    assert sorted(re.findall(r"(?m)^  ([a-z][a-z-]*)  ", shown)) == sorted(create_app().cli.commands)
 
 
 def test_every_link_leads_to_a_file_and_heading_and_the_readme_lists_every_page():

@@ -4,11 +4,9 @@ import os
 import sys
 from pathlib import Path
 
-from flask.cli import FlaskGroup
-
 from analysis.processes import end_with_parent, exit_when_stopped, yield_the_processor
 from webapp import create_app
-from webapp.commands import write_utf8
+from webapp.commands import GroupedCommands, write_utf8
 from webapp.jobs.work import Desk, perform
 
 ABOUT = "Test whether a risk score predicts any better, or more fairly, than ordinary people."
@@ -17,7 +15,7 @@ ABOUT = "Test whether a risk score predicts any better, or more fairly, than ord
 def main() -> None:
     os.environ["PYTHONSAFEPATH"] = "1"  # so that no child process imports a user's script in place of a library
     write_utf8()
-    group = FlaskGroup(create_app=create_app, add_default_commands=False, add_version_option=False, help=ABOUT)
+    group = GroupedCommands(create_app=create_app, add_default_commands=False, add_version_option=False, help=ABOUT)
     group.main(windows_expand_args=False)  # or a pattern of columns, such as "r*", would become names of files
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 from flask import Flask
-from flask.cli import with_appcontext
+from flask.cli import FlaskGroup, with_appcontext
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from analysis.errors import InputError, is_full_disk, options_spelt
@@ -18,34 +18,40 @@ from analysis.processes import exit_when_stopped
 from webapp.commands.options import as_flag
 from webapp.database import UNAVAILABLE
 
-# Modules of this package, each with a list named `commands`.
-MODULES = [
-    "drafting",
-    "designing",
-    "power",
-    "running",
-    "watching",
-    "restarting",
-    "paying",
-    "backup",
-    "exporting",
-    "language_model",
-    "results",
-    "imports",
-    "replicate",
-    "model",
-    "effect",
-]
+# Modules of this package, each with a list named `commands`, under their headings in `laybench --help`.
+MODULES = {
+    "Design a study": ["drafting", "designing", "power"],
+    "Run it": ["running", "watching", "restarting", "language_model"],
+    "Recruit and pay": ["paying"],
+    "Get results": ["exporting", "imports", "results", "replicate"],
+    "Build and test risk scores": ["model", "effect"],
+    "Keep the data safe": ["backup"],
+}
+
+
+class GroupedCommands(FlaskGroup):
+    """Lists the commands by what the reader wants to do."""
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in _commands().items():
+            rows = [(f"{command.name:<12}", command.get_short_help_str(limit=200)) for command in commands]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 def register(app: Flask) -> None:
-    for command in _commands():
-        app.cli.add_command(command)
+    for commands in _commands().values():
+        for command in commands:
+            app.cli.add_command(command)
 
 
 @cache
-def _commands() -> list[click.Command]:
-    return [_prepare(command) for name in MODULES for command in import_module(f"{__name__}.{name}").commands]
+def _commands() -> dict[str, list[click.Command]]:
+    return {heading: _load(modules) for heading, modules in MODULES.items()}
+
+
+def _load(modules: list[str]) -> list[click.Command]:
+    return [_prepare(command) for name in modules for command in import_module(f"{__name__}.{name}").commands]
 
 
 def _prepare(command: click.Command) -> click.Command:
