@@ -44,6 +44,8 @@ TYPES = {
     "array": "list",
     "object": "table",
 }
+FILLED_IN = {(StudySpec, "name"), (JudgmentSpec, "conditions")}  # the schema requires these, but a file may omit them
+NO_REAL_LIMIT = 10**12
 Table = type[BaseModel]
 
 
@@ -100,9 +102,9 @@ def _rows(table: Table, prefix: str = "", without: Collection[str] = ()) -> list
 
 def _alternatives(tables: list[Table], prefix: str, tag: str) -> list[str]:
     """The keys of tables between which one key chooses, as `rule` does for a bonus."""
-    rows = []
-    for table in tables:
-        choice = get_args(table.model_fields[tag].annotation)[0]
+    choices = {get_args(table.model_fields[tag].annotation)[0]: table for table in tables}
+    rows = [f"| `{prefix}{tag}` | {_takes({'enum': choices})} | | It decides which of the keys below apply. |"]
+    for choice, table in choices.items():
         keys = [key for key in table.model_fields if key != tag]
         rows += [_row(table, key, prefix + key, f' with `{tag} = "{choice}"`') for key in keys]
     return rows
@@ -110,7 +112,7 @@ def _alternatives(tables: list[Table], prefix: str, tag: str) -> list[str]:
 
 def _row(table: Table, key: str, path: str, when: str = "") -> str:
     schema = table.model_json_schema()["properties"][key]
-    return f"| `{path}`{when} | {_takes(schema)} | {_default(table.model_fields[key])} | {_meaning(table, key)} |"
+    return f"| `{path}`{when} | {_takes(schema)} | {_default(table, key)} | {_meaning(table, key)} |"
 
 
 def _meaning(table: Table, key: str) -> str:
@@ -122,7 +124,10 @@ def _meaning(table: Table, key: str) -> str:
     raise LookupError(f"The key {key} of {table.__name__} has no description. Give it one with Field(description=...).")
 
 
-def _default(field: FieldInfo) -> str:
+def _default(table: Table, key: str) -> str:
+    field = table.model_fields[key]
+    if (table, key) in FILLED_IN:
+        return ""
     if field.is_required():
         return "required"
     value = field.get_default(call_default_factory=True)
@@ -136,8 +141,9 @@ def _default(field: FieldInfo) -> str:
 def _takes(schema: dict[str, Any]) -> str:
     if "anyOf" in schema:
         options = [each for each in schema["anyOf"] if each.get("type") != "null"]
-        if options[0].get("type") == "number":  # a decimal's schema also allows the number as a text
-            options = options[:1]
+        numbers = [each for each in options if each.get("type") == "number"]
+        if numbers and "maxLength" not in options[0]:  # beside a number stands only its whole or its written form
+            options = numbers
         return ", or ".join(dict.fromkeys(map(_takes, options)))
     if "enum" in schema:
         return ", ".join(f'`"{option}"`' for option in schema["enum"])
@@ -147,16 +153,17 @@ def _takes(schema: dict[str, Any]) -> str:
 
 
 def _limits(schema: dict[str, Any]) -> str:
-    words = {
-        "minimum": "from",
-        "exclusiveMinimum": "above",
-        "maximum": "up to",
-        "exclusiveMaximum": "below",
-        "maxItems": "of up to",
-        "maxProperties": "of up to",
-    }
-    limits = [f" {word} {schema[name]:,.15g}" for name, word in words.items() if name in schema]
-    return "".join(limits)
+    lower = _limit(schema, {"exclusiveMinimum": "above", "minimum": "from"})
+    upper = _limit(schema, {"exclusiveMaximum": "below", "maximum": "up to"})
+    size = _limit(schema, {"maxItems": "at most", "maxProperties": "at most"})
+    return "".join(f", {limit}" for limit in (lower, upper, size) if limit)
+
+
+def _limit(schema: dict[str, Any], words: dict[str, str]) -> str:
+    for name, word in words.items():
+        if name in schema and abs(schema[name]) < NO_REAL_LIMIT:
+            return f"{word} {schema[name]:,.15g}"
+    return ""
 
 
 if __name__ == "__main__":

@@ -127,6 +127,15 @@ def test_a_page_runs_from_a_fresh_checkout(laybench, name, expected):
     assert expected in run_page(laybench, name)
 
 
+@pytest.mark.parametrize("name", ["study-file.md", "battery.md"])
+def test_a_whole_study_file_in_the_manual_passes_check(laybench, name):
+    Path("stimuli").symlink_to(ROOT / "stimuli")
+    examples = re.findall(r"(?s)```toml\n(.*?)```", (ROOT / "docs" / name).read_text("utf-8"))
+    [whole] = [example for example in examples if "consent = " in example]
+    Path("example.toml").write_text(whole, encoding="utf-8")
+    assert "example" in laybench("check", "example.toml")
+
+
 def test_the_pages_on_published_data_run(laybench, reference_data):
     files = {"PATH": reference_data / "dressel-farid", "answers.csv": reference_data / "lin-2020/answers.csv"}
     files["predictions.csv"] = reference_data / "fogliato-2021/predictions.csv"

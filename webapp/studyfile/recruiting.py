@@ -24,12 +24,23 @@ Address = Annotated[str, Field(max_length=2000), AfterValidator(_address)]
 
 
 class LinkSettings(Section):
-    id_parameter: Name = "id"
-    completion_url: Address | None = None
-    completion_code: Line | None = None
-    screened_out_url: Address | None = None
-    return_url: Address | None = None
-    fee_percent: Percent = Decimal(0)
+    id_parameter: Name = Field(
+        default="id",
+        description="The link's parameter that holds the participant's id. The parameter id works as well.",
+    )
+    completion_url: Address | None = Field(
+        default=None, description="Where a finisher goes. In each address, {id} stands for the participant's id."
+    )
+    completion_code: Line | None = Field(
+        default=None, description="The code that a finisher is shown. With no code and no address, the study makes one."
+    )
+    screened_out_url: Address | None = Field(
+        default=None, description="Where someone goes who failed the comprehension check, if not to return_url."
+    )
+    return_url: Address | None = Field(default=None, description="Where anyone else goes who will not finish.")
+    fee_percent: Percent = Field(
+        default=Decimal(0), description="The recruiter's fee, which counts against the budget."
+    )
 
     @model_validator(mode="after")
     def _keep_apart(self) -> Self:
@@ -60,10 +71,12 @@ class ProlificSettings(Section):
 
 
 class MTurkSettings(Section):
-    enabled: bool | None = None  # only false shuts the link
+    enabled: bool | None = Field(default=None, description="With false, the link takes no newcomers.")
 
 
 class Recruiting(Section):
-    link: LinkSettings = LinkSettings()
-    prolific: ProlificSettings = ProlificSettings()
-    mturk: MTurkSettings = MTurkSettings()
+    link: LinkSettings = Field(
+        default=LinkSettings(), description="Settings for CloudResearch Connect, SONA or your own list."
+    )
+    prolific: ProlificSettings = Field(default=ProlificSettings(), description="Settings for Prolific.")
+    mturk: MTurkSettings = Field(default=MTurkSettings(), description="Settings for Mechanical Turk.")

@@ -26,31 +26,48 @@ class Pay(Section):
 
 
 class Review(Section):
-    fast_seconds: Annotated[float, Field(ge=0)] = 1.0
-    away_seconds: Annotated[float, Field(gt=0)] = 120.0
-    honest_accuracy: Annotated[float, Field(gt=0, le=1)] | None = None
-    exclude: list[Flag] = []
+    fast_seconds: Annotated[float, Field(ge=0)] = Field(
+        default=1.0, description="A median answer time below this many seconds is flagged."
+    )
+    away_seconds: Annotated[float, Field(gt=0)] = Field(
+        default=120.0, description="More than this many seconds in another tab is flagged."
+    )
+    honest_accuracy: Annotated[float, Field(gt=0, le=1)] | None = Field(
+        default=None, description="The accuracy of the best honest work. A result far above it is flagged."
+    )
+    exclude: list[Flag] = Field(default=[], description="The flags that exclude a person from the analysis.")
 
 
 class StudySpec(Section):
     defaults_under: ClassVar[dict[str, str]] = {}  # the heading that holds a key's defaults
 
-    name: Name
-    kind: str = "judgments"
+    name: Name = Field(description="The name in links and commands, if not the name of the file.")
+    kind: str = Field(default="judgments", description='The kind of study: "judgments" or "battery".')
     title: Line = Field(description="What participants see at the top of each page.")
     language: Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Za-z0-9]{2,8})*$")] = Field(
-        default="en", description="Its tag, such as de or pt-BR."
+        default="en", description="The language's tag, such as de or pt-BR."
     )
     minutes: Annotated[int, Field(ge=1, le=600)] = Field(description="The time that people are told to expect.")
     consent: Prose = Field(description="What people agree to, in Markdown. The terms of pay are added below it.")
     debrief: Prose = Field(default="", description="What people read at the end, in Markdown.")
-    pay: Pay = Pay()
-    recruiters: Recruiting = Recruiting()
-    review: Review = Review()
-    exclude_workers_of: Annotated[list[Name], Field(max_length=100)] = []
-    survey: Annotated[list[SurveyQuestion], Field(max_length=100)] = []
-    comprehension: Annotated[list[Check], Field(max_length=20)] = []
-    words: dict[str, Annotated[str, Field(max_length=2000)]] = {}
+    pay: Pay = Field(default=Pay(), description="The base pay and the budget.")
+    recruiters: Recruiting = Field(
+        default=Recruiting(),
+        description="Settings for recruiters. They may change while a study runs, and are never exported.",
+    )
+    review: Review = Field(default=Review(), description="When a participant is flagged, and which flags exclude.")
+    exclude_workers_of: Annotated[list[Name], Field(max_length=100)] = Field(
+        default=[], description="Studies in this database whose workers, from the same recruiter, may not take part."
+    )
+    survey: Annotated[list[SurveyQuestion], Field(max_length=100)] = Field(
+        default=[], description="Questions that each person is asked once."
+    )
+    comprehension: Annotated[list[Check], Field(max_length=20)] = Field(
+        default=[], description="Questions on the instructions, which people must get right to go on."
+    )
+    words: dict[str, Annotated[str, Field(max_length=2000)]] = Field(
+        default={}, description="Built-in words, buttons and messages to replace or translate."
+    )
 
     @classmethod
     def with_defaults(cls, content: dict[str, Any], problems: Problems) -> dict[str, Any]:
