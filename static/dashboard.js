@@ -1,6 +1,7 @@
 // Keep the parts marked data-live up to date, and say so when they are not. Every page also works without this.
 const PAUSE_MS = 3000;
 const JOB_PAUSE_MS = 700;
+const DOUBLE_CLICK_MS = 700;
 const MAX_PAUSE_MS = 30000;
 const TIMEOUT_MS = 10000;
 const REST = 30; // wait this many times as long as a refresh took, so that a large study costs the server little
@@ -64,5 +65,18 @@ for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy
     setTimeout(() => (button.textContent = "Copy"), 2000);
   });
 }
+
+for (const button of history.length > 1 ? document.querySelectorAll("[data-back]") : []) {
+  button.hidden = false;
+  button.addEventListener("click", () => history.back());
+}
+
+// The server does a repeated request once. Dropping a double click's second half lets the first one's answer be seen.
+let submitted = { form: null, at: 0 };
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || event.target.method !== "post") return;
+  if (submitted.form === event.target && event.timeStamp - submitted.at < DOUBLE_CLICK_MS) event.preventDefault();
+  else submitted = { form: event.target, at: event.timeStamp };
+});
 
 if (liveParts(document).length) stayLive();

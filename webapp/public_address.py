@@ -53,8 +53,8 @@ def address_problem(url: str) -> str | None:
     if reply.is_server_error:
         return f"{url} answered with the error {reply.status_code}. Check the server's log."
     return (
-        f"{url} does not serve this database. Run the command with the server's own DATABASE_URL, "
-        "or in its folder, and check that the server runs this version of Laybench."
+        f"{url} does not serve this database. Check that it leads to a server with this version of Laybench, "
+        "and that any command is run with that server's own DATABASE_URL, or in its folder."
     )
 
 

@@ -37,7 +37,7 @@ class Researcher:
         return " ".join(unescape(re.sub(r"<[^>]*>", " ", self.page(path, **query))).split())
 
     def listed(self, **query):
-        return [int(number) for number in re.findall(r'"row">p(\d+)', self.page("/participants", **query))]
+        return [int(number) for number in re.findall(r'">p(\d+)</a>', self.page("/participants", **query))]
 
     def post(self, path, **fields):
         csrf = csrf_in(self.client.get("/dashboard/studies").text)

@@ -32,19 +32,8 @@ def relink(study: Study, recruiter: Recruiter, *, attach: str | None, detach: st
 
 
 def _show_cost(plan: RecruitPlan) -> None:
-    order = plan.order
-    money = plan.comparison.study.frozen.money
-    lines = [
-        f"{plan.places:,} places, with fees of {(plan.comparison.fee * 100).normalize():f}%:",
-        f"  Expected cost    {money(plan.expected_cost):>12}",
-        f"  Worst-case cost  {money(plan.worst_cost):>12}  if everyone earns the top bonus",
-        f"  Committed so far {money(order.committed):>12}  at worst",
-        f"  Budget           {'none set' if order.budget is None else money(order.budget):>12}",
-    ]
-    if plan.funds:
-        lines.append(f"  In the account   {money(plan.funds.cents):>12}")
-    replacements = order.replacements(plan.places)
-    if replacements:
-        cost = money(round(replacements * order.expected_each))
-        lines.append(f"If {order.excluded_share:.0%} are excluded, expect to add {replacements:,} more, for {cost}.")
-    click.echo("\n".join(lines))
+    click.echo(f"{plan.cost_heading}:")
+    for cost in plan.costs():
+        click.echo(f"  {cost.label:17}{cost.amount:>12}  {cost.note}".rstrip())
+    if plan.outlook():
+        click.echo(plan.outlook())

@@ -4,10 +4,31 @@ import os
 
 from flask import Flask
 
-from webapp.dashboard import access, job_views, login, views
+from webapp.dashboard import (
+    access,
+    erase_views,
+    job_views,
+    login,
+    pay_views,
+    people_views,
+    recruit_views,
+    result_views,
+    server_views,
+    views,
+)
 
 
 def register(app: Flask) -> None:
     app.config.setdefault(access.SECRET, os.environ.get(access.SECRET, ""))
-    for module in (login, views, job_views):
+    for module in (
+        login,
+        views,
+        job_views,
+        recruit_views,
+        people_views,
+        pay_views,
+        erase_views,
+        result_views,
+        server_views,
+    ):
         app.register_blueprint(module.bp)

@@ -1,15 +1,17 @@
 """What every page behind the login shares: the guard, the navigation, and pages for mistakes."""
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from flask import Blueprint, abort, render_template, url_for
+from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from analysis.errors import InputError
 from webapp.dashboard import access, login, wording
 from webapp.database import read
+from webapp.hosting import public_url
 from webapp.studies.store import Study, choose_study, study_names
 
 
@@ -21,7 +23,10 @@ class Tab(NamedTuple):
 
 TABS = [
     Tab("Overview", "dashboard.study"),
-    Tab("Participants", "dashboard.people"),
+    Tab("Recruit", "recruit.page"),
+    Tab("Participants", "people.search"),
+    Tab("Pay", "pay.page"),
+    Tab("Results", "results.page"),
 ]
 
 
@@ -29,6 +34,7 @@ def area(name: str) -> Blueprint:
     """A blueprint for pages that need the login."""
     blueprint = Blueprint(name, __name__, url_prefix=login.PREFIX)
     blueprint.before_request(login.guard)
+    blueprint.before_request(_refuse_null_characters)
     blueprint.context_processor(_shared)
     blueprint.register_error_handler(InputError, _refused)
     blueprint.register_error_handler(404, _not_found)
@@ -47,8 +53,26 @@ def read_study(name: str) -> Study:
         return launched_study(connection, name)
 
 
+def address_in_use() -> str:
+    """Where participants are sent: PUBLIC_URL, or else the address at which the dashboard was opened."""
+    return public_url() or request.url_root.rstrip("/")
+
+
+def ask(question: str, paragraphs: Sequence[str], *, button: str, shown: str, back: str) -> str:
+    """A page that sends the same form again, with `shown` to say what was confirmed."""
+    fields = [(name, value) for name, value in request.form.items() if name not in ("csrf", "shown")]
+    values = {"question": question, "paragraphs": paragraphs, "button": button, "back": back}
+    return render_template("dashboard/confirm.html", fields=[*fields, ("shown", shown)], **values)
+
+
 def _shared() -> dict[str, object]:
     return {"csrf": login.csrf_token(), "wording": wording, "signed_in": True, "tabs_of": _tabs_of, "when": _when}
+
+
+def _refuse_null_characters() -> None:
+    """PostgreSQL can neither store nor compare them."""
+    if any("\x00" in text for text in (request.path, *request.values.values())):
+        raise InputError("The text holds a null character. Type it again.")
 
 
 def _tabs_of(name: str) -> dict[str, str | None]:

@@ -2,6 +2,8 @@
 
 import mimetypes
 import re
+from collections.abc import Callable
+from typing import Any
 
 from flask import Response, abort, redirect, render_template, stream_with_context, url_for
 from flask.typing import ResponseReturnValue
@@ -11,6 +13,7 @@ from webapp.dashboard.frame import area
 from webapp.database import read
 from webapp.jobs import store
 from webapp.jobs.store import Job
+from webapp.jobs.work import kind_of
 
 # A report quotes uploaded text. It is shown as if from no site at all, with no script and nothing from outside itself.
 DOCUMENT_POLICY = (
@@ -28,6 +31,16 @@ def to_job(job_id: str) -> ResponseReturnValue:
 def job_or_404(connection: Connection, job_id: str) -> Job:
     job = store.find(connection, job_id) if re.fullmatch("[0-9a-f]+", job_id) else None
     if job is None:
+        abort(404)
+    return job
+
+
+def job_shown(connection: Connection, function: Callable[..., Any], study: str, job_id: str | None) -> Job | None:
+    """The job of this kind that has this id, or else the newest. So two tabs each follow their own."""
+    if job_id is None:
+        return store.latest(connection, function, study)
+    job = job_or_404(connection, job_id)
+    if job.kind != kind_of(function) or job.study != study:
         abort(404)
     return job
 

@@ -1,6 +1,7 @@
 """The door: the login page, the cookie, and the guard in front of every other page."""
 
 import hmac
+import re
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -11,6 +12,7 @@ from webapp.dashboard import access
 
 PREFIX = "/dashboard"
 COOKIE = "laybench_dashboard"  # a session's token, or before login a random value that only the form's token rests on
+_PAGE = re.compile(rf"{PREFIX}(/[\w-][\w.-]*)+(\?[!-~]{{0,2000}})?", re.ASCII)
 
 View = TypeVar("View", bound=Callable[..., ResponseReturnValue])
 
@@ -33,7 +35,8 @@ def way_in(base_url: str) -> str:
 def guard() -> ResponseReturnValue | None:
     """Let through only someone who is signed in, and only forms that came from their own pages."""
     if not access.is_signed_in(_cookie()):
-        return redirect(url_for("login.form"), 303)
+        asked_for = request.full_path.removesuffix("?") if request.method == "GET" else None
+        return redirect(url_for("login.form", next=asked_for if _is_page(asked_for) else None), 303)
     view = current_app.view_functions[request.endpoint or ""]
     if hasattr(view, "max_bytes"):
         request.max_content_length = view.max_bytes
@@ -74,7 +77,7 @@ def form() -> ResponseReturnValue:
         if token:
             return _welcome(token)
     if access.is_signed_in(_cookie()):
-        return redirect(url_for("dashboard.home"), 303)
+        return redirect(_destination(), 303)
     return _form("That link has been used, or has expired.", 403) if code else _form()
 
 
@@ -94,6 +97,16 @@ def leave() -> ResponseReturnValue:
     return redirect(url_for("login.form"), 303)
 
 
+def _is_page(address: str | None) -> bool:
+    """Whether an address is of one of the dashboard's own pages, and so may be returned to after signing in."""
+    return bool(address and _PAGE.fullmatch(address))
+
+
+def _destination() -> str:
+    asked_for = request.args.get("next", "")
+    return asked_for if _is_page(asked_for) else url_for("dashboard.home")
+
+
 def _cookie() -> str:
     return request.cookies.get(COOKIE, "")
 
@@ -111,7 +124,7 @@ def _form(problem: str = "", status: int = 200) -> Response:
 
 
 def _welcome(token: str) -> Response:
-    return _with_cookie(make_response(redirect(url_for("dashboard.home"), 303)), token)
+    return _with_cookie(make_response(redirect(_destination(), 303)), token)
 
 
 def _with_cookie(response: Response, value: str) -> Response:

@@ -10,7 +10,7 @@ from webapp.dashboard.funnel import Funnel, funnels
 from webapp.participants.entry import entry_links
 from webapp.participants.seats import CellCount, cell_counts
 from webapp.pay.steering import warnings
-from webapp.pay.totals import totals
+from webapp.pay.totals import Totals, totals
 from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study
 
@@ -54,6 +54,11 @@ class Money:
     budget_cents: int | None
     left_cents: int | None
 
+    @classmethod
+    def of(cls, study: Study, sums: Totals) -> "Money":
+        currency = study.frozen.spec.pay.currency
+        return cls(currency, sums.owed, sums.paying, sums.unknown, sums.paid, sums.fees, sums.budget, sums.left)
+
 
 @dataclass(frozen=True)
 class Overview:
@@ -92,13 +97,7 @@ def overview(connection: Connection, study: Study, base_url: str) -> Overview:
             Condition(name, Seats.of(own), [Cell(c.block, c.target, c.valid, c.seated) for c in own], each[name])
             for name, own in cells.items()
         ],
-        money=_money(connection, study),
+        money=Money.of(study, totals(connection, study)),
         links=entry_links(study, base_url),
         link_labels={name: recruiter.label(study) for name, recruiter in RECRUITERS.items()},
     )
-
-
-def _money(connection: Connection, study: Study) -> Money:
-    sums = totals(connection, study)
-    currency = study.frozen.spec.pay.currency
-    return Money(currency, sums.owed, sums.paying, sums.unknown, sums.paid, sums.fees, sums.budget, sums.left)

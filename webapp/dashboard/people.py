@@ -1,6 +1,7 @@
 """Search a study's participants. Tokens are never read, and test runs never listed."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Annotated, Any
@@ -51,14 +52,21 @@ def find_people(connection: Connection, study_id: int, search: Search) -> Found:
     page = min(search.page, pages)
     newest_first = participants.c.id.desc()
     ids = connection.scalars(matching.order_by(newest_first).limit(PAGE_SIZE).offset((page - 1) * PAGE_SIZE)).all()
+    return Found(details_of(connection, ids), total, page, pages)
+
+
+def details_of(connection: Connection, ids: Sequence[int]) -> list[Any]:
     rows = connection.execute(
-        select(*participants.c[*_SHOWN, "started_at", "finished_at"], *workers.c["worker_id", "submission_id"])
+        select(
+            *participants.c[*_SHOWN, "started_at", "last_seen_at", "finished_at"],
+            *workers.c["worker_id", "submission_id"],
+        )
         .add_columns(standing(), EARNED.label("earned"), payment_state().label("payment"))
         .outerjoin_from(participants, workers)
         .where(participants.c.id.in_(ids))
-        .order_by(newest_first)
+        .order_by(participants.c.id.desc())
     )
-    return Found(list(rows), total, page, pages)
+    return list(rows)
 
 
 def _filters(search: Search) -> list[ColumnElement[bool]]:
@@ -87,3 +95,10 @@ def _is_named_by(text: str) -> ColumnElement[bool]:
     if code:
         ways.append(participants.c.id == int(code[1]))
     return or_(*ways)
+
+
+def exclusions_in(connection: Connection, study_id: int) -> list[str]:
+    """The reasons for which any of the study's finishers is excluded."""
+    person = participants.c
+    excluded = real_participants(study_id), person.status == "finished", person.exclusion.is_not(None)
+    return list(connection.scalars(select(person.exclusion).where(*excluded).distinct().order_by(person.exclusion)))

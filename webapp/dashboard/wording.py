@@ -7,11 +7,15 @@ from webapp.dashboard.funnel import Funnel
 from webapp.dashboard.overview import Money, Overview, Seats
 from webapp.dashboard.standing import STANDINGS
 from webapp.money import show_money
+from webapp.participants.excluding import BY_RESEARCHER
 from webapp.participants.flags import MEANINGS
+from webapp.pay.totals import Totals
+from webapp.studies.store import Study
 
 NOTHING = "–"
 PAYMENTS = {"paying": "Being paid", "unknown": "Outcome unknown", "issued": "Issued on a sheet"}
 EXCLUSIONS = {
+    BY_RESEARCHER: "By the researcher",
     "failed_catch": "Failed a catch trial",
     "replayed": "May have seen trials twice, after a restore",
     **{f"flagged_{flag}": text for flag, text in MEANINGS.items()},
@@ -51,6 +55,10 @@ def exclusion(reason: str) -> str:
 
 def payment(state: str | None) -> str:
     return PAYMENTS.get(state, state.capitalize()) if state else ""
+
+
+def money_of(study: Study, sums: Totals) -> list[tuple[str, str]]:
+    return money_rows(Money.of(study, sums))
 
 
 def money_rows(money: Money) -> list[tuple[str, str]]:

@@ -14,6 +14,7 @@ from webapp import clock
 from webapp.database import stream
 from webapp.database.tables import participants, survey_answers, workers
 from webapp.export.design import arm_cells, arm_meanings
+from webapp.participants.excluding import recorded_reasons
 from webapp.participants.flags import MEANINGS
 from webapp.participants.pilot import reason_left_out
 from webapp.participants.records import SELECT_PARTICIPANTS, Participant, code, real_participants
@@ -39,10 +40,16 @@ def participants_table(
     """Everyone, or else only the people of one `pilot`, with the exclusions that it gives them."""
     spec = study.frozen.spec
     replies = {f"survey_{name}": meaning for name, meaning in spec.reply_meanings().items()}
-    return DataTable("participants", COLUMNS | replies | arm_meanings(spec), _rows(connection, study, pilot))
+    columns = COLUMNS | replies | arm_meanings(spec)
+    reasons = recorded_reasons(connection, study.id)
+    if reasons:
+        columns["exclusion_reason"] = "The reason that the researcher recorded on excluding this participant."
+    return DataTable("participants", columns, _rows(connection, study, pilot, reasons))
 
 
-def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] | None) -> Iterator[tuple[object, ...]]:
+def _rows(
+    connection: Connection, study: Study, pilot: Mapping[int, str | None] | None, reasons: Mapping[int, str]
+) -> Iterator[tuple[object, ...]]:
     spec = study.frozen.spec
     replies = list(spec.reply_meanings())
     query = (
@@ -59,6 +66,7 @@ def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] 
         if pilot is not None:
             exclusion = "withdrawn" if person.status == "withdrawn" else pilot[person.id]
         survey = {row.question: row.value for row in rows}
+        reason = [reasons.get(person.id)] if reasons else []
         yield (
             code(person.id),
             person.condition,
@@ -76,6 +84,7 @@ def _rows(connection: Connection, study: Study, pilot: Mapping[int, str | None] 
             person.bonus_cents,
             *map(survey.get, replies),
             *arm_cells(spec, person),
+            *reason,
         )
 
 

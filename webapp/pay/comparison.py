@@ -15,6 +15,7 @@ from webapp.participants import records
 from webapp.participants.entry import worker_key
 from webapp.participants.records import Participant
 from webapp.pay import ledger
+from webapp.pay.remedies import remedy
 from webapp.pay.totals import IS_STRANGER
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.listings import known_listings, leads_here, remember, remember_fee
@@ -149,17 +150,20 @@ def compare(study: Study, recruiter: str, service: Service) -> Comparison:
     for listing_id in known:
         listing = service.listing(listing_id)
         if listing is None:
+            command = f"run: laybench recruit {study.name} --detach {listing_id}"
+            detach = remedy(command=command, page="detach it, on the Recruit page.")
             raise InputError(
                 f"{recruiter.title()} shows no study {listing_id} to this API token. Check that the token is of the "
-                f"right account. If you deleted that draft, run: laybench recruit {study.name} --detach {listing_id}"
+                f"right account. If you deleted that draft, {detach}"
             )
         result.add(listing)
     for person in track([p for p in people if p.submission_id not in result.submissions], "Looking up submissions"):
         _look_up(result, person)
     if people and not result.listings:
+        attach = remedy(command=f"laybench recruit {study.name} --attach ID", page="attach it on the Recruit page.")
         raise InputError(
             f"No study that this API token sees on {recruiter.title()} is known to lead here. Check that the token is "
-            f"of the right account, or name the study: laybench recruit {study.name} --attach ID"
+            f"of the right account, or name the study: {attach}"
         )
     if result.listings:  # a study that does not use this recruiter must not depend on its API
         result.quoted_fee = service.fee()

@@ -11,6 +11,7 @@ from webapp.database import read
 from webapp.database.tables import participants, workers
 from webapp.participants.records import real_participants
 from webapp.pay import ledger
+from webapp.pay.remedies import remedy
 from webapp.pay.totals import IS_STRANGER
 from webapp.public_address import address_problem
 from webapp.recruiters.listings import known_listings, of_study, remember
@@ -45,10 +46,11 @@ def refuse_second_listing(study: Study, recruiter: str, service: Service, link: 
         known = known_listings(connection, study.id, recruiter)
     for other in service.live_listings():
         if other.id not in known and _without_query(other.url) == _without_query(link):
+            command = f"laybench recruit {study.name} --attach {other.id}"
+            attach = remedy(command=command, page="attach it on the Recruit page.")
             raise InputError(
                 f"{recruiter.title()} has a study with this link already, {other.id} ({other.status}), so no second "
-                f"one was published. Stop it there, or count it as this study's: "
-                f"laybench recruit {study.name} --attach {other.id}"
+                f"one was published. Stop it there, or count it as this study's: {attach}"
             )
 
 

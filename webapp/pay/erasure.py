@@ -14,6 +14,7 @@ from webapp.participants.entry import worker_key
 from webapp.participants.withdrawal import withdraw
 from webapp.pay import ledger
 from webapp.pay.comparison import RETURNED
+from webapp.pay.remedies import pay_run, remedy
 from webapp.pay.totals import totals
 from webapp.recruiters import RECRUITERS
 from webapp.studies.store import Study, study_by_id
@@ -47,7 +48,7 @@ def count_erasable(connection: Connection, study: Study) -> int:
     if money.unsettled:
         raise InputError(
             f"{study.name} has {study.frozen.money(money.unsettled)} that is owed, being paid or of unknown outcome, "
-            f"and nobody can be paid without their id. Settle it with `laybench pay {study.name}` first."
+            f"and nobody can be paid without their id. Settle it with {pay_run(study.name)} first."
         )
     _refuse_to_strand(connection, study)
     named = workers.c.study_id == study.id, workers.c.worker_id.is_not(None)
@@ -74,9 +75,10 @@ def _refuse_to_strand(connection: Connection, study: Study) -> None:
     last_seen = connection.scalars(select(participants.c.last_seen_at).where(*_unfinished(study), has_not_returned))
     hours_silent = [(clock.now() - moment) / (60 * clock.MINUTE) for moment in last_seen]
     if hours_silent and study_by_id(connection, study.id).state != "closed":
+        close = remedy(command=f"run: laybench close {study.name}", page="close it, on its overview.")
         raise InputError(
             f"{study.name} is not closed, and {len(hours_silent):,} who are unfinished may still be working on it. "
-            f"They could not be paid without their ids. First run: laybench close {study.name}"
+            f"They could not be paid without their ids. First {close}"
         )
     recent = [hours for hours in hours_silent if hours < HOURS_TO_COME_BACK]
     if recent:

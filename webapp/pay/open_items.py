@@ -1,8 +1,11 @@
 """The money that waits for the researcher's word."""
 
+from functools import partial
+
 from sqlalchemy import Connection
 
 from webapp.pay import ledger
+from webapp.pay.remedies import remedy, resolving_as
 from webapp.pay.resolving import SINCE_BACKUP
 from webapp.pay.restoring import owed_in_backup, owed_since_backup
 from webapp.pay.tables import HELD, PAYING, UNKNOWN
@@ -13,7 +16,8 @@ def open_items(connection: Connection, study: Study) -> dict[str, list[str]]:
     """A line for each person, under a heading that says what to do. A heading may have no lines."""
     accounts = ledger.accounts(connection, study.id)
     money = study.frozen.money
-    command = f"laybench pay {study.name} --resolve"
+    resolve = partial(resolving_as, study.name)
+    or_as = remedy(command="--as", page="as")
     in_doubt: dict[str, list[str]] = {PAYING: [], UNKNOWN: [], HELD: []}
     for account in accounts:
         for entry in account.open_entries:
@@ -27,15 +31,15 @@ def open_items(connection: Connection, study: Study) -> dict[str, list[str]]:
     nameless = [f"{a.code}  {money(a.balance)}" for a in accounts if a.worker_id is None and a.balance > 0]
     since_heading = (
         "Earned since the restored backup, and perhaps paid on a sheet that it does not know.\n"
-        f"If you paid no batch between the backup and the restore: {command} restored --as unpaid\n"
-        f"Otherwise, for each who is on such a batch: {command} CODE --as paid\n"
-        f"and then for the rest: {command} {SINCE_BACKUP} --as unpaid"
+        f"If you paid no batch between the backup and the restore: {resolve('restored', 'unpaid')}\n"
+        f"Otherwise, for each who is on such a batch: {resolve('CODE', 'paid')}\n"
+        f"and then for the rest: {resolve(SINCE_BACKUP, 'unpaid')}"
     )
     return {
-        f"Owed in the restored backup. If paid since: {command} restored --as paid. If not: --as unpaid": restored,
+        f"Owed in the restored backup. If paid since: {resolve('restored', 'paid')}. If not: {or_as} unpaid": restored,
         since_heading: since,
         "Being paid by another run, or by one that has just crashed": in_doubt[PAYING],
-        f"Unknown. If they never show at the recruiter: {command} unknown --as unpaid": in_doubt[UNKNOWN],
-        f"Held. If these bonuses were ours: {command} held --as paid. If not: --as unpaid": in_doubt[HELD],
-        f"Owed, but their ids are erased: {command} CODE --as paid, or --as waived": nameless,
+        f"Unknown. If they never show at the recruiter: {resolve('unknown', 'unpaid')}": in_doubt[UNKNOWN],
+        f"Held. If these bonuses were ours: {resolve('held', 'paid')}. If not: {or_as} unpaid": in_doubt[HELD],
+        f"Owed, but their ids are erased: {resolve('CODE', 'paid')}, or {or_as} waived": nameless,
     }

@@ -13,6 +13,7 @@ from webapp.database import read
 from webapp.pay import ledger
 from webapp.pay.api_plan import ApiPlan, call_for_each
 from webapp.pay.ledger import Account
+from webapp.pay.remedies import again, pay_run
 from webapp.pay.tables import BONUS, HELD, OPEN, PAID, PAYING, REWARD, UNKNOWN, VOID, payments
 from webapp.recruiters.service import Declined, ServiceError
 
@@ -52,7 +53,7 @@ def _check_rewards(plan: ApiPlan) -> None:
         if now is None or now.reward_cents != listing.reward_cents:
             raise ServiceError(
                 f"The reward on {plan.comparison.title} changed while you were asked, so nothing was paid there. "
-                "Run this again."
+                f"{again()}."
             )
 
 
@@ -106,7 +107,7 @@ def _pay_batch(plan: ApiPlan, listing_id: str, people: list[int], tell: Callable
         )
     with ledger.locked(study) as connection:
         if still_due(ledger.accounts(connection, study.id, due.keys())) != due:
-            tell("Another run is paying some of these bonuses. Run this again for any that are left.")
+            tell(f"Another run is paying some of these bonuses. {again()} for any that are left.")
             return
         batch = ledger.new_batch(connection, study, quote.id)
         ledger.record(connection, due.items(), BONUS, PAYING, batch)
@@ -125,7 +126,7 @@ def _pay_batch(plan: ApiPlan, listing_id: str, people: list[int], tell: Callable
         conclude(UNKNOWN)
         raise ServiceError(
             f"{failure}\nWhether batch {batch} ({money(total)}) was paid is unknown, so it will not be sent again. "
-            f"Run `laybench pay {study.name}` in an hour to look for those bonuses."
+            f"Use {pay_run(study.name)} in an hour to look for those bonuses."
         ) from failure
     conclude(PAID, VOID)
     tell(f"Batch {batch}: paid {money(total)} in bonuses to {len(due):,}, or {money(quote.total_cents)} with fees.")

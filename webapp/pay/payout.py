@@ -1,7 +1,7 @@
 """One run of `pay`, by API and by sheet: make a plan, show it, and then carry out no more than that plan."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 from analysis.errors import InputError
 from analysis.progress import progress
@@ -9,6 +9,7 @@ from webapp.database import read
 from webapp.pay import paying, sheets
 from webapp.pay.api_plan import ApiPlan, make_api_plan
 from webapp.pay.comparison import compare
+from webapp.pay.remedies import again, resolving_as
 from webapp.pay.sheets import Due
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Recruiter
@@ -35,7 +36,7 @@ class Payout:
             if plan.never_appeared:
                 heading = (
                     f"Bonuses issued on a sheet that {plan.comparison.title} does not show. If they were never pasted "
-                    f"there: laybench pay {self.study.name} --resolve BATCH --as unpaid"
+                    f"there: {resolving_as(self.study.name, 'BATCH', 'unpaid')}"
                 )
                 found[heading] = plan.never_appeared
         return found
@@ -53,6 +54,33 @@ class Payout:
             bonuses = self.study.frozen.money(sum(due.bonus_cents for due in self.by_sheet.values()))
             paragraphs.append(f"To issue on sheets, for {len(self.by_sheet):,}: {rewards} base pay, {bonuses} bonuses.")
         return paragraphs
+
+    def amounts(self) -> list[str]:
+        """Each payment with its exact amount. A confirmation of this plan covers these, and no others."""
+        amounts = [_on_sheet(number, due) for number, due in self.by_sheet.items()]
+        for plan in self.by_api:
+            amounts += [_by_api(plan, "approve", number, plan.rewards[number]) for number in plan.approvals]
+            amounts += [_by_api(plan, "bonus", number, cents) for number, cents in plan.bonuses.items()]
+        return amounts
+
+    def limited_to(self, confirmed: Collection[str]) -> "Payout":
+        """This plan, less any payment that is not among the `amounts` of an earlier one, which was confirmed."""
+        agreed = set(confirmed)
+        by_api = []
+        for plan in self.by_api:
+            approvals = [n for n in plan.approvals if _by_api(plan, "approve", n, plan.rewards[n]) in agreed]
+            bonuses = {n: cents for n, cents in plan.bonuses.items() if _by_api(plan, "bonus", n, cents) in agreed}
+            by_api.append(replace(plan, approvals=approvals, bonuses=bonuses))
+        by_sheet = {number: due for number, due in self.by_sheet.items() if _on_sheet(number, due) in agreed}
+        return replace(self, by_api=by_api, by_sheet=by_sheet)
+
+
+def _on_sheet(participant_id: int, due: Due) -> str:
+    return f"sheet {participant_id} {due.reward_cents} {due.bonus_cents}"
+
+
+def _by_api(plan: ApiPlan, action: str, participant_id: int, cents: int) -> str:
+    return f"{action} {participant_id} {cents} with fee {plan.comparison.fee}"
 
 
 def make_plan(study: Study) -> Payout:
@@ -94,5 +122,5 @@ def _refuse_if_listed(study: Study, recruiter: Recruiter) -> None:
     if is_listed:
         raise InputError(
             f"{study.name} was recruited through {recruiter.name.title()}'s API, and {recruiter.token_variable} is "
-            "not set, so nothing was paid or issued. Set it, and run this again."
+            f"not set, so nothing was paid or issued. Set it, and {again().lower()}."
         )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import ceil
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from analysis.errors import InputError
@@ -10,12 +10,19 @@ from webapp.database import read
 from webapp.pay import drafts
 from webapp.pay.comparison import Comparison, compare
 from webapp.pay.places import Order, make_order
+from webapp.pay.remedies import again, remedy
 from webapp.pay.steering import clear_met_warnings
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Recruiter
 from webapp.recruiters.listings import leads_here, remember, remember_fee
 from webapp.recruiters.service import Funds, Listing, Service
 from webapp.studies.store import Study, study_by_id
+
+
+class Cost(NamedTuple):
+    label: str
+    amount: str
+    note: str = ""
 
 
 @dataclass
@@ -37,6 +44,37 @@ class RecruitPlan:
     @property
     def worst_cost(self) -> int:
         return ceil(self.places * self.order.worst_each)
+
+    @property
+    def terms(self) -> dict[str, object]:
+        """What a confirmation covers, for an interface that asks in one process and carries out in another."""
+        listing = [self.listing.id, *_terms(self.listing)] if self.listing else None
+        return {"question": self.question, "places": self.places, "worst_cost": self.worst_cost, "listing": listing}
+
+    @property
+    def cost_heading(self) -> str:
+        return f"{self.places:,} places, with fees of {(self.comparison.fee * 100).normalize():f}%"
+
+    def costs(self) -> list[Cost]:
+        money = self.comparison.study.frozen.money
+        budget = self.order.budget
+        costs = [
+            Cost("Expected cost", money(self.expected_cost)),
+            Cost("Worst-case cost", money(self.worst_cost), "if everyone earns the top bonus"),
+            Cost("Committed so far", money(self.order.committed), "at worst"),
+            Cost("Budget", "none set" if budget is None else money(budget)),
+        ]
+        if self.funds:
+            costs.append(Cost("In the account", money(self.funds.cents)))
+        return costs
+
+    def outlook(self) -> str:
+        """What later runs can be expected to add, or nothing."""
+        more = self.order.replacements(self.places)
+        if not more:
+            return ""
+        cost = self.comparison.study.frozen.money(round(more * self.order.expected_each))
+        return f"If {self.order.excluded_share:.0%} are excluded, expect to add {more:,} more, for {cost}."
 
     @property
     def question(self) -> str:
@@ -82,7 +120,8 @@ def make_plan(comparison: Comparison, *, url: str | None, limit: int | None, una
     if limit:
         wanted = min(wanted, max(0, limit - order.bought.coming))
     if not (wanted or order.needs_restart):
-        plan.notes.append(f"That meets --places {limit}, so none were added.")
+        most = remedy(command=f"--places {limit}", page=f"the limit of {limit:,}")
+        plan.notes.append(f"That meets {most}, so none were added.")
         return plan
     if listing and listing.state == "ended":
         wanted = max(1, wanted)  # only a new place starts it again
@@ -115,12 +154,12 @@ def carry_out(plan: RecruitPlan) -> str:
     now = service.listing(listing.id)
     if now is None or _terms(now) != _terms(listing):
         raise InputError(
-            f"The study on {comparison.title} changed while you were asked, so no places were opened. Run this again."
+            f"The study on {comparison.title} changed while you were asked, so no places were opened. {again()}."
         )
     if plan.action == "publish":
         drafts.refuse_second_listing(comparison.study, comparison.recruiter, service, listing.url)
         service.publish(listing.id)
-        return "Published. Run this again when the places are taken."
+        return f"Published. {again()} when the places are taken."
     done = []
     if plan.places:
         service.set_places(listing.id, listing.places + plan.places)
@@ -164,9 +203,11 @@ def _terms(listing: Listing) -> tuple[object, ...]:
 
 def _require_open(study: Study) -> None:
     if study.state != "open":
-        raise InputError(
-            f"{study.name} is {study.state}, so it would turn people away. First run: laybench resume {study.name}"
-        )
+        raise InputError(f"{study.name} is {study.state}, so it would turn people away. First {_resume(study.name)}")
+
+
+def _resume(name: str) -> str:
+    return remedy(command=f"run: laybench resume {name}", page="resume it, on its overview.")
 
 
 def _where_it_stands(comparison: Comparison, order: Order) -> list[str]:
@@ -180,7 +221,7 @@ def _where_it_stands(comparison: Comparison, order: Order) -> list[str]:
         notes.append(f"{bought.idle:,} places are untaken, and {title} has stopped sending people to them.")
     listing = comparison.newest_listing
     if listing and listing.state == "paused":
-        notes.append(f"The study is paused on {title}. Nobody will come until you run: laybench resume {name}")
+        notes.append(f"The study is paused on {title}. Nobody will come until you {_resume(name)}")
     if listing and listing.state == "scheduled":
         notes.append(f"The study is scheduled on {title}. Nobody will come until it is published there.")
     if listing and listing.state == "other":
@@ -190,14 +231,12 @@ def _where_it_stands(comparison: Comparison, order: Order) -> list[str]:
 
 def _why_none_are_needed(comparison: Comparison, order: Order) -> list[str]:
     if order.missing:
-        return ["No more places are needed for now. Run this again when those have ended."]
+        return [f"No more places are needed for now. {again()} when those have ended."]
     notes = ["No more places are needed."]
     listing = comparison.newest_listing
     if order.bought.coming and listing and listing.state in ("scheduled", "publishing", "recruiting"):
-        notes.append(
-            f"Stop the study, or {comparison.title} will send people to be turned away: "
-            f"laybench close {comparison.study.name}"
-        )
+        close = remedy(command=f"laybench close {comparison.study.name}", page="press Close on its overview.")
+        notes.append(f"Stop the study, or {comparison.title} will send people to be turned away: {close}")
     return notes
 
 
@@ -273,7 +312,7 @@ def _check_funds(plan: RecruitPlan, listing: Listing) -> None:
     if funds.cents < rewards:
         raise InputError(
             f"{title} takes {frozen.money(rewards)} to open {plan.places:,} places, and the account has "
-            f"{frozen.money(funds.cents)}. Add funds there, or open fewer with --places."
+            f"{frozen.money(funds.cents)}. Add funds there, or open fewer{remedy(command=' with --places', page='')}."
         )
     if funds.cents < plan.worst_cost:
         lacking = frozen.money(plan.worst_cost - funds.cents)

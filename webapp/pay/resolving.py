@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from sqlalchemy import Connection, update
 
@@ -9,6 +10,7 @@ from analysis.errors import InputError
 from webapp.participants.records import code
 from webapp.pay import ledger
 from webapp.pay.ledger import Account, Entry
+from webapp.pay.remedies import pay_run
 from webapp.pay.restoring import mark_second_sittings, owed_in_backup, owed_since_backup
 from webapp.pay.tables import (
     BY_HAND,
@@ -31,7 +33,7 @@ SINCE_BACKUP = "since-backup"
 NAMED_AT_MOST = 10
 MEANINGS = {
     "paid": "It will count as paid.",
-    "unpaid": "The next `laybench pay` will pay what these people are owed, so make sure they have not had it.",
+    "unpaid": "The next run of pay will pay what these people are owed, so make sure they have not had it.",
     "waived": "Neither this nor any later raise will be paid, unless you resolve it as unpaid.",
 }
 
@@ -54,6 +56,12 @@ class Resolution:
     @property
     def cents(self) -> int:
         return sum(entry.cents for entry in self.entries) + sum(self.balances.values())
+
+    @property
+    def digest(self) -> str:
+        """The same for two resolutions only if they cover the same money in the same way."""
+        covered = [sorted(part.items()) for part in (self.entries, self.balances, self.suspects)]
+        return sha256(repr([self.outcome, self.ends_hold, covered]).encode()).hexdigest()
 
     def add_entries(self, account: Account, entries: Sequence[Entry]) -> None:
         self.entries |= dict.fromkeys(entries, account.id)
@@ -89,11 +97,11 @@ def find(connection: Connection, study: Study, targets: Sequence[str], outcome: 
         if not part:
             raise InputError(
                 f'"{target}" names nothing to resolve as {outcome} in {study.name}. Give unknown, held, the number of '
-                f"a batch, or a participant's code or worker id. `laybench pay {study.name}` lists what is open."
+                f"a batch, or a participant's code or worker id. See {pay_run(study.name)} for what is open."
             )
         found.include(part)
     if outcome != "paid" and any(entry.state == PAYING for entry in found.entries):
-        raise InputError("That pay call may still be under way. Wait two minutes, and run this again.")
+        raise InputError("That pay call may still be under way. Wait two minutes, and try again.")
     if outcome == "waived" and found.entries:
         raise InputError("Only money that is plainly owed can be waived. First resolve this as paid or unpaid.")
     return found
@@ -113,7 +121,7 @@ def resolve(study: Study, targets: Sequence[str], confirmed: Resolution) -> None
     """Record exactly what was confirmed, or nothing."""
     with ledger.locked(study) as connection:
         if find(connection, study, targets, confirmed.outcome) != confirmed:
-            raise InputError("The ledger changed while you were asked, so nothing was resolved. Run this again.")
+            raise InputError("The ledger changed while you were asked, so nothing was resolved. Try again.")
         held = [entry for entry in confirmed.entries if entry.state == HELD]
         ours = [entry for entry in confirmed.entries if entry.state != HELD]
         if confirmed.outcome == "paid":

@@ -12,7 +12,8 @@ from webapp.money import to_cents
 from webapp.participants.records import real_participants
 from webapp.pay import ledger
 from webapp.pay.ledger import Account
-from webapp.pay.tables import BONUS, ISSUED, REWARD, VOID, batches
+from webapp.pay.remedies import pay_run
+from webapp.pay.tables import BONUS, ISSUED, REWARD, VOID, batches, payments
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Payee, Sheet
 from webapp.recruiters.listings import known_listings
@@ -22,6 +23,13 @@ from webapp.studies.store import Study, frozen_study
 class Due(NamedTuple):
     reward_cents: int
     bonus_cents: int
+
+
+class IssuedBatch(NamedTuple):
+    number: int
+    issued_at: int
+    people: int
+    cents: int
 
 
 def fixed_reward(connection: Connection, study: Study, recruiter: str) -> int:
@@ -73,6 +81,19 @@ def record(connection: Connection, due: dict[int, Due], state: str, batch: int |
     ledger.record(connection, [(n, amounts.bonus_cents) for n, amounts in due.items()], BONUS, state, batch)
 
 
+def issued_batches(connection: Connection, study: Study) -> list[IssuedBatch]:
+    """The batches of sheets that still stand, newest first."""
+    query = (
+        select(batches.c.id, batches.c.created_at)
+        .add_columns(func.count(payments.c.participant_id.distinct()), func.sum(payments.c.cents))
+        .join_from(batches, payments)
+        .where(batches.c.study_id == study.id, batches.c.reference.is_(None), payments.c.state != VOID)
+        .group_by(batches.c.id, batches.c.created_at)
+        .order_by(batches.c.id.desc())
+    )
+    return [IssuedBatch._make(row) for row in connection.execute(query)]
+
+
 def sheets_of(connection: Connection, study: Study, batch: int) -> list[Sheet]:
     on_paper = select(batches.c.id).where(batches.c.study_id == study.id, batches.c.reference.is_(None))
     issued = connection.scalars(on_paper.order_by(batches.c.id)).all()
@@ -89,5 +110,5 @@ def sheets_of(connection: Connection, study: Study, batch: int) -> list[Sheet]:
         payee = Payee(account.code, account.worker_id, account.submission_id, parts.get(REWARD, 0), parts.get(BONUS, 0))
         payees[account.recruiter].append(payee)
     if not payees:
-        raise InputError(f"Batch {batch} was resolved as unpaid. Run `laybench pay {study.name}` for a new one.")
+        raise InputError(f"Batch {batch} was resolved as unpaid. Use {pay_run(study.name)} for a new one.")
     return [sheet for name, people in payees.items() for sheet in RECRUITERS[name].sheets(study, people)]

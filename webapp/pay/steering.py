@@ -7,6 +7,7 @@ from sqlalchemy import Connection, exists, select, update
 from analysis.errors import InputError
 from webapp.database import write
 from webapp.database.tables import studies
+from webapp.pay.remedies import remedy
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Recruiter
 from webapp.recruiters.service import Listing, ServiceError
@@ -88,7 +89,8 @@ def _tell(recruiter: Recruiter, listing_id: str, state: str, *, patient: bool) -
         raise InputError("The API token cannot see this study.")
     if _follows(listing, state):
         if state == "open" and listing.state in ("draft", "full", "ended"):
-            return [f"{listing_id} is {listing.status} on {title}. `laybench recruit` opens any places needed."]
+            recruit = remedy(command="`laybench recruit`", page="The Recruit page")
+            return [f"{listing_id} is {listing.status} on {title}. {recruit} opens any places needed."]
         return []
     try:
         if state == "open":

@@ -22,9 +22,11 @@ def test_nothing_but_the_participants_own_path_answers_a_stranger(small):
             for method in rule.methods - {"OPTIONS"}:
                 reply = stranger.open(path, method=method, data={"state": "closed", "condition": "plain"})
                 assert not any(word in f"{reply.headers}{reply.data}" for word in private), (method, path)
-                turned_away = 400 <= reply.status_code < 500 or reply.location == "/dashboard/login"
+                turned_away = (
+                    400 <= reply.status_code < 500 or (reply.location or "").partition("?")[0] == "/dashboard/login"
+                )
                 assert turned_away or rule.rule in PUBLIC, (method, path, reply.status)
                 tried.add(path)
     assert {"/dashboard/studies/small/export", "/dashboard/studies/small/participants"} <= tried
     assert small.study.state == "open"
-    assert stranger.get("/dashboard/studies/unknown").location == "/dashboard/login", "nor do studies' names leak"
+    assert stranger.get("/dashboard/studies/unknown").status_code == 303, "nor do studies' names leak"
