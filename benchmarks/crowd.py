@@ -34,7 +34,7 @@ from benchmarks.harness import (
     login_link,
     workers_memory,
 )
-from tests.support.dashboard import csrf_in
+from tests.support.dashboard import made_file
 from tests.support.load import BROKEN, JSON, Connection, Record, Refused, Visitor
 from tests.support.load_audit import faults
 from tests.support.server import Server
@@ -77,13 +77,13 @@ def watch(browser: httpx.Client, over: Event) -> str:
 
 def export(site: Site, browser: httpx.Client, over: Event) -> str:
     """By the command and from the dashboard, in turn."""
-    csrf, done = csrf_in(browser.get(DASHBOARD).text), []
+    done = []
     for way in cycle(("command", "download")):
         start = time.perf_counter()
         if way == "command":
             subprocess.run(export_command(site), check=True, capture_output=True)
         else:
-            assert browser.post(f"{DASHBOARD}/export", data={"csrf": csrf}).raise_for_status().content[:2] == b"PK"
+            assert made_file(browser, f"{DASHBOARD}/export", "recidivism.zip").content[:2] == b"PK"
         done.append(f"{way} {time.perf_counter() - start:.0f} s")
         if over.is_set():
             break

@@ -20,7 +20,7 @@ import httpx
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from benchmarks.harness import DASHBOARD, command, fill, latencies, launched, login_link, workers_memory
-from tests.support.dashboard import csrf_in
+from tests.support.dashboard import made_file
 from tests.support.server import Server
 
 
@@ -59,10 +59,11 @@ def measure(site, server, browser, size, stored_answers):
     print(f"status: {took:.2f} s ({used / 5:.2f} s of CPU)")
 
     def download():
-        reply = browser.post(f"{DASHBOARD}/export", data={"csrf": csrf}).raise_for_status()
-        archives.append((reply.elapsed.total_seconds(), ZipFile(io.BytesIO(reply.content))))
+        start = time.perf_counter()
+        reply = made_file(browser, f"{DASHBOARD}/export", "recidivism.zip").raise_for_status()
+        archives.append((time.perf_counter() - start, ZipFile(io.BytesIO(reply.content))))
 
-    csrf, archives = csrf_in(browser.get(DASHBOARD).text), []
+    archives = []
     print("An answer, alone:", answer_times(site, server, lambda: time.sleep(3)))
     refreshes = answer_times(site, server, lambda: [browser.get(DASHBOARD) for _ in range(20)])
     print("An answer, beside a dashboard that refreshes with no pause:", refreshes)

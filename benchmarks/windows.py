@@ -27,7 +27,7 @@ from packaging.requirements import Requirement
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.support.dashboard import csrf_in
+from tests.support.dashboard import made_file
 from tests.support.load import Record, Visitor
 from tests.support.server import LAYBENCH, ROOT
 
@@ -136,8 +136,7 @@ async def take_part(url: str, link: str) -> None:
 def download(url: str, login: str) -> bytes:
     with httpx.Client(base_url=url, trust_env=False, timeout=300) as browser:
         browser.get(login)
-        csrf = csrf_in(browser.get("/dashboard/studies/trial").text)
-        content = browser.post("/dashboard/studies/trial/export", data={"csrf": csrf}).raise_for_status().content
+        content = made_file(browser, "/dashboard/studies/trial/export", "trial.zip").raise_for_status().content
     assert "trial/materials/analysis.json" in ZipFile(BytesIO(content)).namelist()
     print("        the dashboard's download", flush=True)
     return content

@@ -13,7 +13,7 @@ from tests.bad_input.spoiling import spoil
 from tests.bad_input.visit import SECRET, Visit, routes
 from tests.battery.studies import SHORT, write_battery
 from tests.support.dashboard import Researcher
-from webapp.dashboard import download
+from webapp.jobs import running
 
 # For a longer search: FUZZ_VISITS=100 pytest tests/bad_input/test_requests.py
 VISITS = int(os.environ.get("FUZZ_VISITS", "3"))
@@ -57,8 +57,8 @@ def test_no_request_gets_a_500_or_breaks_a_rule(site, kind, monkeypatch):
     launch(site, kind)
     site.app.config["DASHBOARD_SECRET"] = SECRET
     monkeypatch.setattr(
-        download, "zipped_export", lambda _: (site.folder / "empty.zip").open("w+b")
-    )  # spares a process
+        running, "perform", lambda desk: None
+    )  # no job takes time, or calls the host of a spoilt header
     recruiters, researcher = cycle(["prolific", "kiosk", "link", "mturk"]), Researcher(site)
     if kind != "plain":
         next(recruiters)

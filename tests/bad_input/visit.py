@@ -17,6 +17,7 @@ from webapp.studies.timelines import read_timeline
 
 SECRET = "a-secret-of-some-length"
 SURVEY = {"one": "A", "many": "B", "scale": "2", "number": "2.5", "text": "Fine"}
+MONEY = {"recruiter": "prolific", "limit": "3", "listing": "abc", "outcome": "paid"}
 SEARCH = {"q": "p1", "condition": "plain", "standing": "valid", "exclusion": "", "flag": "any", "page": "1"}
 
 
@@ -59,7 +60,7 @@ class Visit:
         """`shift` makes it a request for an earlier or a later trial."""
         position = self.person.answered + 1 + shift
         known = {"token": self.person.token, "name": self.study.name, "recruiter": self.recruiter}
-        known |= {"position": position, "filename": "style.css"}
+        known |= {"position": position, "filename": "style.css", "code": records.code(self.person.id)}
         if rule.endpoint == "steps.image":
             known["name"] = position
         pattern = re.sub(r"<(?:[^>]*:)?(\w+)>", r"{\1}", rule.rule)
@@ -81,9 +82,10 @@ class Visit:
                 request.json = {"trials": [self._report() | {"position": position}], "automated": False}
             case ["login", _]:
                 request.query, request.form = {"code": "spent"}, {"secret": SECRET, "csrf": self.csrf}
-            case ["dashboard", view]:
-                request.query = dict(SEARCH) if view == "people" else {}
-                request.form = {"csrf": self.csrf, "state": "open", "condition": self.person.condition}
+            case _ if rule.rule.startswith("/dashboard"):
+                request.query = dict(SEARCH) if rule.endpoint.startswith("people.") else {}
+                request.form = {"csrf": self.csrf, "state": "open", "condition": self.person.condition, **MONEY}
+                request.form |= {"targets": records.code(self.person.id), "worker": self.code, "reason": "Careless"}
         return request
 
     def _report(self):

@@ -1,11 +1,9 @@
 import re
-from threading import Thread
 from zipfile import ZipFile
 
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
-from tests.support.dashboard import fail_the_catch, login_link, set_flags
+from tests.support.dashboard import fail_the_catch, set_flags
 from tests.support.pages import check_page, press
 from tests.support.server import Server
 
@@ -16,7 +14,8 @@ def test_a_researcher_watches_and_steers_a_study_from_a_phone(small, page):
     with Server(small.folder, small.database_url, DASHBOARD_SECRET="", WEB_CONCURRENCY="1") as server:
         page.clock.install()
         page.goto(re.search(r"\S+/dashboard/login\S+", server.printed)[0])
-        assert page.url == f"{server.url}/dashboard/studies/small"
+        check_page(page, "dashboard-first-visit")
+        page.get_by_role("link", name="small", exact=True).click()
         expect(page.locator("#figures")).to_contain_text("0 of 8")
 
         small.enter().finish()
@@ -30,16 +29,19 @@ def test_a_researcher_watches_and_steers_a_study_from_a_phone(small, page):
         page.context.set_offline(True)
         page.clock.fast_forward(30_000)
         expect(page.get_by_role("alert")).to_contain_text("No connection")
-        press(page, "Download the export")
-        expect(page.get_by_role("status")).to_contain_text("Nothing was downloaded")
         check_page(page, "dashboard")
         page.context.set_offline(False)
         page.clock.fast_forward(30_000)
         expect(page.get_by_role("alert")).to_have_text("")
 
-        with page.expect_download() as download:
-            press(page, "Download the export")
+        page.get_by_role("link", name="Results").click()
+        press(page, "Make the export")
+        expect(page.get_by_role("status")).to_contain_text("This goes on if you leave the page")
+        page.reload()
+        with page.expect_download(timeout=90_000) as download:
+            page.get_by_role("link", name="Download small.zip").click(timeout=90_000)
         assert "small/README.md" in ZipFile(download.value.path()).namelist()
+        page.get_by_role("link", name="Overview").click()
         with page.expect_popup() as preview:
             press(page, "Preview detailed")
         expect(preview.value.locator(".test-run")).to_be_visible()
@@ -71,7 +73,7 @@ def test_a_deployment_signs_in_with_its_secret_and_an_open_page_notices_the_end(
     with Server(small.folder, small.database_url, DASHBOARD_SECRET=SECRET, WEB_CONCURRENCY="1") as server:
         assert SECRET not in server.printed and "code=" not in server.printed
         page.clock.install()
-        page.goto(f"{server.url}/dashboard")
+        page.goto(f"{server.url}/dashboard/studies/small")
         page.get_by_label("Secret").fill("a guess")
         press(page, "Sign in")
         expect(page.locator("#problem")).to_contain_text("not the secret")
@@ -83,20 +85,3 @@ def test_a_deployment_signs_in_with_its_secret_and_an_open_page_notices_the_end(
         page.context.clear_cookies()
         page.clock.fast_forward(30_000)
         expect(page.get_by_label("Secret")).to_be_visible()
-
-
-def test_a_download_that_is_cut_off_is_not_saved(small, page):
-    def cutting(environ, start_response):
-        body = b"".join(small.app(environ, start_response))
-        return [body[: len(body) // 2] if environ["PATH_INFO"].endswith("/export") else body]
-
-    saved, server = [], make_server("127.0.0.1", 0, cutting, threaded=True)
-    Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        page.on("download", lambda download: saved.append(download))
-        page.goto(f"http://127.0.0.1:{server.port}{login_link(small)}")
-        press(page, "Download the export")
-        expect(page.get_by_role("status")).to_contain_text("Nothing was downloaded. The connection was lost.")
-        assert saved == []
-    finally:
-        server.shutdown()

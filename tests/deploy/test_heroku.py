@@ -47,7 +47,8 @@ def test_the_procfile_serves_a_study_that_outlives_its_dyno(tmp_path, dyno, post
         form = router.get("/dashboard/login")
         fields = {"secret": SECRET, "csrf": csrf_in(form.text)}
         welcome = router.post("/dashboard/login", data=fields, headers=cookie(form))
-        assert f"https://lab.example{path}" in router.get("/dashboard/studies/recidivism", headers=cookie(welcome)).text
+        recruiting = router.get("/dashboard/studies/recidivism/recruit", headers=cookie(welcome))
+        assert f"https://lab.example{path}" in recruiting.text
         router.close()
         server.process.terminate()
         assert server.process.wait(30) == 0

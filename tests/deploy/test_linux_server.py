@@ -7,7 +7,7 @@ import subprocess
 import zipfile
 
 from tests.deploy.linux import Machine
-from tests.support.dashboard import csrf_in
+from tests.support.dashboard import made_file
 from tests.support.server import Server
 from tests.support.studies import write_study
 
@@ -38,8 +38,9 @@ def test_a_study_runs_behind_the_proxy_and_is_backed_up(tmp_path, programs, ngin
         welcome = browser.get(login, headers={"X-Forwarded-Proto": "http", "X-Forwarded-Host": "wrong.invalid"})
         assert {"Secure", "HttpOnly"} <= set(welcome.headers["set-cookie"].split("; "))
         dashboard = browser.get("/dashboard", follow_redirects=True)
-        assert dashboard.url == f"{machine.url}/dashboard/studies/small" and link in dashboard.text
-        download = browser.post(f"{dashboard.url}/export", data={"csrf": csrf_in(dashboard.text)})
+        assert dashboard.url == f"{machine.url}/dashboard/studies/small"
+        assert link in browser.get(f"{dashboard.url}/recruit").text
+        download = made_file(browser, f"{dashboard.url}/export", "small.zip")
         answers = zipfile.ZipFile(io.BytesIO(download.content)).read("small/data/description-answers_data.csv")
         assert len(answers.splitlines()) == 6
 

@@ -6,7 +6,7 @@ import re
 import httpx
 import pytest
 
-from tests.support.dashboard import csrf_in
+from tests.support.dashboard import made_file
 from tests.support.server import Server
 from tests.support.studies import write_study
 from tests.support.waiting import is_listening, wait_until
@@ -69,6 +69,5 @@ def test_a_users_scripts_do_not_stop_the_server_or_the_download(small):
         (small.folder / f"{name}.py").write_text("raise SystemExit('The script of a user was run')")
     with Server(small.folder) as server, httpx.Client(base_url=server.url, trust_env=False, timeout=60) as browser:
         browser.get(re.search(r"\S+/dashboard/login\S+", server.printed)[0])
-        page = browser.get("/dashboard/studies/small")
-        download = browser.post("/dashboard/studies/small/export", data={"csrf": csrf_in(page.text)})
+        download = made_file(browser, "/dashboard/studies/small/export", "small.zip")
     assert download.content.startswith(b"PK")

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from html import unescape
 
 from tests.support.studies import right_answer
@@ -45,8 +46,22 @@ class Researcher:
 
     def download(self, path, file):
         """Press the button that makes a file, and fetch it from the page that follows."""
-        page = self.client.get(self.post(path).location).text
-        return self.client.get(re.search(rf'href="([^"]*/files/{file})"', page)[1])
+        return made_file(self.client, self.study + path, file)
+
+
+def page_after_job(client, action):
+    """Press a button and wait for its job, with any client that is signed in, Flask's or httpx's."""
+    page = client.post(action, data={"csrf": csrf_in(client.get("/dashboard/server").text)}).headers["Location"]
+    while "job running" in (text := client.get(page).text):
+        time.sleep(0.5)  # as often as the page itself asks
+    return text
+
+
+def made_file(client, action, file):
+    text = page_after_job(client, action)
+    link = re.search(rf'href="([^"]*/files/{file})"', text)
+    assert link, text
+    return client.get(link[1])
 
 
 def csrf_in(page):

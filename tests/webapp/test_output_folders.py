@@ -82,7 +82,7 @@ def test_a_folder_of_a_studys_name_does_not_hide_it(small, analyze):
 
 def test_analyze_takes_the_dashboards_zip(small, analyze):
     small.enter().finish()
-    download = Researcher(small).follow_link().post("/export").data
+    download = Researcher(small).follow_link().download("/export", "small.zip").data
     Path("small (1).zip").write_bytes(download)
     assert "finished" in Path(analyze("small (1).zip"), "people.csv").read_text()
     Path("cut.zip").write_bytes(download[:-100])

@@ -71,7 +71,9 @@ def _shared() -> dict[str, object]:
 
 def _refuse_null_characters() -> None:
     """PostgreSQL can neither store nor compare them."""
-    if any("\x00" in text for text in (request.path, *request.values.values())):
+    if "\x00" in request.path:
+        abort(404)
+    if any("\x00" in text for text in request.values.values()):
         raise InputError("The text holds a null character. Type it again.")
 
 

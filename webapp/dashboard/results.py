@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from sqlalchemy import Connection, func, select
 
 from analysis.output import output_folder
+from webapp.dashboard import model_exports
 from webapp.database import read
 from webapp.database.backup import back_up
 from webapp.database.tables import exclusions, participants
@@ -29,6 +30,12 @@ def version_of(connection: Connection, study: Study) -> str:
     return " ".join(map(str, [study.launch_id, *connection.execute(people).one()]))
 
 
+def report_version(connection: Connection, study: Study) -> str:
+    """A report also rests on the exports that were added."""
+    added = [str(export.added_at) for export in model_exports.listed(connection, study)]
+    return " ".join([version_of(connection, study), *added])
+
+
 def make_export(work: Work, *, name: str) -> dict[str, str]:
     with read() as connection:
         version = version_of(connection, choose_study(connection, name))
@@ -38,8 +45,10 @@ def make_export(work: Work, *, name: str) -> dict[str, str]:
 
 def make_report(work: Work, *, name: str) -> dict[str, object]:
     with read() as connection:
-        version = version_of(connection, choose_study(connection, name))
-    summary = write_report(work, [_export(work, name)], name)
+        study = choose_study(connection, name)
+        version = report_version(connection, study)
+        added = model_exports.write_all(connection, study, work.folder / "added")
+    summary = write_report(work, [_export(work, name), *added], name)
     return {"version": version, "summary": summary}
 
 

@@ -59,7 +59,7 @@ def test_the_page_the_terminal_and_json_agree_with_the_export(site):
 
     consented = " ".join(str(condition["funnel"]["consented"]) for condition in view["conditions"])
     for text in (Researcher(site).follow_link().text(), " ".join(site.run("status").split())):
-        for words in ("3 of 12", f"Consented 7 {consented}", "Failed a catch trial 1", "Owed $19.00", site.open_link()):
+        for words in ("3 of 12", f"Consented 7 {consented}", "Failed a catch trial 1", "Owed $19.00"):
             assert words in text
 
 
@@ -96,7 +96,7 @@ def test_fifty_previews_change_no_count_export_or_payment(small, researcher):
 
 def test_pausing_and_closing_stop_only_newcomers_and_only_of_that_study(small, researcher):
     inside, link = small.enter(), small.prolific_link()
-    small.launch(name="other", title="<b>Other\x1b[2J</b>")
+    small.launch(name="other", title="Other & \x1b[2J<3")
     for act, state in [
         (lambda: researcher.post("/state", state="paused"), "paused"),
         (lambda: small.run("resume", "small"), "open"),
@@ -113,8 +113,8 @@ def test_pausing_and_closing_stop_only_newcomers_and_only_of_that_study(small, r
     assert researcher.post("/state", state="deleted").status_code == 400
     assert researcher.client.get("/dashboard/studies/no%00ne").status_code == 404
     assert 'Did you mean "small"' in small.run("close", "smal", ok=False)
-    assert "&lt;b&gt;Other" in researcher.client.get("/dashboard", follow_redirects=True).text
-    assert "<b>Other [2J</b>" in small.run("status", "other")
+    assert "Other &amp; \x1b[2J&lt;3" in researcher.client.get("/dashboard", follow_redirects=True).text
+    assert "Other &  [2J<3" in small.run("status", "other")
 
 
 def test_only_links_that_let_people_in_are_shown_at_the_public_address(site, monkeypatch):
@@ -122,7 +122,7 @@ def test_only_links_that_let_people_in_are_shown_at_the_public_address(site, mon
     site.launch(recruiters={"mturk": {"enabled": False}})
     links = status(site)["links"]
     assert "prolific" in links and "mturk" not in links and links["link"] == "https://lab.example" + site.open_link()
-    text = Researcher(site).follow_link().text()
+    text = Researcher(site).follow_link().text("/recruit")
     assert all(link in text for link in links.values()) and "mturk" not in text
 
 
