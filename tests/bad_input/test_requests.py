@@ -41,7 +41,9 @@ def launch(site, kind):
     (site.folder / "study").mkdir(exist_ok=True)
     for width in (1, *range(20, 28)):
         Image.new("RGB", (width, 1)).save(site.folder / f"study/{width}.png")
-    catch = {"text": "Grass is green.", "question": "Is it?", "answer": "yes", "image": "1.png", "image_alt": "Grass"}
+    catch = {"text": "Grass is green.", "question": "Is it?", "answer": "yes"}
+    if "image" in TRIALS[kind]:
+        catch |= {"image": "1.png", "image_alt": "Grass"}
     site.launch(trial={**TRIALS[kind], "target": 1000}, conditions={"detailed": None}, catch=[catch], **shared)
 
 
