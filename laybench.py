@@ -33,7 +33,7 @@ _HOMES = {
     "model_score": "analysis.models.score.api",
     "model_shorten": "analysis.models.shorten.api",
     "model_validate": "analysis.models.validate.api",
-    "power": "analysis.power.api",
+    "power": "webapp.power",
     "protocol": "webapp.api",
     "replicate": "analysis.models.replicate.api",
     "simulate": "webapp.api",

@@ -30,6 +30,30 @@ class Variance(NamedTuple):
     df: float
 
 
+class Components(NamedTuple):
+    """The variance if answers were related only within people, only within cases, and within both."""
+
+    by_person: Variance
+    by_case: Variance
+    total: float
+
+    def variance(self) -> Variance:
+        by_person, by_case, total = self
+        if math.isnan(by_person.value) or math.isnan(by_case.value):
+            return by_person
+        floor = min(by_person.value, by_case.value)  # chance can take the total below either, or even below 0
+        if not total > floor:
+            total = floor
+        twice_counted = by_person.value + by_case.value - total
+        spread = (
+            by_person.value**2 / by_person.df
+            + by_case.value**2 / by_case.df
+            + twice_counted**2 / (by_person.df * by_case.df)
+        )
+        df = total**2 / spread if spread else 0
+        return Variance(total, max(df, min(by_person.df, by_case.df, FEWEST_DF), 1))
+
+
 class Totals(NamedTuple):
     """Sums within one kind of unit: people, cases or trials.
 
@@ -77,23 +101,12 @@ class Mean:
 
     def variance(self) -> Variance:
         """It is NaN if a side has one person. If a side has one case, only the people are a sample."""
-        by_person = self._one_way(self._by_person)
-        by_case = self._one_way(self._by_case)
-        if math.isnan(by_person.value) or math.isnan(by_case.value):
-            return by_person
+        return self.components().variance()
+
+    def components(self) -> Components:
         by_trial = self._totals(pd.factorize(self._person * self.cases + self._case)[0])
         total = self._combined(self._by_person.pairs + self._by_case.pairs - by_trial.pairs)
-        floor = min(by_person.value, by_case.value)  # chance can take the total below either, or even below 0
-        if not total > floor:
-            total = floor
-        twice_counted = by_person.value + by_case.value - total
-        spread = (
-            by_person.value**2 / by_person.df
-            + by_case.value**2 / by_case.df
-            + twice_counted**2 / (by_person.df * by_case.df)
-        )
-        df = total**2 / spread if spread else 0
-        return Variance(total, max(df, min(by_person.df, by_case.df, FEWEST_DF), 1))
+        return Components(self._one_way(self._by_person), self._one_way(self._by_case), total)
 
     def added_by_people(self) -> float:
         """The part of the variance that would be missed if only the cases were a sample."""

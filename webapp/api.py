@@ -19,9 +19,11 @@ from analysis.output import export_destination
 from analysis.progress import progress
 from analysis.result import Result, temporary_folder
 from webapp.database import db, engine, exists, read
+from webapp.judgments.study import JudgmentStudy
 from webapp.launch import as_successor, check_earlier_studies
 from webapp.participants.rehearsal import untranslated
 from webapp.protocol import protocol_html
+from webapp.simulation.bot import Behaviour
 from webapp.simulation.run import simulate as run_bots
 from webapp.studies.file import DEFAULT_STUDY, find_study_file, freeze_file
 from webapp.studies.images import stored_image
@@ -105,6 +107,8 @@ def simulate(
     study: InstanceOf[FrozenStudy] | Location = Path(DEFAULT_STUDY),
     *,
     participants: Annotated[int, Field(ge=1, le=100_000)] | None = None,
+    hypothesis: str | None = None,
+    difference: Annotated[float, Field(allow_inf_nan=False)] | None = None,
     seed: Seed = 2018,
 ) -> Result:
     """Send bots through a study, on a temporary database, and export their answers.
@@ -112,6 +116,8 @@ def simulate(
     Args:
         study: A study file, or the name of a launched or bundled study.
         participants: How many bots come. By default they come until the study is full.
+        hypothesis: The declared hypothesis to plant an effect for. By default it is the only one.
+        difference: The true difference to plant, in the unit of its measure.
         seed: The seed of the bots' answers and times.
         out: A folder to write the export to.
 
@@ -119,13 +125,31 @@ def simulate(
         The export, which `analyze` and `power` take. Its tables are `participants`, `answers` and `cases`.
     """
     frozen = _frozen(study)
+    behaviour = Behaviour(seed=seed)
+    planted = []
+    if hypothesis or difference is not None:
+        behaviour, sentence = _planted(frozen, hypothesis, difference, seed)
+        planted.append(sentence)
     folder = temporary_folder()
     with progress("Simulated participants", total=participants) as advance:
-        counts = run_bots(frozen, folder, participants=participants, seed=seed, on_arrival=advance)
+        counts = run_bots(frozen, folder, participants=participants, behaviour=behaviour, on_arrival=advance)
     tables = exported_tables(folder, counts)
-    summary = [f"SIMULATED: {counts['participants']:,} bots, not people."]
+    summary = [f"SIMULATED: {counts['participants']:,} bots, not people.", *planted]
     fill = partial(shutil.copytree, folder, dirs_exist_ok=True)
     return Result(frozen.spec.title, fill=fill, summary=summary, tables=tables, details=counts)
+
+
+def _planted(study: FrozenStudy, name: str | None, difference: float | None, seed: int) -> tuple[Behaviour, str]:
+    """Bots with an effect, and a sentence that says so."""
+    from analysis.power.hypotheses import chosen_hypothesis, stated_difference  # these load scipy
+    from webapp.simulation.planting import plant
+
+    if not isinstance(study, JudgmentStudy):
+        raise InputError(f"A {study.spec.kind} has no hypotheses, so no effect can be planted in it.")
+    name = chosen_hypothesis(study.spec.hypotheses, name)
+    difference = stated_difference(name, study.spec.hypotheses[name], difference)
+    planting = plant(study, name, difference, seed=seed)
+    return Behaviour(seed=seed, acts=planting.acts), f"A true difference of {difference:g} was planted for {name}."
 
 
 @public_export

@@ -7,13 +7,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
 from analysis.errors import option
+from analysis.power.hypotheses import WANTED
 from analysis.power.planning import Plan
 from analysis.report import Report, Table, line_styles, new_figure
 from analysis.report.figures import INK, legend, wrap
 from analysis.report.parts import Finding
 from analysis.report.words import MISSING, count, number, percent
 
-WANTED = 0.8
 SMALL_PILOT = 200  # cases
 COMPARISON = ["judge", "versus"]
 

@@ -3,6 +3,7 @@ import pytest
 
 from analysis.export.format import table_file
 from tests.battery.studies import write_battery
+from webapp.simulation.bot import Behaviour
 from webapp.simulation.run import simulate
 from webapp.studies.file import bundled_studies, freeze_file
 
@@ -23,7 +24,7 @@ def bundled():
 def simulated(bundled, tmp_path_factory):
     """The export of 30 simulated players of the bundled battery. Do not change it."""
     folder = tmp_path_factory.mktemp("battery")
-    simulate(bundled, folder, participants=30, seed=3, on_arrival=lambda: None)
+    simulate(bundled, folder, participants=30, behaviour=Behaviour(seed=3), on_arrival=lambda: None)
     return folder
 
 

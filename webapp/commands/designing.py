@@ -1,6 +1,7 @@
 """Commands for designing a study."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -12,9 +13,11 @@ from webapp.commands.options import out_option, seed_option
 @click.command()
 @click.argument("study", default="recidivism")
 @click.option("--participants", type=click.IntRange(1, 100_000), help="How many.  [default: until the study is full]")
+@click.option("--hypothesis", metavar="NAME", help="The hypothesis to plant an effect for.  [default: the only one]")
+@click.option("--difference", type=float, help="The true difference to plant, in the unit of its measure.")
 @out_option("exports/STUDY-simulated")
 @seed_option
-def simulate(study: str, participants: int | None, out: Path | None, seed: int) -> None:
+def simulate(study: str, participants: int | None, out: Path | None, **options: Any) -> None:
     """Send bots through a study, on a temporary database, and export their answers.
 
     STUDY is a study file, or the name of a launched or bundled study.
@@ -25,7 +28,10 @@ def simulate(study: str, participants: int | None, out: Path | None, seed: int) 
 
     frozen = launched_or_in_file(study)
     out = out or Path("exports") / f"{frozen.spec.name}-simulated"
-    counts = laybench.simulate(frozen, participants=participants, seed=seed, out=out).details
+    result = laybench.simulate(frozen, participants=participants, out=out, **options)
+    counts = result.details
+    for sentence in result.summary[1:]:
+        click.echo(sentence)
     click.echo(f"Wrote a simulated export to {out}: {describe(counts)}")
     if participants and counts["participants"] < participants:
         click.echo(f"The study was full before all {participants:,} had taken part. Raise its target for more.")

@@ -61,13 +61,18 @@ def take(sitting: Sitting[Any], responses: Sequence[Response]) -> Feedback | Non
     A repeat changes nothing, and gets its original feedback. A response that raises `Unfit`, `NotDue` or
     `NoSuchTrials` changes nothing either.
     """
+    accept(sitting, responses)
+    last = responses[-1]
+    return _step_at(sitting, last.position).feedback(sitting, last) if isinstance(last, TrialResponse) else None
+
+
+def accept(sitting: Sitting[Any], responses: Sequence[Response]) -> None:
+    """`take`, for a client that reads no feedback."""
     for response in responses:
         if isinstance(response, TrialResponse):
             _take_trial(sitting, response)
         elif isinstance(response, FormResponse):
             _take_form(sitting, response)
-    last = responses[-1]
-    return _step_at(sitting, last.position).feedback(sitting, last) if isinstance(last, TrialResponse) else None
 
 
 def leave_unanswered(sitting: Sitting[Any]) -> None:

@@ -126,6 +126,13 @@ def _respond(connection: Connection, before: Participant, request: _Request, uns
     return reply
 
 
+def store(connection: Connection, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> None:
+    """Write a sitting's progress, and the rows that its log has added. The caller has locked the participant."""
+    unstored = _Unstored()
+    unstored.add(Change(before, _after(connection, before, sitting, is_redrawn=is_redrawn)), sitting.log)
+    unstored.store(connection)
+
+
 def _next(sitting: Sitting[Any], response: Response) -> Screen | None:
     return engine.screen(sitting) if engine.takes(sitting.step, response) else None
 

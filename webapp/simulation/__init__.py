@@ -1,1 +1,1 @@
-"""Simulated participants, who take a study through its real routes on a temporary database."""
+"""Simulated participants, who take a study through its real entry and engine, on a temporary database."""

@@ -14,7 +14,7 @@ from webapp.database.migrate import migrate
 from webapp.export import export_study
 from webapp.launch import launch
 from webapp.participants.seats import cell_counts
-from webapp.simulation.bot import take_part
+from webapp.simulation.bot import Behaviour, take_part
 from webapp.studies.store import Study
 from webapp.studyfile.frozen import FrozenStudy
 
@@ -45,20 +45,25 @@ class SimulatedClock:
 
 
 def simulate(
-    frozen: FrozenStudy, folder: Path, *, participants: int | None, seed: int, on_arrival: Callable[[], object]
+    frozen: FrozenStudy,
+    folder: Path,
+    *,
+    participants: int | None,
+    behaviour: Behaviour,
+    on_arrival: Callable[[], object],
 ) -> dict[str, int]:
     """Send `participants` bots, or as many as fill the study, and export into an empty folder."""
     time = SimulatedClock()
     with scratch_folder() as scratch:
         app = Flask(__name__)
-        app.config.update(CLOCK=time, RANDOM=Random(seed), DURABLE=False)
+        app.config.update(CLOCK=time, RANDOM=Random(behaviour.seed), DURABLE=False)
         app.config["SQLALCHEMY_DATABASE_URI"] = f"sqlite:///{scratch}/simulation.sqlite"
         engine.register(app)
         with app.app_context():
             try:
                 migrate()
                 study = launch(frozen)
-                time.start(_arrivals(study, participants, seed, time, on_arrival))
+                time.start(_arrivals(study, participants, behaviour, time, on_arrival))
                 time.run()
                 return export_study(study.name, folder, simulated=True)
             finally:
@@ -66,10 +71,10 @@ def simulate(
 
 
 def _arrivals(
-    study: Study, participants: int | None, seed: int, time: SimulatedClock, on_arrival: Callable[[], object]
+    study: Study, participants: int | None, behaviour: Behaviour, time: SimulatedClock, on_arrival: Callable[[], object]
 ) -> Iterator[int]:
     """Act as a recruiter does: send someone only while the study has a place for them."""
-    random = Random(f"{seed}:arrivals")
+    random = Random(f"{behaviour.seed}:arrivals")
     sent = 0
     while sent != participants:
         with read() as connection:
@@ -78,6 +83,6 @@ def _arrivals(
             return
         if any(cell.free > 0 for cell in counts):
             sent += 1
-            time.start(take_part(study, sent, seed))
+            time.start(take_part(study, sent, behaviour))
             on_arrival()
         yield 1 + round(random.expovariate(1 / MEAN_GAP_MS))
