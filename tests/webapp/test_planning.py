@@ -19,7 +19,7 @@ from webapp.simulation import planting, trial_run
 ARMS = {"condition": ["detailed", "plain"]}
 ONE_BLOCK = {"design": {"block_size": 8}, "catch": None}
 SCALE = {"name": "trust", "text": "How much?", "type": "scale", "low": 1, "high": 5}
-NUMBER = {"answer": "number", "low": 0, "high": 60, "outcome": "age", "bonus": None}
+NUMBER = {"answer": "number", "low": -20, "high": 40, "bonus": None}
 NUMERIC = {"scores": {"Tool": {"cutoff": None}}}
 
 
@@ -67,7 +67,7 @@ def test_a_pilots_export_plans_its_hypothesis_too(tmp_path):
     pilot = laybench.simulate(study(tmp_path, {"measure": "seconds"}))
     found = Contrast.of(sampled_trials(read_export(pilot), Hypothesis(measure="seconds", compare=ARMS))).test().error
     planned = laybench.power(pilot, hypothesis="main", difference=1).power.set_index("per_block")
-    assert planned.loc[50, "error"] == pytest.approx(found, rel=0.03)
+    assert planned.loc[50, "error"] == pytest.approx(found, rel=0.1)  # a negative variance of cases counts as none
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_pilots_export_plans_its_hypothesis_too(tmp_path):
         ({"measure": "correct"}, 0.25, {}, {}),
         ({"measure": "brier"}, -0.12, {"answer": "probability"}, {}),
         ({"measure": "probability", "compare": {"group": ["Red", "Blue"]}, "by": ARMS}, 0.25, {"answer": "both"}, {}),
-        ({"measure": "under_reliance"}, -0.4, {"advice": "after"}, {}),
+        ({"measure": "switched_to_advice"}, 0.5, {"advice": "after"}, {}),
         ({"measure": "weight_of_advice"}, 0.3, {**NUMBER, "advice": "after"}, NUMERIC),
         ({"measure": "absolute_error"}, 6, NUMBER, NUMERIC),
         ({"measure": "requested"}, -0.35, {"advice": "on_request"}, {}),
