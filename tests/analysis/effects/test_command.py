@@ -22,7 +22,7 @@ def test_the_manuals_example_recovers_the_planted_effect(laybench):
     made = CliRunner().invoke(invented.main, [str(DEFENDANTS), "invented.csv"])
     assert "INVENTED" in made.output and "ATE -8.3 points" in made.output
     assert "left alone" in CliRunner().invoke(invented.main, [str(DEFENDANTS), "invented.csv"]).output
-    laybench(*shlex.split(re.search(r"^flask (effect invented.*)$", manual, re.MULTILINE)[1]))
+    laybench(*shlex.split(re.search(r"^laybench (effect invented.*)$", manual, re.MULTILINE)[1]))
     effects = pd.read_csv("results/effect/effects.csv")
     assert list(effects)[:6] == ["outcome", "group", "method", "value", "low", "high"]
     found = effects.set_index(["group", "method"])

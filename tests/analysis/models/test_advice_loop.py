@@ -17,7 +17,7 @@ def test_the_documented_loop_runs_from_model_to_advice_to_report(laybench):
             Path("advised.toml").write_text(block, encoding="utf-8")
         else:
             for line in block.replace("--participants 50", "--participants 10").splitlines():
-                laybench(*shlex.split(line.replace("flask analyze", "flask analyze --resamples 100"))[1:])
+                laybench(*shlex.split(line.replace("laybench analyze", "laybench analyze --resamples 100"))[1:])
 
     scored = pd.read_csv("results/two-features/scored.csv")
     shown = scored[scored["id"].isin(pd.read_csv("exports/advised/data/description-cases_data.csv")["case"])]
