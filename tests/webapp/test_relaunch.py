@@ -5,6 +5,8 @@ import re
 import pytest
 
 from tests.support.studies import CASES, write_study
+from webapp.studies.file import freeze_file
+from webapp.studies.promises import broken_promises
 
 
 def test_a_new_condition_gets_newcomers_and_disturbs_nobody(small):
@@ -81,3 +83,11 @@ def test_anything_can_change_until_a_real_participant_has_seen_it(small):
     small.launch(**settled)
     small.enter()
     small.launch(**settled, conditions={"detailed": None}, ok=False)
+
+
+def test_a_table_that_format_1_aligned_by_a_style_counts_as_unchanged(tmp_path):
+    new = freeze_file(write_study(tmp_path, trial={"vignette": "| Age |\n|--:|\n| {{ age }} |"}))
+    stored = new.model_dump_json().replace('class=\\"align-', 'style=\\"text-align:')
+    assert "text-align:right" in stored
+    joined = type(new).model_validate_json(stored)
+    assert list(broken_promises(joined, joined, new)) == []

@@ -20,7 +20,7 @@ def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy)
     kind = kind_of(new)
     promised = kind.promised(new, joined)
     for place, before in kind.promised(joined, joined).items():
-        if place in promised and promised[place] != before:
+        if place in promised and promised[place] != before and promised[place] != _as_rendered_now(before):
             yield place, describe_change(before, promised[place])
     for cell, target in old_targets.items():
         if new_targets.get(cell, target) < target:
@@ -29,6 +29,17 @@ def broken_promises(joined: FrozenStudy, current: FrozenStudy, new: FrozenStudy)
     new_budget = new.spec.pay.budget
     if old_budget is not None and new_budget is not None and new_budget < old_budget:
         yield "pay.budget", f"It can only rise from {joined.money(to_cents(old_budget))}."
+
+
+def _as_rendered_now(promised: object) -> object:
+    """Launches of format 1 align a table's columns by a style, and later ones by a class."""
+    if isinstance(promised, dict):
+        return {key: _as_rendered_now(value) for key, value in promised.items()}
+    if isinstance(promised, list):
+        return [_as_rendered_now(value) for value in promised]
+    if isinstance(promised, str):
+        return promised.replace(' style="text-align:', ' class="align-')
+    return promised
 
 
 def changed_words(joined: FrozenStudy, new: FrozenStudy, shown: Collection[str]) -> Iterator[tuple[str, str]]:

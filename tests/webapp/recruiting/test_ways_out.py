@@ -27,7 +27,7 @@ def address_in(page):
 
 def screen_out(site, person):
     with site.app.app_context(), write() as connection:
-        records.change(connection, records.by_token(connection, person.token), status="screened_out", step="left")
+        records.change(connection, records.by_token(connection, person.token), status="screened_out")
     return person.page()
 
 
