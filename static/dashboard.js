@@ -5,6 +5,7 @@ const DOUBLE_CLICK_MS = 700;
 const MAX_PAUSE_MS = 30000;
 const TIMEOUT_MS = 10000;
 const REST = 30; // wait this many times as long as a refresh took, so that a large study costs the server little
+const JOB_REST = 5;
 
 const trouble = document.querySelector("#trouble");
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
@@ -47,7 +48,8 @@ async function stayLive() {
   markUpdated();
   for (let took = 0; ; ) {
     const isWorking = document.querySelector(".job.running");
-    await pause(isWorking ? JOB_PAUSE_MS : Math.min(Math.max(PAUSE_MS, REST * took), MAX_PAUSE_MS));
+    const wanted = isWorking ? Math.max(JOB_PAUSE_MS, JOB_REST * took) : Math.max(PAUSE_MS, REST * took);
+    await pause(Math.min(wanted, MAX_PAUSE_MS));
     if (document.hidden) continue;
     const start = performance.now();
     await refresh().catch(() => {
@@ -78,5 +80,9 @@ document.addEventListener("submit", (event) => {
   if (submitted.form === event.target && event.timeStamp - submitted.at < DOUBLE_CLICK_MS) event.preventDefault();
   else submitted = { form: event.target, at: event.timeStamp };
 });
+
+// On a phone the tabs scroll sideways.
+const tab = document.querySelector(".tabs [aria-current]");
+if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.clientWidth) / 2;
 
 if (liveParts(document).length) stayLive();

@@ -19,7 +19,10 @@ ERASED = "erased"
 SILENCE_IS_DEATH = clock.MINUTE
 KEPT_DAYS = 7
 PART_BYTES = 1_000_000
-DIED = "The work stopped before it had finished, as when its server restarts or runs out of memory. Start it again."
+DIED = (
+    "The work stopped before it had finished, as when its server restarts or runs out of memory. Start it again. "
+    "If it stops again, the server's log gives the cause."
+)
 
 
 @dataclass(frozen=True)

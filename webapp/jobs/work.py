@@ -1,5 +1,6 @@
 """The side of a job that does the work. It reports through files, and so never holds the database's lock for that."""
 
+import os
 import pkgutil
 import time
 from collections.abc import Callable
@@ -113,7 +114,7 @@ def perform(desk: Desk) -> None:
         with listening(work.step):
             result = pkgutil.resolve_name(request.kind)(work, **request.arguments)
     except InputError as error:
-        work.end(error=str(error))
+        work.end(error=str(error).replace(f"{desk.files}{os.sep}", ""))
     except UNAVAILABLE:
         work.end(error="The database could not be used. Try again.")
     except MemoryError:

@@ -268,7 +268,7 @@ def _prepare_draft(plan: RecruitPlan, url: str | None) -> Listing:
     draft = drafts.save_draft(study, comparison.recruiter, comparison.service, link, plan.places, plan.listing)
     if comparison.quoted_fee is not None:
         remember_fee(study, comparison.recruiter, comparison.quoted_fee)
-    plan.notes.append(f"Draft {draft.id} on {comparison.title} leads to {link}")
+    plan.notes.append(f"Draft {draft.id} on {comparison.title} leads to {remedy(command=link, page=url)}")
     return draft
 
 

@@ -1,3 +1,4 @@
+import json
 import re
 import sqlite3
 from contextlib import closing
@@ -104,3 +105,35 @@ def test_a_first_visit_says_what_to_do_and_a_study_shows_its_stage(small, resear
     assert stage() == "Collected"
     small.run("pay", "--yes")
     assert stage() == "Paid"
+
+
+def as_model(archive, name):
+    """The same answers, as if a model had given them."""
+    changed = BytesIO()
+    with ZipFile(BytesIO(archive)) as source, ZipFile(changed, "w") as target:
+        for file in source.namelist():
+            content = source.read(file)
+            if file.endswith("materials/analysis.json"):
+                content = json.dumps(json.loads(content) | {"model": name})
+            target.writestr(file, content)
+        target.writestr("small/padding.txt", "x" * 300_000)  # over the limit that holds for everyone else
+    return changed.getvalue()
+
+
+def test_a_models_export_is_analysed_beside_the_people_until_it_is_removed(small, researcher):
+    def upload(content):
+        return researcher.post("/models", export=(BytesIO(content), "export.zip"))
+
+    for _ in range(8):
+        small.enter().finish()
+    people = researcher.download("/export", "small.zip").data
+    assert "names no language model" in upload(people).text
+    assert "cannot be read as an export" in upload(people[:-100]).text
+    assert upload(bytes(20_000_001)).status_code == 413
+    for _ in range(2):
+        assert upload(as_model(people, "tiny-7b")).status_code == 303
+    assert researcher.text("/results").count("tiny-7b") == 1
+    assert "tiny-7b" in researcher.download("/report", "small-report.html").text
+
+    researcher.post("/models/remove", model="tiny-7b")
+    assert "has changed since this report was made" in researcher.text("/results")
