@@ -7,6 +7,7 @@ from itertools import count
 from random import Random
 
 import pandas as pd
+from jinja2 import MemcachedBytecodeCache
 
 from tests.support.studies import right_answer, write_study
 from webapp import clock, create_app
@@ -19,6 +20,15 @@ def prolific_id(number):
     return f"{number:024x}"
 
 
+class CompiledTemplates(dict):
+    """Shared by every test's application, which would otherwise compile each page again."""
+
+    set = dict.__setitem__
+
+
+COMPILED = MemcachedBytecodeCache(CompiledTemplates())
+
+
 class Site:
     """One database, an application on it, and a clock that tests can move on."""
 
@@ -28,6 +38,7 @@ class Site:
         self.keyed_links = {}
         config = {"CLOCK": lambda: clock.system_ms() + self.skew, "RANDOM": Random(1), "DURABLE": False}
         self.app = create_app({"SQLALCHEMY_DATABASE_URI": database_url, "TESTING": True, **config})
+        self.app.jinja_env.bytecode_cache = COMPILED
 
     def close(self):
         with self.app.app_context():
