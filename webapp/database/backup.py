@@ -69,13 +69,19 @@ def restore(path: Path, then: Callable[[Connection], None]) -> None:
                 with closing(sqlite3.connect(copy)) as duplicate:
                     backup.backup(duplicate)
                 with write() as target:
-                    if target.scalar(select(func.count()).select_from(studies)):
+                    if _has_a_study(target):
                         raise InputError("This database has a study already. Point DATABASE_URL at an empty one.")
                     with using_file(copy), read() as source:
                         _copy(source, target)
                     then(target)
     except sqlite3.DatabaseError as error:
         raise InputError(f"{path} is not a whole Laybench backup: {error}. Nothing was restored.") from error
+
+
+def _has_a_study(connection: Connection) -> bool:
+    """Launched, or still a draft."""
+    tables = (studies, metadata.tables["drafts"])
+    return any(connection.scalar(select(func.count()).select_from(table)) for table in tables)
 
 
 def _copy(source: Connection, target: Connection) -> None:
