@@ -3,17 +3,20 @@ import { paintListing } from "./listing.js";
 import { Saver } from "./saving.js";
 import { showScreen } from "./screen.js";
 
+const REST_MS = 1200; // a whole check waits this long, since the next edit would have to wait for it
 const byId = (id) => document.getElementById(id);
 const form = byId("draft");
-const saver = form && new Saver(form, refresh);
+const saver = form && new Saver(form, glance);
 const choice = new URLSearchParams(location.search);
 let latestRefresh = 0;
+let wholeCheck = null;
 let mustReshape = false; // a choice was made that may bring other fields into view
 
 /** Fetch this page again, which checks the draft, and take from it whatever the researcher is not typing in. */
-async function refresh() {
+async function refresh(more = "") {
   const own = ++latestRefresh;
-  const reply = await fetch(`${form?.getAttribute("action") ?? byId("theirs").href}?${choice}`).catch(() => null);
+  clearTimeout(wholeCheck);
+  const reply = await fetch(`${byId("theirs").href}?${choice}${more}`).catch(() => null);
   const text = reply?.ok && !reply.redirected && (await reply.text());
   if (!text || own !== latestRefresh) return;
   const page = new DOMParser().parseFromString(text, "text/html");
@@ -26,6 +29,12 @@ async function refresh() {
   if (focused && document.activeElement === document.body) byId(focused)?.focus({ preventScroll: true });
   showScreen(page.querySelector("#screen iframe"));
   paintListing();
+  if (page.querySelector("[data-is-glance]")) wholeCheck = setTimeout(() => saver.isSaved && refresh(), REST_MS);
+}
+
+/** A quick check, of the one case that is on show. */
+function glance() {
+  refresh(`&glance=${document.querySelector("#screen iframe")?.dataset.place ?? 0}`);
 }
 
 function updateForm(fresh) {

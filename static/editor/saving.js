@@ -1,5 +1,5 @@
 // Send a form whenever typing pauses, one request at a time, each resting on the version that the last one made.
-const PAUSE_MS = 200;
+const PAUSE_MS = 150;
 const RETRY_MS = 3000;
 const byId = (id) => document.getElementById(id);
 

@@ -132,7 +132,6 @@ def test_writing_keeps_the_focus_shows_problems_and_loses_nothing(site, page, co
     page.keyboard.type(" today")
     expect(screen(page).locator("#vignette")).to_contain_text("today")
     expect(field(page, "Vignette")).to_be_focused()
-    page.locator("#screen").hover()
     screen(page).locator("[data-answer=yes][aria-disabled=false]").click()
     expect(screen(page).locator("#feedback")).not_to_be_empty()
 

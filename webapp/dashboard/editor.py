@@ -172,12 +172,18 @@ def _edited(draft: Draft, key: str) -> tuple[str, str | None]:
 
 
 def _page(draft: Draft, key: str, **values: Any) -> str:
-    verdict = verdict_on(draft)
+    """The page's script asks for a glance at the case that it shows, and then for the whole check."""
+    verdict = verdict_on(draft, glance=request.args.get("glance", type=int))
     pages = _pages(draft, verdict.columns)
     if key not in (*pages, FILE, UPLOADS):
         if pages:
             abort(404)
         key = FILE  # the forms cannot read it
+    screen = pages[key].screen if key in pages else "trials"
+    side = _preview(draft, screen)
+    if side["preview"] and verdict.glance not in (None, side["preview"].place):
+        verdict = verdict_on(draft)
+        side = _preview(draft, screen)
     with read() as connection:
         files = store.file_sizes(connection, draft.name)
         is_launched = draft.name in study_names(connection)
@@ -194,7 +200,7 @@ def _page(draft: Draft, key: str, **values: Any) -> str:
         files=files,
         limits=uploads.LIMITS,
         is_launched=is_launched,
-        **_preview(draft, pages[key].screen if key in pages else "trials"),
+        **side,
         **values,
     )
 

@@ -15,7 +15,7 @@ from webapp.dashboard import access, login
 from webapp.dashboard.new_study import draft_or_404
 from webapp.database import read, write
 from webapp.drafts import store
-from webapp.drafts.checks import last_sound
+from webapp.drafts.checks import last_sound, verdict_on
 from webapp.drafts.preview import CONSENT, Preview
 from webapp.drafts.tables import preview_responses
 from webapp.judgments.answers.base import Answer
@@ -93,7 +93,10 @@ def _open() -> ResponseReturnValue | None:
     if not access.is_signed_in(request.cookies.get(login.COOKIE, "")):
         return redirect(url_for("login.form"), 303)
     chosen = g.chosen
-    sound = last_sound(draft_or_404(chosen["name"]).name)
+    draft = draft_or_404(chosen["name"])
+    if request.method == "POST":
+        verdict_on(draft)  # a glance has not rendered the cases that follow
+    sound = last_sound(draft.name)
     if sound is None or not re.fullmatch("[0-9a-f]{16}", chosen["visit"]):
         abort(404)
     preview = Preview(sound.study, condition=chosen["condition"], screen=chosen["screen"], case=chosen["case"])
@@ -104,6 +107,9 @@ def _open() -> ResponseReturnValue | None:
 @bp.after_request
 def _let_it_be_framed(response: Response) -> Response:
     response.headers.setdefault("Content-Security-Policy", POLICY)
+    if response.mimetype == "text/html":
+        script = f'<script src="{url_for("static", filename="editor/framed.js")}"></script></head>'
+        response.set_data(response.get_data(as_text=True).replace("</head>", script, 1))
     return response
 
 

@@ -20,18 +20,23 @@ from webapp.studyfile.frozen import FrozenStudy
 class Sound(NamedTuple):
     """The last version that had no problems."""
 
-    version: str
+    label: str  # the version, and the case that was glanced at
     study: FrozenStudy
 
+    @property
+    def version(self) -> str:
+        return self.label.partition(" ")[0]
 
-def verdict_on(draft: Draft) -> Verdict:
+
+def verdict_on(draft: Draft, *, glance: int | None = None) -> Verdict:
+    """With `glance`, a quick check that renders that one case will do."""
     with read() as connection:
         stored = connection.scalar(select(draft_checks.c.verdict).where(draft_checks.c.draft == draft.name))
     last = Verdict.model_validate_json(stored) if stored else Verdict(version="")
-    if last.version == draft.version:
+    if last.version == draft.version and last.glance in (None, glance):
         return last
     try:
-        examined = checker_of(current_app).call(examine, draft.name)
+        examined = checker_of(current_app).call(examine, draft.name, glance)
     except InputError as error:
         problem = Located(place="the file", message=str(error))
         examined = Examined(
@@ -47,7 +52,8 @@ def keep(name: str, examined: Examined) -> None:
     """Store a check, unless the draft has moved on meanwhile."""
     row: dict[str, object] = {"verdict": examined.verdict.model_dump_json()}
     if examined.document:
-        row |= {"sound_version": examined.verdict.version, "kind": examined.kind, "document": examined.document}
+        label = f"{examined.verdict.version} {examined.verdict.glance}"
+        row |= {"sound_version": label, "kind": examined.kind, "document": examined.document}
     with write(may_erase=False) as connection:
         version = connection.scalar(select(drafts.c.version).where(drafts.c.name == name).with_for_update())
         if version != examined.verdict.version:
@@ -65,8 +71,8 @@ def last_sound(name: str) -> Sound | None:
     own = draft_checks.c.draft == name
     cached: Sound | None = current_app.extensions.get("sound_draft")
     with read() as connection:
-        version = connection.scalar(select(draft_checks.c.sound_version).where(own))
-        if cached and cached.version == version:
+        label = connection.scalar(select(draft_checks.c.sound_version).where(own))
+        if cached and cached.label == label:
             return cached
         row = connection.execute(select(draft_checks).where(own, draft_checks.c.document.is_not(None))).first()
     if row is None:

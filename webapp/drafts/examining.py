@@ -13,6 +13,7 @@ from webapp.database import snapshot
 from webapp.drafts.editing import value_at
 from webapp.drafts.statements import lines_of
 from webapp.drafts.store import Draft, file_contents, find_draft
+from webapp.judgments.glance import glancing
 from webapp.participants.rehearsal import untranslated
 from webapp.studies.checking import Checked, check_study
 from webapp.studyfile import toml
@@ -37,6 +38,7 @@ class Verdict(BaseModel):
     columns: list[str] = []  # of the table of cases
     variables: list[str] = []  # the columns as a template writes them
     is_unfinished: bool = False
+    glance: int | None = None  # the one case that was rendered, if not all were
 
 
 class Examined(NamedTuple):
@@ -46,14 +48,15 @@ class Examined(NamedTuple):
     bundled_images: tuple[tuple[str, Image], ...] = ()
 
 
-def examine(name: str) -> Examined:
+def examine(name: str, glance: int | None = None) -> Examined:
     from webapp.judgments.pool import Pool
 
     draft, files = _whole(name)
-    study, problems = _check(draft, files)
+    with glancing(glance):
+        study, problems = _check(draft, files)
     columns = _columns(draft, files)
     variables = [variable for variable in map(Pool.variable, columns) if variable.isidentifier()]
-    verdict = Verdict(version=draft.version, columns=columns, variables=variables)
+    verdict = Verdict(version=draft.version, columns=columns, variables=variables, glance=glance)
     if study is None:
         verdict.problems = _located(draft.text, problems[:MAX_PROBLEMS])
         return Examined(verdict)

@@ -40,8 +40,13 @@ class Preview:
         self.case = min(max(case, 1), max(len(self.places), 1))
 
     @property
+    def place(self) -> int:
+        """Of the chosen case among the study's, or 0 on a screen without one."""
+        return self.places[self.case - 1] if self.places else 0
+
+    @property
     def case_id(self) -> str:
-        return self.study.cases[self.places[self.case - 1]].id if isinstance(self.study, JudgmentStudy) else ""
+        return self.study.cases[self.place].id if isinstance(self.study, JudgmentStudy) else ""
 
     def sitting(self) -> Sitting[Any]:
         """At the chosen screen, with the chosen case in place of the first one there."""
@@ -52,7 +57,7 @@ class Preview:
             steps[index] = _opening_with(step, Drawn(self._stop.catch, is_catch=True))
         elif isinstance(step, Trials | Watching) and self.places:
             levels = step.cases[(self.case - 1) % len(step.cases)].levels
-            steps[index] = _opening_with(step, Drawn(self.places[self.case - 1], levels=levels))
+            steps[index] = _opening_with(step, Drawn(self.place, levels=levels))
         sitting = engine.jump(self._start, 0)
         sitting.timeline = Timeline(steps)
         return engine.jump(sitting, index)

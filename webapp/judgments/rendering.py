@@ -14,6 +14,7 @@ from webapp.judgments.answer_checks import answer_problems
 from webapp.judgments.cells import gives_away, never_equal, stray_words
 from webapp.judgments.content import ConditionContent
 from webapp.judgments.freeze_answers import Advice, Options, by_case, read_advice, read_outcomes, read_picks
+from webapp.judgments.glance import glanced_at, stand_in
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
 from webapp.judgments.trial_keys import Trial
@@ -184,7 +185,8 @@ class Renderer:
             used = {name: value for name, value in self._trial.variables.items() if name in template.names}
             alike = repr((source, plain, shown, used, self.setting(self._trial).words))
             rendered = {} if own.keys() & template.names else self._rendered.setdefault(alike, {})
-            texts = self._fill(key, template, usable, dict.fromkeys(columns.keys() - usable.keys(), 1), rendered)
+            unknown = dict.fromkeys(columns.keys() - usable.keys(), 1)
+            texts = self._fill(key, template, usable, unknown, rendered, None if plain else stand_in(alike))
             return texts if len(self.problems) == before and len(texts) == len(self.pool.rows) else []
         return []
 
@@ -233,11 +235,16 @@ class Renderer:
         columns: dict[str, pd.Series],
         unknown: dict[str, int],
         rendered: dict[tuple, str],
+        at_a_glance: str | None,
     ) -> list[str]:
         """Names that are not columns get a stand-in, so that the text's other problems show too."""
         texts = []
         faults = defaultdict(list)
-        for row, *cells in zip(self.pool.rows, *columns.values(), strict=True):
+        only = glanced_at.get()
+        for place, (row, *cells) in enumerate(zip(self.pool.rows, *columns.values(), strict=True)):
+            if at_a_glance and only not in (None, place):
+                texts.append(at_a_glance)
+                continue
             same = tuple(cells)
             try:
                 if same not in rendered:

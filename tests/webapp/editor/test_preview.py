@@ -19,6 +19,16 @@ def test_any_arm_and_case_can_be_seen(author):
     assert "honeybee" in author.trial(screen="catch.2")["vignette"]
 
 
+def test_a_glance_shows_its_case_and_leaves_no_problem_of_another_unfound(author):
+    author.start_small().save("trial", {"trial.vignette": "Now {{ age }}."})
+    assert "Now 2" in author.trial(glance=0)["vignette"]
+    assert "Now 2" in author.trial(glance=0, case=3)["vignette"]
+    case = author.trial()["vignette"].partition("Now ")[2][:2]
+    author.save("trial", {"trial.vignette": f"{{{{ age }}}} {{% if age != {case} %}}<br>{{% endif %}}"})
+    assert "No problems" in author.text("/design/trial", glance=0)
+    assert "is HTML" in author.text("/launch")
+
+
 def test_a_preview_can_be_taken_to_its_end_and_counts_for_nothing(author):
     author.start_small().run("launch")
     person = Person(author.client, author.preview(screen="consent"))
