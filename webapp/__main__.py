@@ -1,12 +1,18 @@
 """The `laybench` command."""
 
+import importlib
 import os
 import sys
 from pathlib import Path
 
 from analysis.processes import end_with_parent, exit_when_stopped, yield_the_processor
 from webapp import create_app
+<<<<<<< ours
 from webapp.commands import GroupedCommands, write_utf8
+=======
+from webapp.commands import write_utf8
+from webapp.drafts.checker import answer_calls
+>>>>>>> theirs
 from webapp.jobs.work import Desk, perform
 
 ABOUT = "Test whether a risk score predicts any better, or more fairly, than ordinary people."
@@ -29,6 +35,15 @@ def do_job() -> None:
         yield_the_processor()
     with exit_when_stopped(), create_app().app_context():
         perform(desk)
+
+
+def check_drafts() -> None:
+    """The process in which a web worker has drafts checked. Its argument is the worker's process id."""
+    end_with_parent(int(sys.argv[1]))
+    yield_the_processor()
+    importlib.import_module("webapp.judgments.freeze")  # now, while nobody is waiting
+    with exit_when_stopped():
+        answer_calls(create_app())
 
 
 if __name__ == "__main__":
