@@ -7,12 +7,8 @@ from pathlib import Path
 
 from analysis.processes import end_with_parent, exit_when_stopped, yield_the_processor
 from webapp import create_app
-<<<<<<< ours
 from webapp.commands import GroupedCommands, write_utf8
-=======
-from webapp.commands import write_utf8
 from webapp.drafts.checker import answer_calls
->>>>>>> theirs
 from webapp.jobs.work import Desk, perform
 
 ABOUT = "Test whether a risk score predicts any better, or more fairly, than ordinary people."

@@ -22,6 +22,8 @@ class Tab(NamedTuple):
 
 
 TABS = [
+    Tab("Design", "editor.design", needs_launch=False),
+    Tab("Launch", "launching.show", needs_launch=False),
     Tab("Overview", "dashboard.study"),
     Tab("Recruit", "recruit.page"),
     Tab("Participants", "people.search"),

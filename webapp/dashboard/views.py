@@ -10,6 +10,7 @@ from webapp.dashboard.frame import address_in_use, area, launched_study, read_st
 from webapp.dashboard.overview import overview
 from webapp.dashboard.stages import has_participants, stage_of
 from webapp.database import read, snapshot
+from webapp.drafts.store import list_drafts
 from webapp.participants.entry import start_preview
 from webapp.pay.steering import STATES, NotTold, set_state
 from webapp.studies.store import choose_study, study_names
@@ -23,7 +24,8 @@ def home() -> ResponseReturnValue:
     with read() as connection:
         names = study_names(connection)
         is_first_visit = not has_participants(connection)
-    if len(names) == 1 and not is_first_visit:
+        has_others = any(draft.name not in names for draft in list_drafts(connection))
+    if len(names) == 1 and not is_first_visit and not has_others:
         return _to_study(names[0])
     return redirect(url_for(".studies"), 303)
 
@@ -31,10 +33,12 @@ def home() -> ResponseReturnValue:
 @bp.get("/studies")
 def studies() -> ResponseReturnValue:
     with snapshot() as connection:
-        launched = [choose_study(connection, name) for name in reversed(study_names(connection))]
+        names = study_names(connection)
+        drafts = [draft for draft in list_drafts(connection) if draft.name not in names]
+        launched = [choose_study(connection, name) for name in reversed(names)]
         listed = [(study, stage_of(connection, study)) for study in launched]
         is_first_visit = not has_participants(connection)
-    return render_template("dashboard/studies.html", listed=listed, is_first_visit=is_first_visit)
+    return render_template("dashboard/studies.html", drafts=drafts, listed=listed, is_first_visit=is_first_visit)
 
 
 @bp.get("/studies/<name>")
