@@ -29,8 +29,6 @@ _SEATED = select(participants.c.launch_id, participants.c.block, participants.c.
 
 def seen_in(connection: Connection, study: Study, condition: str) -> Counter[str]:
     """The caller has locked the study. Someone who finishes between the two queries is counted once too often."""
-    if not study.frozen.is_drawn_evenly:
-        return Counter()
     arm = {"study": study.id, "arm": condition}
     seated = connection.execute(_SEATED, arm).all()
     finished: dict[str, int] = {}

@@ -7,30 +7,28 @@ from random import Random
 from typing import Any, NamedTuple
 
 from flask import current_app
-from sqlalchemy import Connection, Row, bindparam, insert, select, update
+from sqlalchemy import Connection, Row, bindparam, select, update
 
-from webapp import clock
 from webapp.database import write
 from webapp.database.batches import write_with_others
 from webapp.database.keys import keyed_hash
 from webapp.database.tables import participants, studies, workers
 from webapp.participants import coverage, floods, seats, waiting
+from webapp.participants.enrolment import Enrolment, Visitor
 from webapp.participants.pages import Refusal
-from webapp.participants.records import TOKEN_BYTES, Participant
+from webapp.participants.records import Participant
 from webapp.participants.seats import Seat
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.base import Arrival, WayOut
 from webapp.recruiters.tables import strangers
 from webapp.studies.store import Study, lock_study, study_by_id
-from webapp.studies.timelines import draw_timeline, timeline_json
+from webapp.studies.timelines import draw_timeline
 
 _KNOWN = (
     select(workers.c.worker_key, participants.c.token, workers.c.worker_id, workers.c.submission_id)
     .join_from(workers, participants)
     .where(workers.c.study_id == bindparam("study"), workers.c.worker_key.in_(bindparam("keys")))
 )
-_NEW_PARTICIPANT = insert(participants).returning(participants.c.id)
-_NEW_WORKER = insert(workers)
 _SET_ENTRIES = update(studies).where(studies.c.id == bindparam("study"))
 
 
@@ -40,13 +38,6 @@ class _Consent(NamedTuple):
     arrival: Arrival
     visit: str
     address: str
-
-
-class _Visitor(NamedTuple):
-    recruiter: str
-    arrival: Arrival
-    identity: str
-    keys: list[str]  # under which they may have been stored, ending with `identity`
 
 
 def worker_key(connection: Connection, recruiter: str, worker_id: str) -> str:
@@ -73,10 +64,11 @@ def admit(connection: Connection, study: Study, recruiter: str, arrival: Arrival
 def start_preview(study: Study, condition: str) -> str:
     """The token of a test run in a condition of the researcher's choosing."""
     block = secrets.choice([cell.block for cell in study.frozen.cells() if cell.condition == condition])
-    visitor = _Visitor("try", Arrival(is_test=True), secrets.token_hex(32), keys=[])
+    visitor = Visitor("try", Arrival(is_test=True), secrets.token_hex(32), keys=[])
     with write() as connection:
-        token, worker = _enrol(connection, study, visitor, Seat(condition, block), _random())
-        connection.execute(_NEW_WORKER, worker)
+        enrolment = Enrolment(connection, study)
+        token = enrolment.add(visitor, Seat(condition, block), draw_timeline(study.frozen, condition, block, _random()))
+        enrolment.store()
     return token
 
 
@@ -104,16 +96,17 @@ def _enter_all(connection: Connection, consents: list[_Consent]) -> list[str | E
 class _Entrance:
     """A locked study, and what is read of it once for all of these visitors."""
 
-    def __init__(self, connection: Connection, study: Study, visitors: list[_Visitor]) -> None:
+    def __init__(self, connection: Connection, study: Study, visitors: list[Visitor]) -> None:
         self._connection = connection
         self._study = study
+        self._entries_before = study.entries
         self._random = _random()
         self._known = _known(connection, study, visitors)
         self._line = waiting.Line(connection, study.id, [visitor.identity for visitor in visitors])
         self._seating = seats.Seating(connection, study.id)
-        self._workers: list[dict[str, Any]] = []
+        self._enrolment = Enrolment(connection, study)
 
-    def let_in(self, visitor: _Visitor, address: str) -> str | None:
+    def let_in(self, visitor: Visitor, address: str) -> str | None:
         """As `enter`. Nothing is written for someone who is refused."""
         study = self._study
         token = _own_token(study, visitor, self._known)
@@ -129,7 +122,10 @@ class _Entrance:
         if floods.is_past_limits(self._connection, study, network, self._seating.total):
             raise Refusal("busy", study, 429)
         turn = self._line.turn_of(visitor.identity, network)
-        seat = self._seating.take(network, turn.networks_ahead, self._random)
+        seat = self._seating.take_spare(len(turn.networks_ahead), self._random)
+        if seat is None:
+            self._enrolment.store()  # what follows looks at who holds the seats
+            seat = self._seating.take_contested(network, turn.networks_ahead, self._random)
         if seat is None:
             verdict = self._line.wait_or_go(study, turn)
             if verdict != "wait":
@@ -139,14 +135,17 @@ class _Entrance:
         self._study = replace(study, entries=study.entries + 1)
         return self._enrol(visitor, seat, network)
 
-    def _enrol(self, visitor: _Visitor, seat: Seat, network: int | None = None) -> str:
-        token, worker = _enrol(self._connection, self._study, visitor, seat, self._random, network)
-        self._workers.append(worker)
-        return token
+    def _enrol(self, visitor: Visitor, seat: Seat, network: int | None = None) -> str:
+        seen = None
+        if self._study.frozen.is_drawn_evenly and not visitor.arrival.is_test:
+            self._enrolment.store()  # so that the cases of those just ahead count too
+            seen = coverage.seen_in(self._connection, self._study, seat.condition)
+        timeline = draw_timeline(self._study.frozen, seat.condition, seat.block, self._random, seen)
+        return self._enrolment.add(visitor, seat, timeline, network)
 
     def close(self) -> None:
-        if self._workers:
-            self._connection.execute(_NEW_WORKER, self._workers)
+        self._enrolment.store()
+        if self._study.entries != self._entries_before:
             self._connection.execute(_SET_ENTRIES, {"study": self._study.id, "entries": self._study.entries})
 
 
@@ -162,23 +161,23 @@ def _known_as(recruiter: str, arrival: Arrival, visit: str) -> tuple[str, str]:
     return recruiter, RECRUITERS[recruiter].usual_spelling(arrival.worker_id)
 
 
-def _identify(connection: Connection, recruiter: str, arrival: Arrival, visit: str) -> _Visitor:
+def _identify(connection: Connection, recruiter: str, arrival: Arrival, visit: str) -> Visitor:
     source, name = _known_as(recruiter, arrival, visit)
     identity = worker_key(connection, source, name)
     keys = [identity]
     if arrival.worker_id and arrival.worker_id != name and not arrival.is_test:
         # Release 0.1 hashed an id as it was spelt, and a hash whose id had been erased could not be made again.
         keys.insert(0, worker_key(connection, recruiter, arrival.worker_id))
-    return _Visitor(recruiter, arrival, identity, keys)
+    return Visitor(recruiter, arrival, identity, keys)
 
 
-def _known(connection: Connection, study: Study, visitors: list[_Visitor]) -> dict[str, Row[Any]]:
+def _known(connection: Connection, study: Study, visitors: list[Visitor]) -> dict[str, Row[Any]]:
     """Those of them who have entered before, by key."""
     keys = [key for visitor in visitors for key in visitor.keys]
     return {row.worker_key: row for row in connection.execute(_KNOWN, {"study": study.id, "keys": keys}).all()}
 
 
-def _own_token(study: Study, visitor: _Visitor, known: dict[str, Row[Any]]) -> str | None:
+def _own_token(study: Study, visitor: Visitor, known: dict[str, Row[Any]]) -> str | None:
     arrival = visitor.arrival
     own = next((known[key] for key in visitor.keys if key in known), None)
     if own is None:
@@ -189,7 +188,7 @@ def _own_token(study: Study, visitor: _Visitor, known: dict[str, Row[Any]]) -> s
     return own.token
 
 
-def _check_newcomer(connection: Connection, study: Study, visitor: _Visitor) -> None:
+def _check_newcomer(connection: Connection, study: Study, visitor: Visitor) -> None:
     if not RECRUITERS[visitor.recruiter].admits(study):
         raise Refusal("not_here", study, 403)
     if study.state != "open":
@@ -199,52 +198,6 @@ def _check_newcomer(connection: Connection, study: Study, visitor: _Visitor) -> 
         theirs = select(workers.c.study_id).join(studies).where(workers.c.worker_key.in_(visitor.keys))
         if connection.scalar(theirs.where(studies.c.name.in_(earlier))):
             raise Refusal("excluded", study, 409)
-
-
-def _enrol(
-    connection: Connection, study: Study, visitor: _Visitor, seat: Seat, random: Random, network: int | None = None
-) -> tuple[str, dict[str, Any]]:
-    """Store a participant. Returns their token, and their row of `workers` for the caller to store."""
-    arrival = visitor.arrival
-    if arrival.is_test:
-        floods.drop_old_test_runs(connection, study.id)
-    token = secrets.token_urlsafe(TOKEN_BYTES)
-    now = clock.now()
-    seen = None if arrival.is_test else coverage.seen_in(connection, study, seat.condition)
-    timeline = draw_timeline(study.frozen, seat.condition, seat.block, random, seen)
-    row = {
-        "token": token,
-        "study_id": study.id,
-        "launch_id": study.launch_id,
-        "condition": seat.condition,
-        "block": seat.block,
-        "recruiter": visitor.recruiter,
-        "is_test": arrival.is_test,
-        "is_paid": arrival.worker_id is not None and not arrival.is_test,
-        "status": "started",
-        "seated": not arrival.is_test,
-        "timeline": timeline_json(timeline),
-        "step_index": 0,
-        "answered": 0,
-        "scored": 0,
-        "correct": 0,
-        "points": 0,
-        "failed_checks": 0,
-        "flags": "",
-        "started_at": now,
-        "last_seen_at": now,
-        "network": network,
-    }
-    participant_id = connection.execute(_NEW_PARTICIPANT, row).scalar_one()
-    worker = {
-        "participant_id": participant_id,
-        "study_id": study.id,
-        "worker_key": visitor.identity,
-        "worker_id": None if arrival.is_test else arrival.worker_id,
-        "submission_id": arrival.submission_id,
-        "details": json.dumps(arrival.details),
-    }
-    return token, worker
 
 
 def arrival_of(connection: Connection, participant: Participant) -> Arrival:

@@ -48,16 +48,19 @@ def agree(name: str, recruiter: str) -> ResponseReturnValue:
             raise Refusal("old_browser", study)
         if choice not in ("yes", "no") or not arrival.may_consent:
             abort(400)
-        token = _returning_token(study, recruiter, arrival, visit)
         if choice == "no":
+            token = _returning_token(study, recruiter, arrival, visit)
             if token:  # something is stored already, so to decline now is to withdraw
                 return redirect(url_for("steps.ask_withdraw", token=token), 303)
             raise Refusal("declined", study)
-        if not token:
-            if "terms" in request.form and request.form["terms"] != terms_digest(study.frozen):
+        has_changed = "terms" in request.form and request.form["terms"] != terms_digest(study.frozen)
+        if has_changed or is_invented(study, recruiter, arrival):
+            token = _returning_token(study, recruiter, arrival, visit)  # neither stops someone who has joined
+            if not token and has_changed:
                 return consent_page(study.frozen, arrival, visit, has_changed=True)
-            if is_invented(study, recruiter, arrival):
+            if not token:
                 raise Refusal("unknown_ids", study, 403)
+        else:
             token = entry.enter(study, recruiter, arrival, visit, address_of(request))
     if token:
         reply = make_response(redirect(url_for("steps.due", token=token), 303))

@@ -92,22 +92,23 @@ class Seating:
         self.total = sum(cell.target for cell in counts)
         self.is_full = all(cell.valid >= cell.target for cell in counts)
 
-    def take(self, network: int, networks_ahead: list[int], random: Random) -> Seat | None:
-        """A newcomer's seat, if there is one beyond those kept for the people ahead."""
-        free = sum(count for count in self._free.values() if count > 0)
-        if free > len(networks_ahead):
-            return self._take_emptiest(random)
-        crowding = crowding_networks(self._connection, self._study_id, network)
-        ahead = sum(other not in crowding for other in networks_ahead)  # a flood cannot hold the line either
-        if free > ahead:
-            return self._take_emptiest(random)
-        return self._take_over(crowding, kept=ahead - free)
-
-    def _take_emptiest(self, random: Random) -> Seat:
+    def take_spare(self, kept: int, random: Random) -> Seat | None:
+        """A seat in one of the emptiest cells, if more are free than are kept for the people ahead."""
+        if self._count_free() <= kept:
+            return None
         most = max(self._free.values())
         seat = random.choice([seat for seat, count in self._free.items() if count == most])
         self._free[seat] -= 1
         return seat
+
+    def take_contested(self, network: int, networks_ahead: list[int], random: Random) -> Seat | None:
+        """With none to spare, a seat that someone else must give up."""
+        crowding = crowding_networks(self._connection, self._study_id, network)
+        ahead = sum(other not in crowding for other in networks_ahead)  # a flood cannot hold the line either
+        return self.take_spare(ahead, random) or self._take_over(crowding, kept=ahead - self._count_free())
+
+    def _count_free(self) -> int:
+        return sum(count for count in self._free.values() if count > 0)
 
     def _take_over(self, crowding: list[int], *, kept: int) -> Seat | None:
         """The seat of someone who is silent or part of a flood, after the first few, which are kept for others."""
