@@ -6,9 +6,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
 SECONDS_BETWEEN_LINES = 2.0
 
 Item = TypeVar("Item")
@@ -34,6 +31,9 @@ def progress(description: str, *, total: int | None = None) -> Iterator[Callable
     if listener:
         yield _advance_for(listener, description, total)
         return
+    from rich.console import Console  # here, since most commands and the server never show progress
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(

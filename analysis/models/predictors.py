@@ -13,7 +13,7 @@ from analysis.errors import InputError, option
 from analysis.models.columns import Columns
 from analysis.models.dates import holds_dates
 from analysis.models.lookalikes import meant_as_numbers
-from analysis.report.words import series
+from analysis.phrases import series
 from analysis.tables import Table, marks_of
 
 Kind = Literal["number", "yes/no", "count", "category"]  # a count may be top-coded, as in "3 or more"

@@ -4,12 +4,15 @@ import re
 from random import Random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support.studies import SMALL, merged
 from webapp.judgments.content import Drawn
 from webapp.participants import engine
 from webapp.studies.checking import check_study
 from webapp.studyfile.assets import Uploads
+from webapp.studyfile.markdown import Renderer, Setting, markdown
 from webapp.studyfile.texts import Template
 from webapp.timeline.screens import Picture, Text, illustrated
 
@@ -139,3 +142,13 @@ def test_signs_that_are_not_markup_pass():
     study, problems = checked({"vignette": r"{{ age }} < 30 and 5 * 3 == 15, \<b> or `<b>`, a | b, ______"})
     assert problems == []
     assert Text(study.content["main"].vignettes[0]).plain.endswith("< 30 and 5 * 3 == 15, <b> or <b>, a | b, ______")
+
+
+LINES = ["", "", "Words", "More *words*", "  indented", "- item", "1. item", "> quote", "# Title", "---", "```", "[a]"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*LINES, "[a]: https://example.org", "a | b\n--|--\n1 | 2"]), max_size=12))
+def test_a_text_rendered_paragraph_by_paragraph_is_the_same_as_when_whole(lines):
+    text = "\n".join(lines)
+    assert Renderer(Setting())(text) == markdown(text)

@@ -87,7 +87,9 @@ class Pool:
     def shown(self, name: str, *, every_row: bool = False) -> pd.Series:
         """A column as a vignette gets it: numbers where it is numeric, else text, and None where it is empty."""
         values = self.column(name, Table.values, every_row=every_row)
-        return pd.Series(map(as_shown, values), index=values.index, dtype=object)
+        places, distinct = values.factorize(use_na_sentinel=False)
+        shown = pd.Series(map(as_shown, distinct), dtype=object)
+        return shown.take(places).set_axis(values.index)
 
     def leave_out(self, name: str, unwanted: list[str | int | float]) -> None:
         kept = self.rows
@@ -126,4 +128,4 @@ def _as_key(name: str, value: object) -> str:
 
 
 def _folded(values: pd.Series) -> pd.Series:
-    return values.map(lambda value: " ".join(value.casefold().split()))
+    return values.map({value: " ".join(value.casefold().split()) for value in values.unique()})

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -20,6 +21,9 @@ from webapp.words import Words
 _HIGHLIGHT = re.compile(r"(==|\^\^)(?![\s=^])((?:\\.|[^\\]){1,1000}?)(?<!\s)\1", re.DOTALL)
 _IMAGE = re.compile(r"!\[((?:\\.|[^\\\[\]]){0,2000})\]\(((?:\\.|[^\\)]){1,1000})\)")
 _BAR = re.compile(r"\{bar ([-+.e0-9]+) ([-+.e0-9]+) ([-+.e0-9]+)\}")
+# A letter after an empty line starts a block of its own, unless the text has fenced code or defines a link.
+_NEW_BLOCK = re.compile(r"\n\n+(?=[^\W\d_])")
+_ACROSS_BLOCKS = re.compile(r"```|~~~|\]:")
 _STYLED = re.compile(r"<(?:mark|img|svg|table)[ >]")
 
 
@@ -36,6 +40,17 @@ class Setting:
 
 def markdown(text: str, setting: Setting | None = None) -> str:
     return _parser.render(text, {"setting": setting or Setting()}).strip()
+
+
+class Renderer:
+    """`markdown` for many texts that have paragraphs in common. Each of those is rendered once."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._render = lru_cache(maxsize=2000)(partial(markdown, setting=setting))
+
+    def __call__(self, text: str) -> str:
+        pieces = [text] if _ACROSS_BLOCKS.search(text) else _NEW_BLOCK.split(text)
+        return "\n".join(self._render(piece) for piece in pieces).strip()
 
 
 def has_figures(html: str) -> bool:

@@ -32,6 +32,7 @@ _LEFT_OVER = {
     r"\$\$.+\$\$": "Formulas are not typeset. Write it in words, or show it as an image.",
     r"\{\{|\{%": "This text is not a template, so nothing is filled in. Write the value itself.",
 }
+_ANY_LEFT_OVER = re.compile("|".join(_LEFT_OVER))
 _TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _MARKDOWN = re.compile(
     r"(\*\*|==|\^\^)[^\s*=^].{0,500}?\1|(?<!\S)\*\w[\w ]{0,100}\*(?!\w)|\[[^\]]{1,500}\]\([^) ]+[./][^) ]+\)"
@@ -52,6 +53,8 @@ def check_markdown(text: str) -> None:
         advice = _IN_MARKDOWN.get((tag[1] or "").lower())
         remedy = f"Write {advice}." if advice else "Use Markdown, or remove it."
         raise InputError(f'"{tag[0]}" is HTML, which people would see as it is typed. {remedy}')
+    if not _ANY_LEFT_OVER.search(text):
+        return
     for pattern, remedy in _LEFT_OVER.items():
         found = re.search(pattern, text)
         if found:

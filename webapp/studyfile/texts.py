@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from jinja2 import StrictUndefined, TemplateSyntaxError, Undefined, UndefinedError, meta, nodes
@@ -12,7 +12,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from analysis.errors import InputError
 from webapp.studyfile import figures
-from webapp.studyfile.markdown import Setting, markdown
+from webapp.studyfile.markdown import Renderer, Setting
 
 MAX_RENDERED = 50_000
 MAX_LIST_DEPTH = 3  # each level can double the length of a list written as text
@@ -56,7 +56,12 @@ def _plain(value: object, *, mark: str) -> str:
 def _literal(value: object, *, mark: str) -> str:
     if isinstance(value, figures.Written):
         return value
-    return figures.escaped(" ".join(_plain(value, mark=mark).split()))
+    return _escaped(_plain(value, mark=mark))
+
+
+@lru_cache(maxsize=2000)
+def _escaped(cell: str) -> str:
+    return figures.escaped(" ".join(cell.split()))
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -140,7 +145,7 @@ class Template:
     def __init__(self, source: str, *, plain: bool = False, setting: Setting | None = None) -> None:
         setting = setting or Setting()
         sandbox = _sandbox(plain, setting.say("decimal_mark"))
-        self._finish = str.strip if plain else partial(markdown, setting=setting)
+        self._finish = str.strip if plain else Renderer(setting)
         try:
             tree = sandbox.parse(source)
             for node in tree.find_all((nodes.Stmt, nodes.Call, nodes.Pow)):
