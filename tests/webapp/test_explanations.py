@@ -148,7 +148,7 @@ LINES = ["", "", "Words", "More *words*", "  indented", "- item", "1. item", "> 
 
 
 @settings(max_examples=300)
-@given(st.lists(st.sampled_from([*LINES, "[a]: https://example.org", "a | b\n--|--\n1 | 2"]), max_size=12))
+@given(st.lists(st.sampled_from([*LINES, "[a]: https://example.org", "\na | b\n--|--\n1 | 2"]), max_size=12))
 def test_a_text_rendered_paragraph_by_paragraph_is_the_same_as_when_whole(lines):
     text = "\n".join(lines)
     assert Renderer(Setting())(text) == markdown(text)

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from analysis.errors import InputError, suggest
-from analysis.report.words import series
+from analysis.phrases import series
 from analysis.tables import Table
 from webapp.judgments.answer_checks import answer_problems
 from webapp.judgments.cells import gives_away, never_equal, stray_words
