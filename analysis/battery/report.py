@@ -75,11 +75,10 @@ def build_report(export: BatteryExport) -> Report:
 def _add_opening(report: Report, tasks: list[str], people: int, reliability: pd.DataFrame) -> None:
     marks = []
     for task in tasks:
-        for name, feature in TASKS[task].features.items():
+        for name in TASKS[task].features:
             halves = reliability.loc[f"{task}_{name}"]
             if not math.isnan(halves["reliability"]):
-                label = f"{TASKS[task].title}: {feature.label}"
-                marks.append(Mark(label, halves["reliability"], halves["low"], halves["high"], series=task))
+                marks.append(Mark(TASKS[task].title, halves["reliability"], halves["low"], halves["high"]))
     scored = f"There are scores for {count(people, 'participant')}, on {count(len(tasks), 'task')}."
     if not marks:
         report.answer([scored, "Their reliability cannot be measured yet."])
@@ -96,7 +95,7 @@ def _add_opening(report: Report, tasks: list[str], people: int, reliability: pd.
         interval_figure(Panel(axis="Split-half reliability", marks=marks, write=number, line=RELIABLE)),
         name="answer",
         title="How reliable each feature is.",
-        caption=f"Lines are 95% intervals, and the dotted line is {RELIABLE}.",
+        caption=f"Each dot is a feature of the task, with its 95% interval. The dotted line is {RELIABLE}.",
         alt="Each feature's reliability with its interval. The table of features has the values.",
     )
 

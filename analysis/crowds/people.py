@@ -16,6 +16,7 @@ from analysis.sample import SURPLUS
 TRAITS = ["age", "gender", "education"]
 TRAIT_COLUMNS = ["trait", "level", "participants", "value", "low", "high"]
 AGES = {"Under 18": 0, "18-24": 18, "25-34": 25, "35-44": 35, "45-54": 45, "55-64": 55, "65 or older": 65}
+MARKED = ["participant", "case", "correct"]
 FEWEST_PEOPLE = 5
 PILOT = "pilot"
 UNSTATED = "Not stated"
@@ -60,11 +61,12 @@ def tests(evidence: Evidence) -> Iterator[Row]:
         for first, second in combinations(counts, 2):
             run = partial(fisher, first=counts[first], second=counts[second])
             yield tested(run, "attrition", first, second, family="attrition", metric=metric)
+    marked = evidence.answers[MARKED]
     of_people = ~evidence.answers["condition"].isin(list(evidence.export.models))
     for trait, level, size, theirs in _levels(evidence):
-        others = evidence.answers[~theirs & of_people]
+        others = marked[~theirs & of_people]
         if min(size, others["participant"].nunique()) >= FEWEST_PEOPLE and level != UNSTATED:
-            answers = evidence.answers[theirs]
+            answers = marked[theirs]
             difference = crossed_mean(answers["correct"], answers) - crossed_mean(others["correct"], others)
             yield tested(difference.test, f"by_{trait}", level, "other participants", family="participants' traits")
 
@@ -73,7 +75,7 @@ def by_trait(evidence: Evidence) -> pd.DataFrame:
     """Mean accuracy by age, gender and education, over all conditions. A level with under five people has none."""
     rows = []
     for trait, level, size, theirs in _levels(evidence):
-        answers = evidence.answers[theirs]
+        answers = evidence.answers.loc[theirs, MARKED]
         estimate = crossed_mean(answers["correct"], answers).estimate() if size >= FEWEST_PEOPLE else Estimate()
         rows.append({"trait": trait, "level": level, "participants": size, **vars(estimate)})
     return pd.DataFrame(rows, columns=TRAIT_COLUMNS)

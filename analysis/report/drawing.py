@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from analysis.report.figures import COLUMN, add_legend, styled, wrap
 
 FORMATS: dict[str, dict[str, Any]] = {
-    "png": {},
+    "png": {"pil_kwargs": {"compress_level": 3}},
     "pdf": {"metadata": {"CreationDate": None}},
     "svg": {"metadata": {"Date": None}},
 }

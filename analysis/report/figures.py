@@ -30,7 +30,7 @@ STYLE: dict[str, Any] = {
     "font.size": 9,
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.titlesize": 10,
-    "axes.titleweight": "bold",
+    "axes.titley": 1,  # or each drawing would measure every tick label to place the title
     "axes.titlelocation": "left",
     "axes.labelcolor": INK,
     "axes.edgecolor": INK,
@@ -103,7 +103,7 @@ def wrap(label: str, width: int = 22, *, lines: int = 3) -> str:
 def stamp(figure: Figure, text: str) -> None:
     """Put a warning under the figure, so that it travels with the file."""
     with styled():
-        figure.supxlabel(text, color=WARNING, fontweight="bold", fontsize=9)
+        figure.supxlabel(text, color=WARNING, fontsize=9)
 
 
 def styled() -> Any:

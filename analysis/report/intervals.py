@@ -81,9 +81,9 @@ def interval_figure(*panels: Panel) -> Figure:
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
         for axes, panel in zip(grid.flat, panels, strict=True):
             _draw(axes, panel, styles)
-        if any(panel.shares_rows for panel in panels):
-            figure.set_figheight(figure.get_figheight() + 0.1 * len(names))
-            shared = {mark.series for panel in panels if panel.shares_rows for mark in panel.marks}
+        shared = {mark.series for panel in panels if panel.shares_rows for mark in panel.marks}
+        if len(shared) > 1:
+            figure.set_figheight(figure.get_figheight() + 0.1 * len(shared))
             legend(figure, {name: style for name, style in styles.items() if name in shared})
     return figure
 

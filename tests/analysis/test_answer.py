@@ -100,7 +100,7 @@ def test_the_terminal_has_findings_with_two_scores(capsys):
     scores = {"Low": Score(column="decile", cutoff=5), "High": Score(column="decile", cutoff=8)}
     print_report(build_report(analysed(invent().set(scores=scores))))
     printed = capsys.readouterr().out
-    assert re.search(r"individuals were right .* for Low \(.*\) and .* for High \(", printed)
+    assert re.search(r"individuals were right .* for Low.* and .* for High", printed)
     assert "accuracy than High" in printed
 
 

@@ -68,7 +68,7 @@ def _sentences(results: Results) -> list[str]:
     clauses = _of_people(results, crowds, lopsided=lopsided) if crowds else []
     of_models = _of_models(results, judges[0].outcome, "auc" if lopsided else "accuracy")
     if of_models:
-        clauses = [clause for clause in ("; ".join(clauses), "; ".join(of_models)) if clause]
+        clauses = [*clauses[:1], "; ".join(of_models)]
     if len(judges) > 1:
         clauses[0] = f'for the outcome "{judges[0].outcome}", {clauses[0]}'
     clauses.append("; ".join(base_rate(results, judge) for judge in judges))

@@ -13,6 +13,7 @@ HIGHER = "higher", "lower"
 FIRM, WEAK, UNSETTLED = range(3)
 MOST_UNSETTLED = 4  # named in one sentence
 MOST_RIVALS = 3
+UNSETTLED_VERDICT = "the data do not settle which is better"
 
 
 def direction(test: Any) -> int:
@@ -42,7 +43,7 @@ def verdict(tests: Sequence[Any], who: str, *, lower_is_better: bool = False) ->
     if not firm:
         if len(set(ahead)) == 1 and all(test.p < ALPHA for test in tests):
             return f"there is weak evidence that {who} did {'better' if ahead[0] else 'worse'}"
-        return "the data do not settle which is better"
+        return UNSETTLED_VERDICT
     if len(tests) in firm.values():
         return f"{who} did {next(iter(firm))}"
     return f"{who} did {series(f'{way} in {number}' for way, number in firm.items())} of the {len(tests)} conditions"
@@ -56,14 +57,20 @@ def against(
     lower_is_better: bool = False,
 ) -> str:
     """The end of a sentence that gave people's figure: each rival's figure, from its tests, and the verdict."""
-    clauses = []
-    for name, tests in list(rivals.items())[:MOST_RIVALS]:
-        theirs = f"{span([test.second for test in tests], write)} for {name}"
-        said = verdict(tests, who, lower_is_better=lower_is_better)
-        clauses.append(f"{theirs}: {said}" if len(rivals) == 1 else f"{theirs} ({said})")
-    if len(rivals) > MOST_RIVALS:
-        clauses.append(f"{len(rivals) - MOST_RIVALS} more in the figure")
-    return f", against {series(clauses)}" if clauses else ""
+    shown = dict(list(rivals.items())[:MOST_RIVALS])
+    if not shown:
+        return ""
+    theirs = [f"{span([test.second for test in tests], write)} for {name}" for name, tests in shown.items()]
+    verdicts = [verdict(tests, who, lower_is_better=lower_is_better) for tests in shown.values()]
+    if len(rivals) == len(shown) and len(set(verdicts)) == 1:
+        return f", against {series(theirs)}: {verdicts[0]}"
+    clauses = [
+        f"{figure} ({said.replace(UNSETTLED_VERDICT, 'not settled')})"
+        for figure, said in zip(theirs, verdicts, strict=True)
+    ]
+    if len(rivals) > len(shown):
+        clauses.append(f"{len(rivals) - len(shown)} more in the figure")
+    return f", against {series(clauses)}"
 
 
 def say(

@@ -71,7 +71,7 @@ def add_calibration(report: Report, bins: pd.DataFrame, *, panel: str) -> None:
     reach = min(1, math.ceil(bins[["probability", "high"]].max(axis=None) * 5) / 5)  # rare outcomes fill a corner
     ticks = np.arange(0, reach + 0.01, 0.2 if reach > 0.4 else 0.1)
     for axes, title in zip(figure.axes, panels, strict=True):
-        axes.set_title(wrap(title, TITLE_WIDTH), loc="left", fontsize=10, fontweight="bold")
+        axes.set_title(wrap(title, TITLE_WIDTH), loc="left", fontsize=10)
         axes.set(xticks=ticks, yticks=ticks, xlim=(-0.03 * reach, 1.05 * reach), ylim=(-0.03 * reach, 1.03 * reach))
     if len(panels) == 1:
         figure.set_figheight(figure.get_figwidth())
