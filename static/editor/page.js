@@ -39,18 +39,23 @@ function glance() {
 
 function updateForm(fresh) {
   const isOurs = fresh.elements.version.value === form.elements.version.value;
-  if (mustReshape && isOurs && saver.isSaved && document.activeElement.matches("select, body")) {
-    mustReshape = false;
-    for (const open of form.querySelectorAll("details[open]")) fresh.ownerDocument.getElementById(open.id)?.toggleAttribute("open", true);
-    form.replaceChildren(...fresh.childNodes);
-    return;
-  }
+  if (mustReshape && isOurs && saver.isSaved) return reshape(fresh);
   for (const error of form.querySelectorAll(".error")) {
     error.textContent = fresh.ownerDocument.getElementById(error.id)?.textContent ?? "";
     if (error.textContent) error.closest("details")?.toggleAttribute("open", true);
     const field = byId(error.id.replace(/-error$/, ""));
     if (field?.matches("input, select, textarea")) field.setAttribute("aria-invalid", Boolean(error.textContent));
   }
+}
+
+/** Take the fresh form's fields, but keep what is unfolded, and the very field that has the focus. */
+function reshape(fresh) {
+  mustReshape = false;
+  const twinOf = (own) => own.id && fresh.ownerDocument.getElementById(own.id);
+  for (const open of form.querySelectorAll("details[open]")) twinOf(open)?.toggleAttribute("open", true);
+  const kept = [...form.querySelectorAll("[data-unsaved], input:focus, textarea:focus")];
+  for (const field of kept) twinOf(field)?.replaceWith(field);
+  form.replaceChildren(...fresh.childNodes);
 }
 
 function choose(name, value) {

@@ -222,7 +222,7 @@ def _preview(draft: Draft, screen: str) -> dict[str, Any]:
         screen=request.args.get("screen", screen),
         case=request.args.get("case", 1, type=int),
     )
-    choice = {"condition": preview.condition or "-", "screen": preview.screen, "case": preview.case}
+    choice: dict[str, Any] = {"condition": preview.condition or "-", "screen": preview.screen, "case": preview.case}
     return {
         "preview": preview,
         "preview_address": url_for("preview.due", name=draft.name, visit=secrets.token_hex(8), **choice),

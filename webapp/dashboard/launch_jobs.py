@@ -28,6 +28,16 @@ def rehearse(work: Work, *, name: str, version: str, participants: int) -> str:
     return version
 
 
+def plan_sample(work: Work, *, name: str, version: str, hypothesis: str, difference: float) -> str:
+    import laybench
+
+    out = work.folder / "results"
+    planned = laybench.power(_frozen(work, name, version), hypothesis=hypothesis, difference=difference, out=out)
+    work.say(" ".join(planned.summary))
+    (out / "report.html").rename(work.folder / f"{name}-power.html")
+    return version
+
+
 def write_protocol(work: Work, *, name: str, version: str) -> str:
     from webapp.protocol import protocol_html
 

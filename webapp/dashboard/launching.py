@@ -1,5 +1,7 @@
 """The Launch tab: rehearse, get the protocol, see what a launch would change, launch, and end a pilot."""
 
+import math
+from collections.abc import Callable
 from typing import Any
 
 from flask import abort, redirect, render_template, request, url_for
@@ -22,12 +24,14 @@ from webapp.studies.store import Study, find_study, study_names
 from webapp.studies.summary import cost
 
 MAX_BOTS = 5000
-JOBS = {
+JOBS: dict[str, tuple[Callable[..., Any], str]] = {
     "check": (launch_jobs.check, "Check"),
     "rehearse": (launch_jobs.rehearse, "Rehearsal"),
+    "power": (launch_jobs.plan_sample, "Power"),
     "protocol": (launch_jobs.write_protocol, "Protocol"),
     "launch": (launch_jobs.launch_draft, "Launch"),
 }
+HEAVY = ("check", "rehearse", "power")
 
 bp = area("launching")
 
@@ -55,7 +59,7 @@ def show(name: str) -> ResponseReturnValue:
     )
 
 
-@bp.post("/studies/<name>/launch/<any(check, rehearse, protocol, launch):key>")
+@bp.post("/studies/<name>/launch/<any(check, rehearse, power, protocol, launch):key>")
 def start(name: str, key: str) -> ResponseReturnValue:
     """Each job works on the version that the page showed, or not at all."""
     with read() as connection:
@@ -64,8 +68,10 @@ def start(name: str, key: str) -> ResponseReturnValue:
     arguments: dict[str, Any] = {"name": name, "version": request.form.get("version", "")}
     if key == "rehearse":
         arguments["participants"] = _bots()
+    if key == "power":
+        arguments |= {"hypothesis": request.form.get("hypothesis", ""), "difference": _difference()}
     back = url_for("launching.show", name=name, _anchor=key)
-    running.start(function, arguments, title=title, study=name, back=back, is_heavy=key in ("check", "rehearse"))
+    running.start(function, arguments, title=title, study=name, back=back, is_heavy=key in HEAVY)
     return redirect(back, 303)
 
 
@@ -106,6 +112,13 @@ def _plan(draft: Draft, study: Study | None) -> dict[str, Any]:
         "refused": placed_problems(draft, located),
         "changes": changes(study.frozen, sound.study) if study else [],
     }
+
+
+def _difference() -> float:
+    difference = request.form.get("difference", math.nan, type=float)
+    if not math.isfinite(difference):
+        raise InputError("Give the true difference as a number, such as 0.05.")
+    return difference
 
 
 def _bots() -> int:

@@ -75,8 +75,9 @@ def columns(name: str) -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("dashboard/editor/columns.html", glimpse=glimpse, chosen=glimpse.guesses, **shown)
     chosen = {role: request.form.get(role, "") for role in ROLES}
+    missing = [code.strip() for code in request.form.get("missing", "").split(",") if code.strip()]
     try:
-        text = checker.call(starting.around_table, name, encoding, chosen)
+        text = checker.call(starting.around_table, name, encoding, missing, chosen)
     except InputError as error:
         page = render_template("dashboard/editor/columns.html", glimpse=glimpse, chosen=chosen, error=error, **shown)
         return page, 400

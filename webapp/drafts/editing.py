@@ -17,11 +17,11 @@ from webapp.drafts.statements import KeyPath, Statement, statements
 def value_at(keys: Any, path: KeyPath) -> Any:
     """None if the file does not set it."""
     for part in path:
-        if not isinstance(keys, list if isinstance(part, int) else dict):
-            return None
-        try:
+        if isinstance(keys, dict):
+            keys = keys.get(part)
+        elif isinstance(keys, list) and isinstance(part, int) and part < len(keys):
             keys = keys[part]
-        except LookupError:
+        else:
             return None
     return keys
 

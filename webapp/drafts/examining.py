@@ -16,6 +16,7 @@ from webapp.drafts.store import Draft, file_contents, find_draft
 from webapp.judgments.glance import glancing
 from webapp.participants.rehearsal import untranslated
 from webapp.studies.checking import Checked, check_study
+from webapp.studies.kinds import kind_of
 from webapp.studyfile import toml
 from webapp.studyfile.assets import Uploads
 from webapp.studyfile.frozen import FrozenStudy
@@ -23,6 +24,7 @@ from webapp.studyfile.images import Image
 from webapp.studyfile.problems import Problem, listed
 
 MAX_PROBLEMS = 100
+MAX_READING = 100_000
 
 
 class Located(BaseModel):
@@ -35,6 +37,7 @@ class Verdict(BaseModel):
     version: str
     problems: list[Located] = []
     notes: list[str] = []
+    reading: str = ""  # what `laybench check` prints
     columns: list[str] = []  # of the table of cases
     variables: list[str] = []  # the columns as a template writes them
     is_unfinished: bool = False
@@ -60,7 +63,10 @@ def examine(name: str, glance: int | None = None) -> Examined:
     if study is None:
         verdict.problems = _located(draft.text, problems[:MAX_PROBLEMS])
         return Examined(verdict)
-    verdict.notes = untranslated(study)
+    if glance is None:
+        lines = kind_of(study).preview(study)
+        verdict.notes = [line for line in lines if line.startswith("Warning:")] + untranslated(study)
+        verdict.reading = "\n".join(lines)[:MAX_READING]
     uploaded = {sha256(content).hexdigest() for content in files.values()} if study.images else set()
     bundled = tuple((digest, image) for digest, image in study.images.items() if digest not in uploaded)
     return Examined(verdict, study.spec.kind, zlib.compress(study.model_dump_json().encode(), 1), bundled)

@@ -157,7 +157,9 @@ def _filled_in(text: str, page: Page, typed: Mapping[str, list[str]]) -> str:
         if value is None and not entry.is_required:
             text = editing.without(text, entry.path)
         elif entry.path[-2:] == ("bonus", "rule"):  # the amounts of one rule mean nothing to another
-            return editing.with_value(_filled_in(text, page, _but(typed, entry)), entry.path[:-1], {"rule": value})
+            return editing.with_value(
+                _filled_in(text, page, _but(typed, entry)), entry.path[:-1], {"rule": value or "none"}
+            )
         else:
             text = editing.with_value(text, entry.path, "" if value is None else value)
     return text

@@ -1,6 +1,7 @@
 """Which keys of the study file stand on which page of the editor."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, get_args
 
 from pydantic import BaseModel
@@ -41,7 +42,7 @@ def pages_of(keys: Keys, columns: Sequence[str], files: Sequence[str]) -> dict[s
         return {
             "texts": _texts(keys),
             "trial": Page("Tasks", [tasks], screen="instructions"),
-            "pay": Page("Pay", [_base_pay(keys), _prolific(keys)], screen="consent"),
+            "pay": Page("Pay and bonus", [_base_pay(keys), _prolific(keys)], screen="consent"),
             "questions": Page("Questions", _questions(keys), screen="survey"),
         }
     column = _as_written(columns)
@@ -61,7 +62,7 @@ def pages_of(keys: Keys, columns: Sequence[str], files: Sequence[str]) -> dict[s
         "trial": _trial(keys),
         "conditions": _conditions(keys, column),
         "sample": Page("Sample", [people, sample]),
-        "pay": Page("Pay", [_base_pay(keys), _bonus(keys), _prolific(keys)], screen="consent"),
+        "pay": Page("Pay and bonus", [_base_pay(keys), _bonus(keys), _prolific(keys)], screen="consent"),
         "questions": Page("Questions", [*_questions(keys), _catch(keys)], screen="survey"),
         "hypotheses": Page("Hypotheses", [_hypotheses(keys)]),
     }
@@ -135,7 +136,10 @@ def _bonus(keys: Keys) -> Group:
     rule = BONUS_RULES.get(str(value_at(keys, (*path, "rule"))), NoBonus)
     about = "The consent form and the instructions state the rule by themselves."
     controls = {"rule": one_of(BONUS_RULES)}
-    return group_of(keys, path, rule, "Bonus", first=list(rule.model_fields), controls=controls, about=about)
+    group = group_of(keys, path, rule, "Bonus", first=list(rule.model_fields), controls=controls, about=about)
+    choice, *amounts = group.entries
+    choice = replace(choice, shown=[choice.shown[0] or "none"], is_required=True)  # so that it has no empty option
+    return replace(group, entries=[choice, *amounts])
 
 
 def _prolific(keys: Keys) -> Group:

@@ -61,13 +61,13 @@ def glimpse(name: str, encoding: str) -> Glimpse:
     return Glimpse(file, len(table.text(table.columns[0])), first_values, guess_columns(table))
 
 
-def around_table(name: str, encoding: str, chosen: dict[str, str | None]) -> str:
+def around_table(name: str, encoding: str, missing: list[str], chosen: dict[str, str | None]) -> str:
     """The text of a study of the draft's table. This is for the checker too."""
     from analysis.tables import read_table
     from webapp.studies import starter
 
     file, content = _only_file(name)
-    table = read_table(content, file, encoding=encoding)
+    table = read_table(content, file, encoding=encoding, missing=missing)
     return starter.around_table(name, table, file, encoding=encoding, chosen=chosen, label=str.capitalize)
 
 

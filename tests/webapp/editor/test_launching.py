@@ -22,6 +22,14 @@ def test_a_rehearsal_gives_a_report_and_the_protocol_needs_the_login(author, sit
     assert "The draft has changed since this was made" in author.text("/launch")
 
 
+@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+def test_the_check_warns_as_the_command_does_and_a_hypothesis_can_be_planned(author):
+    gap = {"measure": "says_yes", "compare": {"condition": ["plain", "detailed"]}}
+    assert "Warning: learning the answers is worth" in author.start_small(hypotheses={"gap": gap}).text("/launch")
+    author.run("power", hypothesis="gap", difference="0.2")
+    assert "gap" in made(author, "mine-power.html").text
+
+
 def test_only_the_version_that_was_shown_is_launched(author):
     shown = author.start_small().draft.version
     author.save("pay", {"pay.base": "90"})
