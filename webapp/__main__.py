@@ -37,9 +37,10 @@ def do_job() -> None:
     parent_id, folder = sys.argv[1:]
     end_with_parent(int(parent_id))
     desk = Desk(Path(folder))
+    app = create_app()
     if desk.read_request().is_heavy:
         yield_the_processor()
-    with exit_when_stopped(), create_app().app_context():
+    with exit_when_stopped(), app.app_context():
         perform(desk)
 
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 from zipfile import ZipFile
 
 from sqlalchemy import Connection, Row, delete, insert, select
@@ -47,7 +46,7 @@ def remove(study: Study, name: str) -> None:
         )
 
 
-def listed(connection: Connection, study: Study) -> Sequence[Row[Any]]:
+def listed(connection: Connection, study: Study) -> Sequence[Row]:
     query = select(added_exports.c.name, added_exports.c.added_at).where(added_exports.c.study_id == study.id)
     return connection.execute(query.order_by(added_exports.c.name)).all()
 

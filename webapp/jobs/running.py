@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
@@ -116,7 +117,7 @@ class _Watcher:
             desk = Desk(folder)
             desk.prepare(self.request)
             if is_in_process():
-                perform(desk)
+                self._run_thread(desk)
             else:
                 self._wait_for_turn()
                 self._run_process(desk)
@@ -154,6 +155,17 @@ class _Watcher:
         finally:
             process.kill()
             process.wait()
+
+    def _run_thread(self, desk: Desk) -> None:
+        def work() -> None:
+            with self.app.app_context():
+                perform(desk)
+
+        with ThreadPoolExecutor(1) as pool:
+            future = pool.submit(work)
+            while not wait([future], POLL_SECONDS).done:
+                self._note(desk.last_report())
+            future.result()
 
     def _note(self, report: Report) -> None:
         if report == self.report and time.monotonic() - self.noted_at < SECONDS_BETWEEN_SIGNS_OF_LIFE:
