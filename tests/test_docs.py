@@ -61,7 +61,8 @@ def test_help_lists_each_command_once_under_what_it_is_for():
 
 def test_every_link_leads_to_a_file_and_heading_and_the_readme_lists_every_page():
     for page in PAGES:
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        prose = re.sub(r"`[^`\n]*`", "", page.read_text("utf-8"))
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             if anchor:
