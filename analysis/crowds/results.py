@@ -157,6 +157,7 @@ def analyze(
     tables["facts"] = fact_effects(evidence.trials)
     tables["together"] = combined
     tables["hypotheses"] = hypothesis_table(tested)
+    tables["hypotheses"].loc[[each.of_model for each in tested], "people"] = 0
     tables["hypothesis-means"] = mean_table(tested)
     tables["mixed-models"] = mixed.mixed_table([each for each in tested if mixed.is_installed() and not each.of_model])
     tables["missing-replies"] = missing_replies(export)

@@ -33,7 +33,7 @@ def combine(exports: Mapping[str, Export]) -> Export:
         model = export.settings.model
         name = model or export.settings.study
         if own_names[name] > 1:
-            name = f"{model}, {label}" if model else label
+            name = f"{model}, run {len(sources) + 1 - of_people}" if model else label
         arms = {arm: f"{name} ({arm})" if model or of_people > 1 else arm for arm in export.settings.conditions}
         export = _with_options(export, options)
         sources.append(Source(name, _as_conversations(export) if model else export, arms))

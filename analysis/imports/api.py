@@ -1,5 +1,6 @@
 """`laybench.import_table`."""
 
+from dataclasses import replace
 from typing import Any
 
 from analysis.api import Names, Source, public_export
@@ -38,6 +39,7 @@ def import_table(
     yes_from: Any = (),
     higher_means: Any = (),
     missing: Any = (),
+    sampled_on_outcome: bool = False,
     encoding: str = "utf-8",
 ) -> Result:
     """Turn any study's answers into an export, which `analyze` and `power` take.
@@ -68,6 +70,7 @@ def import_table(
         yes_from: The value from which a score or rating means yes, or a mapping from columns to such values.
         higher_means: "no" for a score on which higher means no, or a mapping from columns to "yes" or "no".
         missing: Codes for a missing value, such as -99, or "COLUMN=9" for one column.
+        sampled_on_outcome: The study chose its cases by their outcome, so `analyze` gives no predictive values.
         encoding: The encoding of CSV and TSV files.
         out: A folder to write the export to.
 
@@ -100,7 +103,8 @@ def import_table(
             people=tables.get("people"),
             keep=keep,
         )
-    return as_result(imported)
+    settings = replace(imported.settings, sampled_on_outcome=sampled_on_outcome)
+    return as_result(replace(imported, settings=settings))
 
 
 def as_result(imported: Imported) -> Result:

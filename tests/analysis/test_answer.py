@@ -8,6 +8,7 @@ from sklearn.metrics import brier_score_loss
 
 from analysis.crowds.report import build_report
 from analysis.export.format import Score
+from analysis.export.reader import read_settings
 from analysis.report import Table, print_report
 from analysis.report.parts import Answer, Heading, Picture
 from tests.analysis.exports import analysed, invent, said
@@ -94,6 +95,13 @@ def test_cases_chosen_by_their_outcome_give_no_predictive_values_or_calibration(
     assert not results.tests["metric"].str.contains("predictive|calibration").any()
     assert results.tables["calibration"].empty
     assert "of cases, by design" in opening(results)[0]
+
+
+def test_an_import_can_say_that_its_cases_were_chosen_by_their_outcome(laybench):
+    invent(blocks=1).answers.query("is_catch == 0").to_csv("answers.csv", index=False)
+    columns = ["--participant", "participant", "--case", "case", "--answer", "answer", "--outcome", "outcome"]
+    laybench("import", "table", "answers.csv", *columns, "--sampled-on-outcome", "--out", "export")
+    assert read_settings("export").sampled_on_outcome
 
 
 def test_the_terminal_has_findings_with_two_scores(capsys):

@@ -84,6 +84,7 @@ def test_hypotheses_are_tested_for_the_model_too_and_across_the_exports(both):
     yes = model().answers.groupby("condition")["answer"].mean()
     assert found.loc["telling (tiny)", "difference"] == pytest.approx(yes["told"] - yes["plain"])
     assert found.loc["versus", "second"] == pytest.approx(people().participants["accuracy"].mean())
+    assert found.loc["telling (tiny)", "people"] == 0
     assert found["se"].notna().all()
 
 

@@ -46,6 +46,11 @@ from webapp.commands.options import EXISTING_FILE, as_flag, encoding_option, giv
 @click.option("--higher-means", metavar="[COL=]yes|no", multiple=True, help="Which way a score or rating runs.")
 @missing_option
 @out_option("exports/FILE")
+@click.option(
+    "--sampled-on-outcome",
+    is_flag=True,
+    help="The study chose its cases by their outcome, so analyze gives no predictive values.",
+)
 @encoding_option
 def import_table(file: Path, out: Path | None, **options: Any) -> None:
     """Import any study's answers from a table.

@@ -19,6 +19,9 @@ def caveats(results: Results) -> Iterator[Note]:
         "may not hold on new cases."
     )
     totals = results.tables["missing-replies"].query("group == @ALL and missing > 0")
+    silent = [row.judge for row in totals.itertuples() if row.missing == row.asked]
+    if silent:
+        yield Note(f"There are no figures for {series(silent)}, as every reply was refused or unreadable.")
     if len(totals):
         counts = series(f"{row.missing:,} of {row.asked:,} for {row.judge}" for row in totals.itertuples())
         yield Note(f"Refused or unreadable replies are left out, and never count as an answer: {counts}.")
