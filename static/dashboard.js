@@ -83,6 +83,9 @@ document.addEventListener("submit", (event) => {
 
 // On a phone the tabs scroll sideways.
 const tab = document.querySelector(".tabs [aria-current]");
-if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.clientWidth) / 2;
+function centreTab() {
+  tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.clientWidth) / 2;
+}
+if (tab) new ResizeObserver(centreTab).observe(tab.parentElement);
 
 if (liveParts(document).length) stayLive();
