@@ -1,12 +1,14 @@
 """The design's rules on what may import what."""
 
 import ast
+import os
+import subprocess
 from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.support.server import ROOT, Server
+from tests.support.server import LAYBENCH, ROOT, Server
 
 HEAVY = ("numpy", "pandas", "scipy", "matplotlib", "sklearn")
 
@@ -47,3 +49,12 @@ def test_a_web_worker_loads_no_library_of_statistics(site):
         imports = Path(server.log).read_text()
     in_gunicorn = imports[imports.rindex("imported package") :]
     assert "webapp.judgments" in in_gunicorn and not [name for name in HEAVY if f" {name}\n" in in_gunicorn]
+
+
+def test_check_loads_neither_the_pages_nor_the_figures(tmp_path):
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run(
+        [*LAYBENCH, "check", "seedlings"], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    assert "is ready to launch" in done.stdout
+    assert [name for name in ("webapp.dashboard", "matplotlib", "scipy") if f" {name}\n" in done.stderr] == []

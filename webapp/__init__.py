@@ -8,9 +8,21 @@ from flask import Flask
 
 def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     """Build the application. Nothing is read from or written to the database here."""
-    from webapp import clock, commands, dashboard, errors, headers, hosting, paths, public_address
-    from webapp.database import engine
+    from webapp import commands, dashboard, errors, headers, hosting, public_address
     from webapp.participants import entry_views, kiosk_views, step_views
+
+    app = create_bare_app(config)
+    for part in (hosting, headers, errors, dashboard, commands):
+        part.register(app)
+    for blueprint in (entry_views.bp, step_views.bp, kiosk_views.bp, public_address.bp):
+        app.register_blueprint(blueprint)
+    return app
+
+
+def create_bare_app(config: Mapping[str, Any] | None = None) -> Flask:
+    """The settings and the database alone. Pages and commands take far longer to load."""
+    from webapp import clock, paths
+    from webapp.database import engine
 
     app = Flask(
         __name__,
@@ -21,8 +33,5 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     app.config["SEND_FILE_MAX_AGE_DEFAULT"] = 600  # one sitting's pages share their files, and an upgrade soon shows
     app.config.update(config or {})
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    for part in (engine, hosting, headers, errors, dashboard, commands):
-        part.register(app)
-    for blueprint in (entry_views.bp, step_views.bp, kiosk_views.bp, public_address.bp):
-        app.register_blueprint(blueprint)
+    engine.register(app)
     return app

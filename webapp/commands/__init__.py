@@ -10,11 +10,12 @@ from typing import Any
 
 import click
 from flask import Flask
-from flask.cli import FlaskGroup, with_appcontext
+from flask.cli import FlaskGroup, ScriptInfo, with_appcontext
 from sqlalchemy.exc import DatabaseError, IntegrityError, ProgrammingError
 
 from analysis.errors import InputError, is_full_disk, options_spelt
 from analysis.processes import exit_when_stopped
+from webapp import create_bare_app
 from webapp.commands.options import as_flag
 from webapp.database import UNAVAILABLE
 
@@ -27,10 +28,26 @@ MODULES = {
     "Build and test risk scores": ["model", "effect"],
     "Keep the data safe": ["backup"],
 }
+# The commands that neither serve a page nor print its address, by module. They start without loading the rest.
+WITHOUT_PAGES = {
+    "check": "drafting",
+    "new": "drafting",
+    "analyze": "results",
+    "import": "imports",
+    "replicate": "replicate",
+    "model": "model",
+    "effect": "effect",
+}
 
 
 class GroupedCommands(FlaskGroup):
     """Lists the commands by what the reader wants to do."""
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in WITHOUT_PAGES:
+            return super().get_command(ctx, name)
+        ctx.ensure_object(ScriptInfo).create_app = create_bare_app
+        return next(command for command in _load(WITHOUT_PAGES[name]) if command.name == name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for heading, commands in _commands().items():
@@ -45,13 +62,13 @@ def register(app: Flask) -> None:
             app.cli.add_command(command)
 
 
-@cache
 def _commands() -> dict[str, list[click.Command]]:
-    return {heading: _load(modules) for heading, modules in MODULES.items()}
+    return {heading: [command for name in modules for command in _load(name)] for heading, modules in MODULES.items()}
 
 
-def _load(modules: list[str]) -> list[click.Command]:
-    return [_prepare(command) for name in modules for command in import_module(f"{__name__}.{name}").commands]
+@cache
+def _load(module: str) -> list[click.Command]:
+    return [_prepare(command) for command in import_module(f"{__name__}.{module}").commands]
 
 
 def _prepare(command: click.Command) -> click.Command:
