@@ -2,11 +2,12 @@
 
     python benchmarks/asking.py EDSL_PYTHON [CASES]
 
-EDSL_PYTHON is the python of an environment with `pip install edsl`. CASES, 500 by default, are asked in both of the
+EDSL_PYTHON is the python of an environment with `pip install edsl`. CASES, 300 by default, are asked in both of the
 bundled study's conditions. It needs Linux's `unshare` and `ip`: it runs in a network of its own, which has only
 loopback, so that nothing of EDSL's can reach its makers' service.
 
-Neither side's imports are timed. Ours includes the count beforehand, keeping each reply on disk, and the export.
+Neither side's imports are timed. Ours includes rendering the study, the count beforehand, keeping each reply on disk,
+and the export.
 EDSL has its remote features off, its rate limits lifted, and its cache in memory.
 """
 
@@ -23,6 +24,8 @@ from pathlib import Path
 import laybench
 from benchmarks.harness import hardware
 from tests.support.chat import Chat
+
+UNTIMED = 3  # the requests with which the two sides warm up
 
 
 def ours(url: str, cases: int) -> tuple[float, float, list[str]]:
@@ -43,7 +46,7 @@ def edsl(python: str, url: str, prompts: list[str]) -> tuple[float, float]:
         "HOME": str(Path.cwd()),
         "OPENAI_COMPATIBLE_BASE_URL": url,
         "OPENAI_COMPATIBLE_API_KEY": "none",
-        "EXPECTED_PARROT_URL": url,
+        "EXPECTED_PARROT_URL": "https://127.0.0.1:1",  # nothing listens there in this network
         "EDSL_DISABLE_VERSION_CHECK": "1",
         "EDSL_FETCH_TOKEN_PRICES": "False",
         "EDSL_SERVICE_RPM_BASELINE": str(10**8),
@@ -56,12 +59,19 @@ def edsl(python: str, url: str, prompts: list[str]) -> tuple[float, float]:
     return wall, cpu
 
 
-def main(python: str, cases: str = "500") -> None:
+def main(python: str, cases: str = "300") -> None:
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         os.execvp("unshare", ["unshare", "--map-root-user", "--net", sys.executable, *sys.argv])
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     python = str(Path(python).absolute())
-    chat = Chat(lambda body: "Yes")
+    received = multiprocessing.Value("i", 0)
+
+    def model(body: dict) -> str:
+        with received.get_lock():
+            received.value += 1
+        return "Yes"
+
+    chat = Chat(model)
     multiprocessing.get_context("fork").Process(target=chat.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -69,6 +79,7 @@ def main(python: str, cases: str = "500") -> None:
         peer = edsl(python, chat.url, prompts)
     count = len(prompts)
     print(hardware())
+    print(f"Requests that were sent again: {received.value - 2 * count - UNTIMED}")
     for name, (wall, cpu) in {"Laybench": own, "EDSL": peer}.items():
         print(f"{name}: {count:,} requests, {count / wall:,.0f} a second, {1000 * cpu / count:.2f} ms of CPU each")
     print(f"{peer[0] / own[0]:.1f} times the requests a second, on {own[1] / peer[1]:.0%} of the CPU time")

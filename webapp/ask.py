@@ -19,7 +19,7 @@ from analysis.result import Result, temporary_folder
 from webapp.api import exported_tables, launched_or_in_file
 from webapp.asking.case_table import CaseTable
 from webapp.asking.conversation import Asker
-from webapp.asking.endpoint import Endpoint
+from webapp.asking.endpoint import MOST_AT_ONCE, Endpoint
 from webapp.asking.export import write_model_export
 from webapp.asking.kept import KeptReplies
 from webapp.asking.pictures import data_url
@@ -51,7 +51,7 @@ def ask(
     no_images: bool = False,
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None,
     max_tokens: Annotated[int, Field(ge=1)] = 2000,
-    concurrency: Annotated[int, Field(ge=1, le=256)] = 8,
+    concurrency: Annotated[int, Field(ge=1, le=MOST_AT_ONCE)] = 8,
     replies: Location = Path("model-replies.sqlite"),
     seed: Seed = 2018,
     yes: bool = False,

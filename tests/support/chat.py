@@ -6,6 +6,7 @@ Its replies follow the API's `CreateChatCompletionResponse` and error object, an
 
 import json
 import re
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -137,6 +138,11 @@ class Chat(ThreadingHTTPServer):
             return error(400, objection)
         reply = self.model(body)
         return reply if isinstance(reply, Raw) else completion(reply)
+
+    def handle_error(self, request, address):
+        """A client may hang up at any time."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, address)
 
     @property
     def prompts(self):

@@ -4,23 +4,29 @@ import os
 import re
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from threading import Event
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
 
-import httpx
+import certifi
+import urllib3
 from pydantic import BaseModel
+from urllib3 import BaseHTTPResponse as Response
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, LocationParseError, ProxyError, SSLError
+from urllib3.util import Url, parse_url
 
 from analysis.errors import InputError, option
 from webapp import clock
 from webapp.recruiters.service import LOOPBACK
 
 KEY_VARIABLE = "MODEL_API_KEY"  # not a vendor's own name, or that vendor's key would go to any host
-TIMEOUT = httpx.Timeout(600, connect=10)
+TIMEOUT = urllib3.Timeout(connect=10, read=600)
 PAUSES = (0.5, 1, 2, 4, 8, 15, 30, 60)  # seconds between tries, where the endpoint does not say
 LONGEST_PAUSE = 600
+MOST_AT_ONCE = 256
 PASSING = (408, 409, 429)  # with 5xx, the statuses after which the same request may succeed
 FILTERED = ("content_filter", "content_policy_violation", "invalid_prompt")
 TOP_TOKENS = 10
@@ -64,37 +70,31 @@ class Endpoint:
         self.settings = {"model": model, "temperature": temperature, "max_tokens": max_tokens}
         self.stopping = Event()
         self._key = _key(self.url)
-        self._completions = httpx.URL(f"{self.url}/chat/completions")
         self._limit_name = "max_tokens"  # local servers know this name, and OpenAI's newer models only its successor
         self._gives_tokens = True
         self._has_connected = False
         self._resume_at = 0.0
-        self._client = httpx.Client(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=TIMEOUT,
-            limits=httpx.Limits(max_connections=None),
-            trust_env=self.url.host not in LOOPBACK,
-        )
+        self._pools = _pools(self.url, self._key)
 
     @property
     def host(self) -> str:
-        return self.url.netloc.decode()
+        return str(self.url.netloc)
 
     def close(self) -> None:
-        self._client.close()
+        self._pools.clear()
 
     def complete(self, messages: Sequence[Message], *, with_tokens: bool) -> Reply:
         while True:
             body = self._body(messages, with_tokens)
             response = self._post(body)
-            if response.is_success:
+            if response.status == 200:
                 return self._reply(response)
             error = _error(response)
             if error.get("code") in FILTERED:
                 return Reply(text=self._reason(response), is_refusal=True, received_at=clock.system_ms())
-            if "max_tokens" in body and "max_completion_tokens" in response.text:
+            if "max_tokens" in body and b"max_completion_tokens" in response.data:
                 self._limit_name = "max_completion_tokens"
-            elif "logprobs" in body and "logprobs" in response.text.casefold():
+            elif "logprobs" in body and b"logprobs" in response.data.lower():
                 self._gives_tokens = False
             else:
                 raise InputError(f"{self._failure(response)} {_remedy(response, messages)}".strip())
@@ -106,17 +106,17 @@ class Endpoint:
             body |= {"logprobs": True, "top_logprobs": TOP_TOKENS}
         return body
 
-    def _post(self, body: dict[str, Any]) -> httpx.Response:
+    def _post(self, body: dict[str, Any]) -> Response:
         """The first response that trying again would not change."""
         pauses = list(PAUSES)
         while True:
             self._wait()
             asked = None
             try:
-                response = self._client.post(self._completions, json=body)
-            except httpx.HTTPError as error:
+                response = self._pools.request("POST", f"{self.url}/chat/completions", json=body, redirect=False)
+            except HTTPError as error:
                 failure = f"{self.host} did not answer ({type(error).__name__})."
-                if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) and not self._has_connected:
+                if isinstance(error, ConnectTimeoutError | ProxyError | SSLError) and not self._has_connected:
                     raise InputError(f"{failure} Check {option('url')}, and that the server is running.") from None
             else:
                 self._has_connected = True
@@ -144,7 +144,7 @@ class Endpoint:
             self.stopping.wait(left)
         raise Stopped
 
-    def _reply(self, response: httpx.Response) -> Reply:
+    def _reply(self, response: Response) -> Reply:
         try:
             completion = response.json()
             choice = completion["choices"][0]
@@ -165,18 +165,18 @@ class Endpoint:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"{self._failure(response)} That is not a chat completion. {REMEDIES[404]}") from None
 
-    def _failure(self, response: httpx.Response) -> str:
-        return f"{self.host} answered {response.status_code}: {self._reason(response)}"
+    def _failure(self, response: Response) -> str:
+        return f"{self.host} answered {response.status}: {self._reason(response)}"
 
-    def _reason(self, response: httpx.Response) -> str:
+    def _reason(self, response: Response) -> str:
         error = _error(response)
-        text = str(error.get("message") or error.get("detail") or response.reason_phrase)
+        text = str(error.get("message") or error.get("detail") or response.reason)
         if self._key:
             text = re.sub(r"\S*\*{4}\S*", "[key]", text.replace(self._key, "[key]"))  # also where it is half hidden
         return "".join(filter(str.isprintable, text))[:500].rstrip(".") + "."
 
 
-def retry_after(headers: httpx.Headers) -> float | None:
+def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that an endpoint asks to be left alone, which it may give as a date."""
     with suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
@@ -187,15 +187,15 @@ def retry_after(headers: httpx.Headers) -> float | None:
     return None
 
 
-def _may_pass(response: httpx.Response) -> bool:
+def _may_pass(response: Response) -> bool:
     """An account with no credit gets 429 too, and waiting does not help it."""
-    if response.status_code not in PASSING and not response.is_server_error:
+    if response.status not in PASSING and response.status < 500:
         return False
     error = _error(response)
     return "insufficient_quota" not in (error.get("type"), error.get("code"))
 
 
-def _error(response: httpx.Response) -> dict[str, Any]:
+def _error(response: Response) -> dict[str, Any]:
     """The reference puts an object under "error". Other servers put text there, or the object at the top."""
     try:
         body = response.json()
@@ -205,34 +205,54 @@ def _error(response: httpx.Response) -> dict[str, Any]:
     return error if isinstance(error, dict) else {"message": error}
 
 
-def _remedy(response: httpx.Response, messages: Sequence[Message]) -> str:
-    text = response.text.casefold()
-    if "temperature" in text:
+def _remedy(response: Response, messages: Sequence[Message]) -> str:
+    text = response.data.lower()
+    if b"temperature" in text:
         return f"Some models take only {option('temperature', 1)}."
-    if "image" in text and any(isinstance(message["content"], list) for message in messages):
+    if b"image" in text and any(isinstance(message["content"], list) for message in messages):
         return f"If the model takes no images, {option('no_images', True)} sends their descriptions."
-    if response.is_redirect:
+    if response.get_redirect_location():
         return f"Give {option('url')} the address that it has moved to."
-    return REMEDIES.get(response.status_code, "")
+    return REMEDIES.get(response.status, "")
 
 
-def _checked(url: str) -> httpx.URL:
+def _checked(url: str) -> Url:
     """The address is kept in the export, so it may hold no secret."""
     try:
-        parsed = httpx.URL(url.strip().rstrip("/").removesuffix("/chat/completions"))
-    except httpx.InvalidURL:
-        parsed = httpx.URL()
+        parsed = parse_url(url.strip().rstrip("/").removesuffix("/chat/completions"))
+    except LocationParseError:
+        parsed = Url()
     if parsed.scheme not in ("http", "https") or not parsed.host:
         raise InputError(f"Give {option('url')} a whole address, such as http://127.0.0.1:8000/v1.")
-    if parsed.userinfo or parsed.query or parsed.fragment:
+    if parsed.auth or parsed.query or parsed.fragment:
         raise InputError(f"{option('url')} can have no password, ? or #. Put a key in the variable {KEY_VARIABLE}.")
     return parsed
 
 
-def _key(url: httpx.URL) -> str:
+def _key(url: Url) -> str:
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{KEY_VARIABLE} holds a character that no key has. Copy the key again.")
-    if key and url.scheme == "http" and url.host not in LOOPBACK:
+    if key and url.scheme == "http" and not _is_local(url):
         raise InputError(f"The key would travel to {url.host} unencrypted. Use https, or unset {KEY_VARIABLE}.")
     return key
+
+
+def _is_local(url: Url) -> bool:
+    return str(url.host).strip("[]") in LOOPBACK
+
+
+def _pools(url: Url, key: str) -> urllib3.PoolManager:
+    """Through the system's proxy, if it has one. With httpx, a run took nearly twice the processor time."""
+    options: dict[str, Any] = {
+        "headers": {"Authorization": f"Bearer {key}"} if key else {},
+        "timeout": TIMEOUT,
+        "retries": False,
+        "maxsize": MOST_AT_ONCE,
+        "ca_certs": os.environ.get("SSL_CERT_FILE") or certifi.where(),
+    }
+    proxy = getproxies().get(str(url.scheme))
+    if not proxy or _is_local(url) or proxy_bypass(str(url.host)):
+        return urllib3.PoolManager(**options)
+    login = urllib3.make_headers(proxy_basic_auth=parse_url(proxy).auth)
+    return urllib3.ProxyManager(proxy, proxy_headers=login, **options)

@@ -204,3 +204,13 @@ def test_a_launched_study_is_asked_and_neither_it_nor_its_export_changes(laybenc
     assert "data:image/png" in str(chat.requests)
     assert laybench("status") == before
     assert "not a model's" in laybench(*command, "--out", "people", ok=False)
+
+
+def test_analyze_sets_the_model_beside_people_and_the_score(ask, chat, tmp_path):
+    chat.model = lambda body: "Unsure." if age_in(body) == 20 else knows_all(body)
+    model = ask()
+    result = laybench.analyze(laybench.simulate(tmp_path / "study/small.toml"), model, resamples=100)
+    accuracy = result.estimates.query("metric == 'accuracy' and group == 'all'").set_index("judge")["value"]
+    assert accuracy["stand-in (plain)"] == 1
+    assert "Tool" in accuracy
+    assert result.missing_replies.query("group == 'Red'")["unreadable"].tolist() == [1, 1]

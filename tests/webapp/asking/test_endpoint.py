@@ -7,8 +7,8 @@ from email.utils import formatdate
 from pathlib import Path
 from threading import Barrier
 
-import httpx
 import pytest
+from urllib3 import HTTPHeaderDict
 
 from laybench import InputError
 from tests.support.chat import Chat, Raw, error
@@ -36,10 +36,10 @@ def test_nothing_is_sent_until_retry_after_has_passed(ask, chat):
 
 
 def test_retry_after_may_be_seconds_milliseconds_a_date_or_nonsense():
-    assert retry_after(httpx.Headers({"Retry-After": "7"})) == 7
-    assert retry_after(httpx.Headers({"Retry-After": "7", "retry-after-ms": "6500"})) == 6.5
-    assert 50 < retry_after(httpx.Headers({"Retry-After": formatdate(time.time() + 60, usegmt=True)})) <= 60
-    assert retry_after(httpx.Headers({"Retry-After": "soon"})) is None
+    assert retry_after(HTTPHeaderDict({"Retry-After": "7"})) == 7
+    assert retry_after(HTTPHeaderDict({"Retry-After": "7", "retry-after-ms": "6500"})) == 6.5
+    assert 50 < retry_after(HTTPHeaderDict({"Retry-After": formatdate(time.time() + 60, usegmt=True)})) <= 60
+    assert retry_after(HTTPHeaderDict({"Retry-After": "soon"})) is None
 
 
 @pytest.mark.parametrize(
