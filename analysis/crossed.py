@@ -5,6 +5,10 @@ taken to be related if they share a person or a case (Cameron, Gelbach and Mille
 is the sum of the products of related answers' weighted residuals. Residuals from an estimated mean make that sum too
 small by the share of all pairs that are related, so it is divided by one less that share. With everyone judging every
 case, this is the variance of a crossed analysis of variance. The degrees of freedom are Satterthwaite's.
+
+A difference between shares grows with p(1 - p), where p is their level. A sample that lacks the few cases on which a
+rare outcome falls understates the level, the difference and its variance together. So the end of the interval that lies
+away from 0 uses the variance that a difference so large would have, which includes the doubt about the level.
 """
 
 import math
@@ -73,6 +77,7 @@ class Side:
     case: pd.Series
     weights: Floats
     residuals: Floats
+    share: float  # the mean if every answer is 0 or 1, and otherwise NaN
     sign: int = 1
 
 
@@ -101,6 +106,10 @@ class Mean:
 
     def variance(self) -> Variance:
         """It is NaN if a side has one person. If a side has one case, only the people are a sample."""
+        return self._variance
+
+    @cached_property
+    def _variance(self) -> Variance:
         return self.components().variance()
 
     def components(self) -> Components:
@@ -129,7 +138,26 @@ class Mean:
         variance, df = self.variance()
         if math.isnan(variance):
             raise Untestable("there are fewer than two participants on one side")
-        return t_test(self.value, error=math.sqrt(variance), df=df, alternative=alternative)
+        test = t_test(self.value, error=math.sqrt(variance), df=df, alternative=alternative)
+        critical = (test.high - test.difference) / test.error
+        if self.value >= 0:
+            return replace(test, high=self.value + critical * self.error_at(test.high))
+        return replace(test, low=self.value - critical * self.error_at(test.low))
+
+    def error_at(self, difference: float) -> float:
+        """The standard error if the true difference were this one."""
+        unseen = max(difference**2 - self.value**2, 0)
+        return math.sqrt(self.variance().value + unseen * self._doubt_about_level)
+
+    @cached_property
+    def _doubt_about_level(self) -> float:
+        """The variance of log p(1 - p), where p is the mean of the sides' shares. It is 0 unless they are shares."""
+        level = float(np.mean([side.share for side in self.sides]))
+        if not 0 < level < 1:
+            return 0.0
+        total = Mean(value=level * len(self.sides), sides=[replace(side, sign=1) for side in self.sides])
+        slope = (1 - 2 * level) / (level * (1 - level))
+        return slope**2 * total.variance().value / len(self.sides) ** 2
 
     @cached_property
     def _person(self) -> Codes:
@@ -189,7 +217,11 @@ def crossed_mean(values: ArrayLike, answers: pd.DataFrame, *, equal: str = "part
     weights = _weights(answers, equal)
     value = float(np.average(scores, weights=weights)) if scores.size else math.nan
     side = Side(
-        person=answers["participant"], case=answers["case"], weights=weights / weights.sum(), residuals=scores - value
+        person=answers["participant"],
+        case=answers["case"],
+        weights=weights / weights.sum(),
+        residuals=scores - value,
+        share=value if np.isin(scores, (0, 1)).all() else math.nan,
     )
     return Mean(value=value, sides=[side])
 

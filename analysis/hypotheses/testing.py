@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -45,10 +45,12 @@ class Contrast:
     def test(self, expect: str = "different", margin: float | None = None) -> Test:
         """The p-value is for what was expected. The interval is always two-sided."""
         first, second = self.sides
-        test = (first - second).test(ALTERNATIVES.get(expect, "two-sided"))
-        if margin is not None:
-            return equivalence(test.difference, error=test.error, df=test.df, margin=margin)
-        return test
+        difference = first - second
+        test = difference.test(ALTERNATIVES.get(expect, "two-sided"))
+        if margin is None:
+            return test
+        within = equivalence(test.difference, error=difference.error_at(margin), df=test.df, margin=margin)
+        return replace(within, error=test.error, low=test.low, high=test.high)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from analysis.errors import InputError
 from analysis.evaluation import Judge
 from analysis.metrics import METRICS
 from analysis.resampling import Resampler, by_group
+from benchmarks import hypothesis_coverage as coverage
 
 
 @pytest.fixture(scope="module")
@@ -115,3 +116,10 @@ def test_cases_that_two_conditions_share_cancel_in_their_difference():
         return (first - second).test().error
 
     assert error(5) == pytest.approx(error(0))
+
+
+def test_a_rare_outcome_in_twelve_cases_is_covered_as_promised():
+    design = coverage.DESIGNS["Within people, 12 cases, rare outcome"]
+    random = np.random.default_rng(3)
+    held = [coverage.holds(coverage.simulate(design, random), coverage.truth(design)) for _ in range(400)]
+    assert 0.92 < np.mean(held) < 0.98
