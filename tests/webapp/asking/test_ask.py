@@ -210,7 +210,9 @@ def test_analyze_sets_the_model_beside_people_and_the_score(ask, chat, tmp_path)
     chat.model = lambda body: "Unsure." if age_in(body) == 20 else knows_all(body)
     model = ask()
     result = laybench.analyze(laybench.simulate(tmp_path / "study/small.toml"), model, resamples=100)
-    accuracy = result.estimates.query("metric == 'accuracy' and group == 'all'").set_index("judge")["value"]
+    accuracy = result.estimates.query("metric == 'accuracy' and group == 'all' and method == 'pooled'").set_index(
+        "judge"
+    )["value"]
     assert accuracy["stand-in (plain)"] == 1
     assert "Tool" in accuracy
     assert result.missing_replies.query("group == 'Red'")["unreadable"].tolist() == [1, 1]
