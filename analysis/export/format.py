@@ -143,7 +143,7 @@ PARTICIPANT_COLUMNS = {
     "block": ANSWER_COLUMNS["block"],
     "status": "started (not finished), finished, withdrawn or screened_out.",
     "exclusion": "Why the participant is left out of the analysis, such as unfinished or failed_catch. Empty if valid.",
-    "accuracy": "Share of the participant's final answers that were correct, among those graded, catch trials aside.",
+    "accuracy": "Share of the participant's final answers that were correct, among those graded and analysed.",
 }
 CASE_COLUMNS = {
     "case": ANSWER_COLUMNS["case"],

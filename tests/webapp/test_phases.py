@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from tests.support.studies import right_answer, wrong_answer
+from webapp.judgments.content import Drawn
 
 ONE = {"conditions": {"detailed": None}, "catch": None, "survey": None, "design": {"block_size": 8}}
 PER_ANSWER = {"rule": "per_answer", "correct": 0.1}
@@ -258,3 +259,44 @@ def test_the_people_of_an_ended_pilot_count_toward_no_case(site):
     for _ in range(4):
         site.enter().finish()
     assert site.export()["answers"]["case"].value_counts().tolist() == [1] * 8
+
+
+def test_practice_counts_toward_neither_accuracy_nor_an_inherited_bonus(site):
+    person = launch(site, phases={"practice": {"cases": 3, "analysed": False}, "test": {}})
+    assert site.study.frozen.most_bonus_cents("plain") == 500
+    person.answer_all()
+    person.answer_all(wrong_answer, limit=1)
+    person.answer_all()
+    assert "You got 4 of 5 right" in person.page()
+    people = site.export()["participants"]
+    assert people["accuracy"].tolist() == [0.8]
+    assert people["bonus_cents"].tolist() == [500]
+
+
+def test_practice_pays_a_bonus_that_it_sets_itself(site):
+    practice = {"cases": 3, "analysed": False, "bonus": PER_ANSWER}
+    person = launch(site, phases={"practice": practice, "test": {}})
+    person.answer_all()
+    person.answer_all(wrong_answer)
+    assert site.export()["participants"]["bonus_cents"].tolist() == [30]
+
+
+@pytest.mark.parametrize("is_analysed", [True, False])
+def test_only_the_phases_that_are_analysed_raise_flags(site, is_analysed):
+    phases = {"first": {"cases": 6, "analysed": is_analysed}, "second": {}}
+    person = launch(site, phases=phases, review={"honest_accuracy": 0.3})
+    person.answer_all(hidden_ms=60_000)
+    person.answer_all()
+    flags = site.export()["participants"]["flags"].fillna("")[0]
+    assert ("too_accurate" in flags) == is_analysed
+    assert ("away" in flags) == is_analysed
+
+
+def test_a_source_that_is_named_in_one_place_changes_only_the_name(site):
+    phases = {"a": {"cases": 4}, "b": {"cases": "a", "advice_source": "a judge"}}
+    launch(site, trial={"advice": "before"}, phases=phases, design={"block_size": 4})
+    unnamed = site.study.frozen.part("plain", "a")
+    named = site.study.frozen.part("plain", "b")
+    assert unnamed.advice_title == "Advice from an algorithm"
+    assert named.advice_title == "Advice from a judge"
+    assert unnamed.advice_html(Drawn(0)) == named.advice_html(Drawn(0))

@@ -113,8 +113,10 @@ def _condition(content: Keys, arm: Arm) -> Keys:
 
 
 def _phase(shared: Keys, layers: list[Layer]) -> Keys:
-    """A phase adds to the condition's instructions, so it does not inherit them."""
+    """A phase adds to the condition's instructions, so it does not inherit them. Practice inherits no bonus."""
     keys = _merged({**shared, "instructions": ""}, layers)
+    if keys.get("analysed") is False and not any("bonus" in layer.keys for layer in layers):
+        keys.pop("bonus", None)
     if keys.get("watch") is not True:
         return keys
     return {key: value for key, value in keys.items() if key not in NOT_WHEN_WATCHING} | {"advice": "before"}

@@ -35,6 +35,7 @@ class Part:
     cases: Sequence[Case]
     catch: Sequence[CatchTrial]
     scores: Mapping[str, Score]
+    names_source: bool  # if any part names the source of its advice, all do, so that they differ only in the name
 
     def how_lines(self, *, has_catch: bool) -> list[str]:
         """How the trials work. They follow the researcher's instructions, so that no override leaves those wrong."""
@@ -119,7 +120,7 @@ class Part:
     def advice_title(self) -> str:
         if self.rules.advice == "none":
             return ""
-        if self.rules.advice_source and "advice_title" not in self.rules.words:
+        if self.names_source and "advice_title" not in self.rules.words:
             return self.study.say("advice_from", source=self.advice_source)
         return self.study.say("advice_title")
 
@@ -164,11 +165,11 @@ class Part:
         return self.texts.html("advice", case) or self._built_in_advice(case)
 
     def _built_in_advice(self, drawn: Drawn) -> str:
-        """Only an algorithm is said to have a score. A named source gives an answer, as a person would."""
+        """A named source gives an answer, as a person would, and no score."""
         study = self.study
         advice = self.advised(drawn)
         answer = self._answer_type.worded_value(advice.answer)
-        if self.rules.is_yes_or_no and not self.rules.advice_source:
+        if self.rules.is_yes_or_no and not self.names_source:
             score = _rounded(self.cases[drawn.place].scores[self.content.advice_score or ""])
             return paragraph(study.say("advice_default", answer=answer, score=study.number(score))).html
         if self.content.advice_out_of:

@@ -100,7 +100,8 @@ def _reading(study: JudgmentStudy, condition: str, steps: list[Step], place: int
         of_phase = f", {step.phase}" if step.phase else ""
         if isinstance(step, Trials | Watching):
             count = " or ".join(map(str, sorted(study.sizes(condition, step.phase))))
-            lines.append(f"== One of {count} cases{of_phase}")
+            title = "The only case" if count == "1" else f"One of {count} cases"
+            lines.append(f"== {title}{of_phase}")
             lines += _case(study, condition, step, Drawn(place))
         else:
             screen = _screen(study, condition, steps, steps.index(step))

@@ -23,10 +23,14 @@ HARDLY = 0.001  # the chance below which honest work is taken not to reach a res
 
 
 def flags_for(sitting: Sitting[JudgmentStudy]) -> list[Flag]:
-    """Speed is judged by the server's clock as well, since a script can report any time that it likes."""
+    """Only the phases that are analysed count.
+
+    Speed is judged by the server's clock as well, since a script can report any time that it likes.
+    """
     review = sitting.study.spec.review
     tally = sitting.progress.tally
-    rows = sitting.log.all(answers)
+    phases = {step.phase for step in _analysed_steps(sitting)}
+    rows = [row for row in sitting.log.all(answers) if (row["phase"] or "") in phases]
     first = [row for row in rows if row["stage"] == 1]
     reported = [row["rt_ms"] for row in first if row["rt_ms"] is not None]
     observed = [later["answered_at"] - earlier["answered_at"] for earlier, later in pairwise(first)]
@@ -39,6 +43,10 @@ def flags_for(sitting: Sitting[JudgmentStudy]) -> list[Flag]:
         or _has_too_many_exact_numbers(sitting, first),
     }
     return [flag for flag, is_raised in raised.items() if is_raised]
+
+
+def _analysed_steps(sitting: Sitting[JudgmentStudy]) -> list[Trials]:
+    return [step for step in sitting.timeline.steps if isinstance(step, Trials) and step.rules(sitting).is_analysed]
 
 
 def _has_too_many_exact_numbers(sitting: Sitting[JudgmentStudy], first: list[Row]) -> bool:
@@ -54,8 +62,7 @@ def _honest_accuracy(sitting: Sitting[JudgmentStudy]) -> float:
     study = sitting.study
     if study.spec.review.honest_accuracy is not None:
         return study.spec.review.honest_accuracy
-    steps = [step for step in sitting.timeline.steps if isinstance(step, Trials)]
-    graded = [step for step in steps if step.rules(sitting).is_graded]
+    graded = [step for step in _analysed_steps(sitting) if step.rules(sitting).is_graded]
     right = sum(_most_right(step.part(sitting), step.cases) for step in graded)
     total = sum(len(step.cases) for step in graded)
     return max(right / max(total, 1), LEAST_HONEST_ACCURACY)

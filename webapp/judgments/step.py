@@ -8,7 +8,7 @@ from typing import Any, Literal
 from webapp.judgments.answers.base import Answer, Key
 from webapp.judgments.bonus import Given, Judged, percent_right
 from webapp.judgments.content import Drawn, catch_id
-from webapp.judgments.design_keys import chose_advice
+from webapp.judgments.design_keys import Rules, chose_advice
 from webapp.judgments.part import Part
 from webapp.judgments.screen import TrialScreen
 from webapp.judgments.simulated import simulated_trial
@@ -48,7 +48,7 @@ class Trials(Step):
     def part(self, sitting: Judging) -> Part:
         return sitting.study.part(sitting.condition, self.phase)
 
-    def rules(self, sitting: Judging) -> Trial:
+    def rules(self, sitting: Judging) -> Rules:
         return self.part(sitting).rules
 
     def drawn(self, sitting: Judging, position: int) -> Drawn:
@@ -170,11 +170,13 @@ class Trials(Step):
 
     def _end_trial(self, sitting: Judging, part: Part, row: Row) -> Outcome:
         given = None if row["timed_out"] else part.answer_type().stored(row)
-        drawn = self.drawn(sitting, row["position"])
+        tally = sitting.progress.tally
+        if part.rules.is_analysed:  # a person's own accuracy leaves out practice
+            tally = _counted(sitting, part, tally, self.drawn(sitting, row["position"]), given)
         return Outcome(
             Move.ON,
             [Record(answers, row)],
-            tally=_counted(sitting, part, sitting.progress.tally, drawn, given),
+            tally=tally,
             exclusion=self._exclusion(sitting, row),
             notes={name: None for name in sitting.progress.notes if name in (BEGUN_AT, REQUESTED_AT, HELD_ROW)},
         )

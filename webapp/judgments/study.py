@@ -64,6 +64,7 @@ class JudgmentStudy(FrozenStudy):
     @cached_property
     def _parts(self) -> dict[PartName, Part]:
         parts = {}
+        names_source = any(rules.advice_source for rules in self.spec.parts().values())
         for name, rules in self.spec.parts().items():
             content = self.content[name.key]
             worded = self._with_words(rules.words)
@@ -75,6 +76,7 @@ class JudgmentStudy(FrozenStudy):
                 cases=self.cases,
                 catch=self.catch,
                 scores=self.spec.scores,
+                names_source=names_source,
             )
         return parts
 
