@@ -33,6 +33,7 @@ class Measure:
     answers: tuple[str, ...] = ANSWER_TYPES
     graded: bool = False
     advice: tuple[str, ...] = ()
+    only_people: bool = False  # a score, or the advice, has no value of it
 
     def suits(self, trial: Trial) -> bool:
         if self.graded and trial.outcome is None:
@@ -73,7 +74,8 @@ def find_measure(name: str) -> Measure:
         return as_numbers(trials[name])
 
     question = name.partition("_")[2]
-    return Measure(name=name, label=f"Reply to {question}", function=reply, needs="replies that are numbers")
+    label = f"Reply to {question}"
+    return Measure(name=name, label=label, function=reply, needs="replies that are numbers", only_people=True)
 
 
 def as_numbers(column: "Series") -> "Series":
@@ -121,7 +123,7 @@ def absolute_error(trials: "DataFrame") -> "Series":
     return (trials["probability"].fillna(trials["answer"]) - trials["outcome"]).abs()
 
 
-@measure("Seconds to answer", needs="the time of each answer")
+@measure("Seconds to answer", needs="the time of each answer", only_people=True)
 def seconds(trials: "DataFrame") -> "Series":
     return trials["rt_ms"] / 1000
 
@@ -137,7 +139,20 @@ def agrees_with_advice(trials: "DataFrame") -> "Series":
     return (trials["answer"] == trials["advice_answer"]).where(trials["advice_answer"].notna())
 
 
-REVISED: dict[str, Any] = {"share": True, "answers": DISCRETE, "advice": ("after",)}
+@measure(
+    "Agreement with wrong advice",
+    share=True,
+    needs="advice on a yes or no or a choice, with an outcome",
+    answers=DISCRETE,
+    graded=True,
+    advice=ANY_ADVICE,
+)
+def agrees_with_wrong_advice(trials: "DataFrame") -> "Series":
+    """Over-reliance, for a design that has no first answer."""
+    return agrees_with_advice(trials).where(trials["advice_answer"] != trials["outcome"])
+
+
+REVISED: dict[str, Any] = {"share": True, "answers": DISCRETE, "advice": ("after",), "only_people": True}
 
 
 @measure("Switching to the advice", needs="a first answer that the advice opposed", **REVISED)
@@ -161,6 +176,7 @@ def under_reliance(trials: "DataFrame") -> "Series":
     needs="a first answer, and then advice that differs from it",
     answers=(*YES_OR_NO, "number"),
     advice=("after",),
+    only_people=True,
 )
 def weight_of_advice(trials: "DataFrame") -> "Series":
     """Where people state a probability, it is the probability that moves."""
@@ -172,11 +188,11 @@ def weight_of_advice(trials: "DataFrame") -> "Series":
     return ((final - first) / distance.where(distance.abs() > 1e-9)).clip(0, 1)
 
 
-@measure("Asking for the advice", share=True, needs="advice on request", advice=("on_request",))
+@measure("Asking for the advice", share=True, needs="advice on request", advice=("on_request",), only_people=True)
 def requested(trials: "DataFrame") -> "Series":
     return trials["requested"]
 
 
-@measure("Delegating to the advice", share=True, needs="the choice to delegate", advice=("delegate",))
+@measure("Delegating to the advice", share=True, needs="the choice to delegate", advice=("delegate",), only_people=True)
 def delegated(trials: "DataFrame") -> "Series":
     return trials["delegated"]

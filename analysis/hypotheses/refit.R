@@ -80,6 +80,7 @@ measure <- function(trials, name) {
       absolute_error = only(abs(error), stated | !discrete),
       seconds = number(rt_ms) / 1000,
       agrees_with_advice = agrees,
+      agrees_with_wrong_advice = only(agrees, !equal(advice_answer, outcome)),
       switched_to_advice = switched,
       over_reliance = only(switched, equal(first_answer, outcome)),
       under_reliance = only(1 - switched, equal(advice_answer, outcome)),

@@ -74,3 +74,10 @@ def test_a_hypothesis_may_name_a_column_of_the_cases_that_no_text_shows(tmp_path
     [row] = laybench.analyze(simulated).hypotheses.itertuples()
     assert row.declared == 1
     assert row.se > 0
+
+
+def test_a_factor_that_is_named_without_its_prefix_gets_the_name_to_write(tmp_path):
+    factors = {"told": {"yes": {}, "no": {"feedback": False}}}
+    hypothesis = {"measure": "correct", "compare": {"told": ["yes", "no"]}}
+    with pytest.raises(InputError, match='Write "factor_told"'):
+        laybench.check(write_study(tmp_path, factors=factors, hypotheses={"main": hypothesis}))

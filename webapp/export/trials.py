@@ -8,7 +8,6 @@ from webapp.judgments.content import Drawn
 from webapp.judgments.part import Part
 from webapp.judgments.spec import PartName
 from webapp.judgments.study import JudgmentStudy
-from webapp.judgments.trial_keys import NUMERIC
 
 
 def trial_settings(part: Part, outcome_column: str | None) -> dict[str, Any]:
@@ -16,14 +15,14 @@ def trial_settings(part: Part, outcome_column: str | None) -> dict[str, Any]:
     rules = part.rules
     settings: dict[str, Any] = {
         "outcome": outcome_column,
-        "answer": rules.answer,
+        "answer": rules.answer_class.exported_as,
         "feedback": rules.gives_feedback,
         "advice": rules.advice,
         "advice_score": part.content.advice_score,
     }
-    if rules.answer in NUMERIC:
-        settings |= {"answer": "number", "low": rules.low, "high": rules.high}
-    if rules.answer == "number":
+    if rules.is_number:
+        settings |= {"low": rules.low, "high": rules.high}
+    if "unit" in rules.answer_class.keys:
         settings["unit"] = rules.unit
     options = part.content.options
     if options and options[0] == rules.options and all(own == options[0] for own in options):
@@ -84,7 +83,7 @@ def _outcomes(part: Part) -> list[object]:
     """Numbers are written out, so that a column of them is never taken for one of yes and no."""
     if part.rules.is_yes_or_no:
         return list(map(int, part.content.outcomes))
-    if part.rules.answer in NUMERIC:
+    if part.rules.is_number:
         return [f"{outcome:.15g}" for outcome in part.content.outcomes]
     return [part.outcome(Drawn(place)) for place in range(len(part.cases))]
 

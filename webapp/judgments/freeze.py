@@ -11,7 +11,7 @@ from webapp.judgments.design_checks import check_design
 from webapp.judgments.design_keys import MAX_BLOCK_SIZE, Phase
 from webapp.judgments.freeze_attributes import check_attributes, render_part
 from webapp.judgments.freeze_design import check_shares, read_kept, read_ranks, read_strata
-from webapp.judgments.freeze_trials import catch_trials, read_scores
+from webapp.judgments.freeze_trials import catch_trials, read_scores, with_evident_cutoffs
 from webapp.judgments.levels import columns_named
 from webapp.judgments.pool import Pool
 from webapp.judgments.rendering import Renderer
@@ -42,6 +42,7 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
     blocks = _blocks(spec, pool, ids, strata, problems)
     pool.rows = blocks.index.to_series()
 
+    spec = with_evident_cutoffs(spec, pool)
     scores = read_scores(spec, pool, problems)
     groups = _groups(spec, pool, problems)
     images: dict[str, Image] = {}
@@ -71,7 +72,7 @@ def freeze_content(spec: JudgmentSpec, assets: Assets, problems: Problems) -> di
     ]
     check_shares(spec, cases, problems)
     problems.raise_any()
-    return {"cases": cases, "catch": catch, "images": images, **texts}
+    return {"spec": spec, "cases": cases, "catch": catch, "images": images, **texts}
 
 
 def _named_in_hypotheses(

@@ -10,7 +10,7 @@ from analysis.errors import InputError, suggest
 from analysis.tables import Table
 from webapp.judgments.pool import Pool
 from webapp.judgments.spec import JudgmentSpec
-from webapp.judgments.trial_keys import NUMERIC, Score, Trial
+from webapp.judgments.trial_keys import Score, Trial
 from webapp.studyfile.problems import Problems
 
 Options = list[list[str]]  # of each case
@@ -25,7 +25,7 @@ def read_outcomes(pool: Pool, trial: Trial, options: Options) -> pd.Series | Non
     """None for an opinion, and for a choice whose options have a problem of their own."""
     if not trial.outcome:
         return None
-    if trial.answer == "choice":
+    if trial.is_choice:
         return option_places(pool, trial.outcome, options) if options else None
     if trial.is_yes_or_no:
         return pool.complete(trial.outcome, Table.binary).astype(bool)
@@ -90,13 +90,13 @@ def read_picks(
 
 def read_advice(pool: Pool, trial: Trial, name: str, score: Score, scores: Mapping[str, pd.Series]) -> Advice:
     """For a choice, the caller adds the option that is picked."""
-    if name not in scores and trial.answer != "choice" and score.column not in pool:
+    if name not in scores and not trial.is_choice and score.column not in pool:
         return Advice({})  # reported with the score
     if trial.is_yes_or_no and score.cutoff is None:
         raise InputError(f'The score "{name}" has no cutoff, so it says neither yes nor no. Give it one.')
     if not trial.is_yes_or_no and score.cutoff is not None:
         raise InputError(f'The score "{name}" has a cutoff, so it cannot advise a {trial.answer}. Name one without.')
-    if trial.answer in NUMERIC:
+    if trial.is_number:
         values = pool.complete(score.column, Table.numbers)
         _refuse_beyond_range(pool, trial, score.column, values)
         return Advice({"score": values})

@@ -1,6 +1,7 @@
 """Freeze what trials draw on, beside their texts: the scores and the catch trials."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 import pandas as pd
 
@@ -15,7 +16,27 @@ from webapp.judgments.trial_keys import Catch, Score, Trial
 from webapp.studyfile.markdown import markdown
 from webapp.studyfile.problems import Problems
 
-OF_ANSWER = {"number": "a number", "rating": "a number", "choice": "a choice"}
+
+def score_values(table: Table, column: str) -> pd.Series:
+    """Numbers, or 1 and 0 for a column of yes and no."""
+    try:
+        return table.numbers(column)
+    except InputError:
+        with suppress(InputError):
+            return table.binary(column)
+        raise
+
+
+def with_evident_cutoffs(spec: JudgmentSpec, pool: Pool) -> JudgmentSpec:
+    """A score that is itself a yes or a no needs no cutoff in the study file."""
+    if not all(trial.is_yes_or_no for trial in spec.parts().values()):
+        return spec
+    scores = dict(spec.scores)
+    for name, score in spec.scores.items():
+        with suppress(InputError):  # `read_scores` reports it
+            if score.cutoff is None and set(pool.complete(score.column, score_values)) == {0, 1}:
+                scores[name] = score.model_copy(update={"cutoff": 1.0})
+    return spec.model_copy(update={"scores": scores})
 
 
 def read_scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str, pd.Series]:
@@ -26,8 +47,8 @@ def read_scores(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[str,
         if name.casefold() in map(str.casefold, spec.conditions):
             problems.add(f"scores.{name}", "A condition has this name too, and a report lists both. Rename one.")
         with problems.at(f"scores.{name}.column"):
-            may_be_text = score.cutoff is None and any(trial.answer == "choice" for trial in trials)
-            values = pool.complete(score.column, Table.values if may_be_text else Table.numbers)
+            may_be_text = score.cutoff is None and any(trial.is_choice for trial in trials)
+            values = pool.complete(score.column, Table.values if may_be_text else score_values)
             if pd.api.types.is_numeric_dtype(values):
                 scores[name] = values
                 pool.refuse_codes(score.column, values)
@@ -80,7 +101,7 @@ def catch_trials(spec: JudgmentSpec, renderer: Renderer, problems: Problems) -> 
 
 def _catch_outcome(catch: Catch, trials: Collection[Trial]) -> Value:
     """A catch trial looks like any other, so its answer must be of the type that all of them take."""
-    kinds = {OF_ANSWER.get(trial.answer, "yes or no") for trial in trials}
+    kinds = {"yes or no" if trial.is_yes_or_no else f"a {trial.answer_class.exported_as}" for trial in trials}
     if len(kinds) > 1:
         raise InputError(
             f"It cannot be {' and '.join(sorted(kinds))} at once. Use one type of answer, or no [[catch]]."
@@ -97,7 +118,7 @@ def _as_answer(catch: Catch, trial: Trial) -> Value:
         if written not in ("yes", "no"):
             raise InputError(f'"{written}" is not an option. Use "yes" or "no".')
         return written == "yes"
-    if trial.answer == "choice":
+    if trial.is_choice:
         options = catch.options or [option.strip() for option in trial.options]
         if any("{{" in option or "{%" in option for option in options) or len(set(options)) < max(len(options), 2):
             raise InputError('It needs two or more different options in plain text. Add options = ["Red", "Green"].')
@@ -106,7 +127,7 @@ def _as_answer(catch: Catch, trial: Trial) -> Value:
         return written
     if trial.low is None or trial.high is None:
         return 0.0  # the range has a problem of its own
-    is_whole_enough = trial.answer == "number" or written.removeprefix("-").isdecimal()
+    is_whole_enough = not trial.answer_class.is_whole or written.removeprefix("-").isdecimal()
     if isinstance(catch.answer, str) or not is_whole_enough or not trial.low <= catch.answer <= trial.high:
         raise InputError(f"Nobody could give this. Write a {trial.answer} from {trial.low:g} to {trial.high:g}.")
     return catch.answer

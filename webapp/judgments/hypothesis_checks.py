@@ -21,13 +21,9 @@ from webapp.judgments.levels import (
 from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.judgments.study import JudgmentStudy
 from webapp.judgments.texts import level_text
-from webapp.judgments.trial_keys import NUMERIC
 from webapp.studyfile.problems import Problems
 
-ONLY_OF_PEOPLE = (
-    *("seconds", "requested", "delegated", "weight_of_advice"),
-    *("switched_to_advice", "over_reliance", "under_reliance"),
-)
+PREFIXES = ("factor_", "attribute_", *REPLY_PREFIXES)
 MOST_SUGGESTED = 200
 
 
@@ -83,7 +79,9 @@ def _known_levels(study: JudgmentStudy) -> dict[str, list[object]]:
 
 def _refuse_unknown_level(level: Level, known: dict[str, list[object]]) -> None:
     if level.column not in known:
-        raise InputError(f'"{level.column}" is not a column of the export or the cases. {suggest(level.column, known)}')
+        meant = [prefix + level.column for prefix in PREFIXES if prefix + level.column in known]
+        hint = f'Write "{meant[0]}".' if meant else suggest(level.column, known)
+        raise InputError(f'"{level.column}" is not a column of the export or the cases. {hint}')
     values = known[level.column]
     for value in level.values:
         is_known = (
@@ -135,7 +133,7 @@ def _lacking(study: JudgmentStudy, name: PartName, hypothesis: Hypothesis, level
     spec = study.spec
     rules = spec.parts()[name]
     measure = find_measure(hypothesis.measure)
-    answer = "number" if rules.answer in NUMERIC else rules.answer
+    answer = rules.answer_class.exported_as
     if not measure.suits(Trial(outcome=rules.outcome or None, answer=answer, advice=rules.advice)):
         yield f"{measure.name} needs {measure.needs}"
     replies = possible_replies(spec, name)
@@ -155,7 +153,7 @@ def _lacking_in_judge(study: JudgmentStudy, name: PartName, measure: str, judge:
     if judge == PEOPLE or judge in spec.conditions:
         return
     part = study.part(*name)
-    if measure in ONLY_OF_PEOPLE or measure.startswith(REPLY_PREFIXES):
+    if find_measure(measure).only_people:
         yield f"only people have {measure}"
     if judge == ADVICE and part.rules.advice == "none":
         yield "no advice is given there"

@@ -6,10 +6,9 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
-from webapp.judgments.answers import ANSWER_TYPES
+from webapp.judgments.answers import ANSWER_TYPES, answers_where
 from webapp.judgments.design_keys import Phase, Rules
 from webapp.judgments.spec import JudgmentSpec, PartName
-from webapp.judgments.trial_keys import NUMERIC
 from webapp.studyfile.problems import Problems
 
 
@@ -33,9 +32,21 @@ def _has_option(read: Callable[[Rules], str], option: str, rules: Rules) -> bool
     return read(rules) == option
 
 
+def _of_answer(keys: tuple[str, ...], lack: str) -> Need:
+    """Keys that need a type of answer which reads the first of them."""
+    answers = answers_where(lambda answer_type: keys[0] in answer_type.keys)
+    return Need(keys, lambda rules: keys[0] in rules.answer_class.keys, lack, f"Set answer = {answers}")
+
+
+def _how_to_answer(word: str) -> Need:
+    answers = answers_where(lambda answer_type: answer_type.how == word)
+    lack = f"answer is not {answers}"
+    return Need((f"words.{word}",), lambda rules: rules.answer_class.how == word, lack, "Set answer to that")
+
+
 NEEDS = [
     *_words_of_options("advice", "words.how_advice_{}", ("before", "after", "on_request", "default", "delegate")),
-    *_words_of_options("answer", "words.how_{}", ANSWER_TYPES),
+    *(_how_to_answer(answer_type.how) for answer_type in ANSWER_TYPES.values()),
     *_words_of_options("bonus.rule", "words.{}_*", ("threshold", "per_answer", "brier", "closeness", "agreement")),
     Need(("words.watch_*",), lambda rules: rules.is_watched, "nothing is only watched", "Set watch = true in a phase"),
     Need(
@@ -68,27 +79,12 @@ NEEDS = [
         "nobody chooses whether to use advice",
         'Set advice = "on_request" or "delegate"',
     ),
-    Need(
-        ("low", "high"),
-        lambda rules: rules.answer in NUMERIC,
-        "no number is asked for",
-        'Set answer = "number" or "rating"',
-    ),
-    Need(("unit",), lambda rules: rules.answer == "number", "no number is typed", 'Set answer = "number"'),
-    Need(
-        ("low_label", "high_label"),
-        lambda rules: rules.answer == "rating",
-        "no rating is asked for",
-        'Set answer = "rating"',
-    ),
-    Need(("options",), lambda rules: rules.answer == "choice", "no choice is asked for", 'Set answer = "choice"'),
+    _of_answer(("low", "high"), "no number is asked for"),
+    _of_answer(("unit",), "no number is typed"),
+    _of_answer(("low_label", "high_label"), "no rating is asked for"),
+    _of_answer(("options",), "no choice is asked for"),
+    _of_answer(("scale", "words.scale_prompt", "words.scale_percent"), "no probability is asked for"),
     Need(("image_alt", "words.image_alt"), lambda rules: bool(rules.image), "there is no image", "Add image"),
-    Need(
-        ("scale", "words.scale_prompt", "words.scale_percent"),
-        lambda rules: rules.answer in ("probability", "both"),
-        "no probability is asked for",
-        'Set answer = "probability" or "both"',
-    ),
     Need(
         ("words.correct", "words.incorrect", "words.accuracy", "words.how_feedback"),
         lambda rules: rules.gives_feedback,

@@ -26,7 +26,7 @@ def freeze(spec: JudgmentSpec, shared: dict[str, Any], assets: Assets, problems:
     from webapp.judgments.freeze import freeze_content  # needs pandas, which no web worker loads
 
     check_idle_keys(spec, problems)
-    study = JudgmentStudy(spec=spec, **shared, **freeze_content(spec, assets, problems))
+    study = JudgmentStudy(**shared, **freeze_content(spec, assets, problems))
     check_conditions_differ(study, problems)
     check_hypotheses(study, problems)
     return study

@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from webapp.judgments.answers import ANSWER_TYPES
 from webapp.judgments.answers.base import AnswerType
 from webapp.judgments.bonus import Given, Value
 from webapp.judgments.content import Case, CatchTrial, ConditionContent, Drawn
@@ -41,7 +40,7 @@ class Part:
         """How the trials work. They follow the researcher's instructions, so that no override leaves those wrong."""
         rules = self.rules
         study = self.study
-        keys = [f"how_{rules.answer}"]
+        keys = [rules.answer_class.how]
         if rules.advice != "none":
             keys.append(f"how_advice_{rules.advice}")
         if rules.advice_delay and rules.shows_advice:
@@ -97,11 +96,11 @@ class Part:
         """Without a trial, a choice has no options."""
         if drawn is None or not self.content.options:
             return self._answer_type
-        return ANSWER_TYPES[self.rules.answer](self.study, self.rules, self.options(drawn))
+        return self.rules.answer_class(self.study, self.rules, self.options(drawn))
 
     @cached_property
     def _answer_type(self) -> AnswerType[Any]:
-        return ANSWER_TYPES[self.rules.answer](self.study, self.rules)
+        return self.rules.answer_class(self.study, self.rules)
 
     def outcome(self, drawn: Drawn) -> Value | None:
         """The right answer, or None for an opinion."""

@@ -31,7 +31,7 @@ def _outcome_lines(part: Part) -> list[str]:
     """What the outcome is like, and how well each score that fits it does."""
     outcomes = part.content.outcomes
     subject = f'The outcome "{part.rules.outcome}"'
-    if part.rules.answer == "choice":
+    if part.rules.is_choice:
         shares = ", ".join(f"{outcomes.count(place) / len(outcomes):.1%}" for place in range(len(part.rules.options)))
         found = [f"{subject} is each option, in order, for {shares} of the sample."]
         for name, picks in part.content.picks.items():

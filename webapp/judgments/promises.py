@@ -47,7 +47,7 @@ def _of_condition(study: JudgmentStudy, condition: str, *, same_cases: bool) -> 
     for name, rules in spec.parts(condition).items():
         own = rules.model_dump(exclude=_COMPARED_OTHERWISE)
         own["instructions"] = study.part(*name).content.instructions_html
-        own["scale"] = rules.scale.model_dump() if rules.answer in ("probability", "both") else None
+        own["scale"] = rules.scale.model_dump() if rules.asks_probability else None
         own["advice_title"] = study.part(*name).advice_title
         if same_cases:
             own["cases"] = sorted(study.sizes(*name))

@@ -16,7 +16,10 @@ from webapp.timeline.screens import Field
 OF_USE = ("requested", "delegated")
 OF_LEVEL = ("says_yes", "answer", "probability")
 OF_ERROR = ("brier", "absolute_error")
-OF_AGREEMENT = ("agrees_with_advice", "switched_to_advice", "over_reliance", "under_reliance")
+OF_AGREEMENT = (
+    *("agrees_with_advice", "agrees_with_wrong_advice"),
+    *("switched_to_advice", "over_reliance", "under_reliance"),
+)
 OF_ANSWER = ("correct", "weight_of_advice", *OF_LEVEL, *OF_ERROR, *OF_AGREEMENT)
 SLOWEST = 3.0
 FASTEST = 0.2
@@ -70,9 +73,9 @@ class Push:
             scale = part.rules.scale
             point = _rounded_at_random(self._between(own.probability, _degree(goal)), scale.fractions, random)
             moved = Given(scale.says_yes(point), point)
-        elif part.rules.answer == "rating":
+        elif answer_type.is_whole:
             moved = answer_type.nearest(Given(self._between(_degree(own), _degree(goal)) + random.random() - 0.5))
-        elif part.rules.answer == "number":
+        elif part.rules.is_number:
             moved = Given(self._between(_degree(own), _degree(goal)))
         else:
             moved = goal if random.random() < self.strength else own
@@ -87,7 +90,7 @@ class Push:
             return _first([own, *ends], part.advised(drawn).answer, is_equal=agrees)
         if self.measure == "correct" and outcome is not None:
             return _first([own, *ends], outcome, is_equal=self.is_up)
-        if part.rules.answer == "choice":
+        if part.rules.is_choice:
             return own
         if self.measure in OF_LEVEL:
             return ends[-1] if self.is_up else ends[0]
@@ -111,7 +114,7 @@ NO_PUSH = Push()
 def _ends(part: Part, drawn: Drawn) -> list[Given]:
     """The lowest answer and the highest, or every option."""
     rules = part.rules
-    if rules.answer == "choice":
+    if rules.is_choice:
         return [Given(option) for option in part.options(drawn)]
     if rules.is_yes_or_no:
         return [part.answer_type().nearest(Given(says_yes, float(says_yes))) for says_yes in (False, True)]

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from difflib import SequenceMatcher
 from random import Random
 
-from webapp.judgments.answers import ANSWER_TYPES
 from webapp.judgments.content import Drawn
 from webapp.judgments.phase_steps import Watching
 from webapp.judgments.spec import PartName
@@ -88,7 +87,7 @@ def _summary(study: JudgmentStudy, name: PartName) -> str:
     if rules.is_watched:
         return f"Condition {name.key}: only watched."
     feedback = "feedback" if rules.gives_feedback else "no feedback"
-    return f"Condition {name.key}: {ANSWER_TYPES[rules.answer].description}; {feedback}; {ADVICE[rules.advice]}."
+    return f"Condition {name.key}: {rules.answer_class.description}; {feedback}; {ADVICE[rules.advice]}."
 
 
 def _reading(study: JudgmentStudy, condition: str, steps: list[Step], place: int) -> list[str]:

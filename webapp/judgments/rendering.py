@@ -102,7 +102,7 @@ class Renderer:
         return ""
 
     def _options(self) -> Options:
-        if self._trial.answer != "choice":
+        if not self._trial.is_choice:
             return []
         by_option = [self._per_case("options", source, plain=True) for source in self._trial.options]
         with self.problems.at(f"{self._place}.options"):

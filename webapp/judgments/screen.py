@@ -15,6 +15,7 @@ from webapp.timeline.screens import Field, Option, Picture, Screen, Text, Values
 class TrialScreen(Screen):
     template = "trials.html"
 
+    rules: Trial
     answer_type: AnswerType[Any]
     step_index: int
     position: int
@@ -30,10 +31,6 @@ class TrialScreen(Screen):
     first: str | None = None  # a reminder of the answer that awaits revision
     chosen: Given | None = None  # the advice that is preselected, or the answer that further questions are about
     is_asking: bool = False  # whether the further questions are due
-
-    @property
-    def rules(self) -> Trial:
-        return self.answer_type.rules
 
     @property
     def needs_extras(self) -> bool:

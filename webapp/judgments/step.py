@@ -72,6 +72,7 @@ class Trials(Step):
         timing = _timing(sitting, rules, 2 if first else 1)
         frame: dict[str, Any] = {
             "heading": part.study.say("progress", position=position, total=sitting.timeline.trials),
+            "rules": rules,
             "step_index": sitting.progress.step_index,
             "position": position,
             "stage": timing.stage,

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from analysis.export.format import YES_OR_NO
+from webapp.judgments.answers import ANSWER_TYPES, AnswerClass
 from webapp.judgments.bonus import Bonus, NoBonus
 from webapp.judgments.scale import Scale
 from webapp.studyfile.questions import Question
@@ -12,8 +14,6 @@ from webapp.studyfile.section import Line, Name, Prose, Section
 MAX_OPTIONS = 26
 MAX_ASKS = 10
 MAX_SECONDS = 600
-YES_OR_NO = ("yes_no", "probability", "both")
-NUMERIC = ("number", "rating")
 
 Bound = Annotated[float, Field(ge=-1e12, le=1e12)]
 Options = Annotated[list[Line], Field(max_length=MAX_OPTIONS)]
@@ -22,7 +22,8 @@ Options = Annotated[list[Line], Field(max_length=MAX_OPTIONS)]
 class Score(Section):
     column: Line = Field(description="The column of the table of cases that holds the score.")
     cutoff: float | None = Field(
-        None, description="The lowest score that means yes. A score that gives a number or an option has none."
+        None,
+        description="The lowest score that means yes. A score that gives a yes or no, a number or an option has none.",
     )
     out_of: Annotated[float, Field(gt=0)] | None = Field(
         None, description="The score that means certainly yes, such as 100, if the score is a probability."
@@ -53,7 +54,7 @@ class Trial(Section):
     variables: dict[Name, bool | int | float | str] = Field({}, description="Values that the texts can use.")
     image: Prose = Field("", description="The column or template that names each case's image file.")
     image_alt: Prose = Field("", description="The template that describes the image, for those who cannot see it.")
-    answer: Literal["yes_no", "probability", "both", "number", "rating", "choice"] = Field(
+    answer: Literal[*ANSWER_TYPES] = Field(  # type: ignore[valid-type]
         "yes_no", description="The type of answer that people give."
     )
     scale: Scale = Field(Scale(), description="The scale on which a probability is given.")
@@ -105,17 +106,29 @@ class Trial(Section):
         return self.advice != "none"
 
     @property
+    def answer_class(self) -> AnswerClass:
+        return ANSWER_TYPES[self.answer]
+
+    @property
     def is_yes_or_no(self) -> bool:
-        return self.answer in YES_OR_NO
+        return self.answer_class.exported_as in YES_OR_NO
+
+    @property
+    def is_number(self) -> bool:
+        return self.answer_class.exported_as == "number"
+
+    @property
+    def is_choice(self) -> bool:
+        return self.answer_class.exported_as == "choice"
 
     @property
     def asks_probability(self) -> bool:
-        return self.answer in ("probability", "both")
+        return "scale" in self.answer_class.keys
 
     @property
     def is_graded(self) -> bool:
         """Whether an answer is right or wrong. A number is only near or far."""
-        return bool(self.outcome) and self.answer not in NUMERIC
+        return bool(self.outcome) and not self.is_number
 
     @property
     def gives_feedback(self) -> bool:

@@ -14,9 +14,13 @@ from jinja2 import Environment, StrictUndefined
 from analysis.errors import InputError
 from analysis.models.predictors import looks_like_id
 from analysis.tables import Table
+from analysis.tables.table import truth
+from webapp.judgments.freeze_trials import score_values
 from webapp.judgments.pool import Pool
+from webapp.judgments.trial_keys import MAX_OPTIONS
 from webapp.studies.file import DEFAULT_STUDY, bundled_studies
 from webapp.studies.gallery import find_example, mention
+from webapp.studyfile.numbers import read_number
 from webapp.studyfile.problems import Problems
 from webapp.words import default_words
 
@@ -72,6 +76,8 @@ def around_table(
     outcome = _only_outcome(table) if chosen.get("outcome") is None else named.get("outcome")
     case_id = _likely_id(table) if chosen.get("id") is None else named.get("id")
     quantity = table.numbers(outcome) if outcome and _is_quantity(table, outcome) else None
+    options = _options(table, outcome) if outcome else []
+    is_yes_or_no = quantity is None and not options
     reserved = {outcome, case_id, named.get("score")}
     others = [column for column in table.columns if column not in reserved and Pool.variable(column).isidentifier()]
     facts = list(islice((column for column in others if not _names_people(table, column)), MOST_FACTS))
@@ -94,7 +100,8 @@ def around_table(
         outcome=outcome,
         group=named.get("group"),
         score=named.get("score"),
-        cutoff=_middle(table.numbers(named["score"])) if "score" in named and quantity is None else None,
+        cutoff=_middle(score_values(table, named["score"])) if "score" in named and is_yes_or_no else None,
+        options=options,
         bounds=None if quantity is None else _round_bounds(quantity),
         gaps=[column for column in needed if needed[column].isna().any()],
         sample=size // block_size * block_size,
@@ -128,17 +135,23 @@ def _quoted(text: str | list[str]) -> str:
 
 
 def _named_columns(table: Table, chosen: Mapping[str, str | None], label: Callable[[str], str]) -> dict[str, str]:
+    def score(column: str) -> pd.Series:
+        names_options = "outcome" in named and _options(table, named["outcome"])
+        return table.text(column) if names_options else score_values(table, column)
+
     def outcome(column: str) -> pd.Series:
+        if _options(table, column):
+            return table.categories(column)
         return table.numbers(column) if _is_quantity(table, column) else table.binary(column)
 
     problems = Problems(table.name)
-    named = {}
+    named: dict[str, str] = {}
     readings: dict[str, Callable[[str], pd.Series]] = {
         "outcome": outcome,
-        "score": table.numbers,
+        "score": score,
         "group": table.groups,
     }
-    for role, column in chosen.items():
+    for role, column in sorted(chosen.items()):  # the outcome comes before the score
         with problems.at(label(role)):
             if column:
                 named[role] = str(readings.get(role, table.text)(column).name)
@@ -152,6 +165,18 @@ def _is_quantity(table: Table, column: str) -> bool:
         return table.numbers(column).nunique() >= LEAST_VALUES_OF_A_QUANTITY
     except InputError:
         return False
+
+
+def _options(table: Table, column: str) -> list[str]:
+    """Those of a choice, if the column holds a few texts. With a yes, a no or a number among them, it is no choice."""
+    values = sorted(table.categories(column).dropna().unique())
+    if not 2 <= len(values) <= MAX_OPTIONS or any(map(_is_yes_no_or_number, values)):
+        return []
+    return values
+
+
+def _is_yes_no_or_number(value: str) -> bool:
+    return truth(value) >= 0 or read_number(value, ".") is not None
 
 
 def _round_bounds(values: pd.Series) -> tuple[str, str]:

@@ -1,14 +1,14 @@
 """What a type of answer must be able to do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 import pydantic
 
 from webapp.judgments.bonus import Given, Value
 from webapp.judgments.judge import SimulatedJudge
-from webapp.judgments.trial_keys import Trial
+from webapp.judgments.scale import Scale
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.timeline.log import Row
 from webapp.timeline.responses import TrialResponse
@@ -45,18 +45,37 @@ class Key(NamedTuple):
     outcome: Value | None
 
 
-class AnswerType(ABC, Generic[Belief]):
-    """Its controls are in `templates/answers/NAME.html`, and the word `how_NAME` explains them.
+class AnswerKeys(Protocol):
+    """The keys of a trial that a type of answer may read."""
 
-    `options` are those of one trial, where the answer is a choice.
-    """
+    scale: Scale
+    low: float | None
+    high: float | None
+    unit: str | None
+    low_label: str | None
+    high_label: str | None
+    options: list[str]
+
+
+class AnswerType(ABC, Generic[Belief]):
+    """`options` are those of one trial, where the answer is a choice."""
 
     description: ClassVar[str]  # for the researcher
+    exported_as: ClassVar[str]  # one of the export's types of answer. It is also checked, paid and analysed as that.
+    template: ClassVar[str]  # its controls
+    how: ClassVar[str]  # the word that explains them in the instructions
+    keys: ClassVar[tuple[str, ...]] = ()  # those of `AnswerKeys` that it reads
+    is_whole: ClassVar[bool] = False  # whether it is a number that must be whole
 
-    def __init__(self, study: FrozenStudy, rules: Trial, options: Sequence[str] = ()) -> None:
+    def __init__(self, study: FrozenStudy, rules: AnswerKeys, options: Sequence[str] = ()) -> None:
         self.study = study
         self.rules = rules
         self.options = options
+
+    @classmethod
+    def problems(cls, rules: AnswerKeys) -> Iterator[tuple[str, str]]:
+        """Each of its keys that is at fault, with a message."""
+        return iter(())
 
     @abstractmethod
     def fields(self, question: str) -> list[Field]: ...

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from typing import Any
 
-from webapp.judgments.answers.base import Answer
+from webapp.judgments.answers.base import Answer, AnswerKeys
 from webapp.judgments.answers.probability import Probability
 from webapp.judgments.answers.yes_no import Binary, YesNo
 from webapp.judgments.bonus import Given, Value
-from webapp.judgments.trial_keys import Trial
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.timeline.screens import Field, Values
 
 
 class Both(Binary):
     description = "yes or no, and a probability"
+    exported_as = "both"
+    template = "answers/both.html"
+    how = "how_both"
+    keys = ("scale",)
 
-    def __init__(self, study: FrozenStudy, rules: Trial, options: Sequence[str] = ()) -> None:
+    def __init__(self, study: FrozenStudy, rules: AnswerKeys, options: Sequence[str] = ()) -> None:
         super().__init__(study, rules, options)
         self._yes_no = YesNo(study, rules)
         self._probability = Probability(study, rules)
@@ -40,3 +43,6 @@ class Both(Binary):
 
     def details(self, given: Given, outcome: Value) -> list[str]:
         return [self.what_was_said(given)]
+
+
+ANSWER_TYPE = Both

@@ -1,8 +1,9 @@
 """One of several options, which may differ from case to case."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from webapp.judgments.answers.base import Answer, AnswerType, Key, first_value
+from webapp.judgments.answers.base import Answer, AnswerKeys, AnswerType, Key, first_value
 from webapp.judgments.bonus import Given, Value
 from webapp.judgments.judge import CERTAIN, SimulatedJudge
 from webapp.timeline.log import Row
@@ -16,6 +17,15 @@ class Choice(AnswerType[Leanings]):
     """A simulated belief is a leaning toward each option."""
 
     description = "a choice"
+    exported_as = "choice"
+    template = "answers/choice.html"
+    how = "how_choice"
+    keys = ("options",)
+
+    @classmethod
+    def problems(cls, rules: AnswerKeys) -> Iterator[tuple[str, str]]:
+        if len(rules.options) < 2:
+            yield "options", 'A choice needs two or more options. Add options = ["First", "Second"].'
 
     def fields(self, question: str) -> list[Field]:
         return [Field("choice", "choice", question, plain_options(self.options), required=True)]
@@ -64,3 +74,6 @@ class Choice(AnswerType[Leanings]):
 
     def simulate(self, belief: Leanings) -> dict[str, Any]:
         return {"choice": max(belief, key=belief.__getitem__)}
+
+
+ANSWER_TYPE = Choice

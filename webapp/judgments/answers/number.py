@@ -1,9 +1,10 @@
 """An estimate, typed as a number between `low` and `high`."""
 
+from collections.abc import Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, ClassVar
 
-from webapp.judgments.answers.base import Answer, AnswerType, Key, first_value
+from webapp.judgments.answers.base import Answer, AnswerKeys, AnswerType, Key, first_value
 from webapp.judgments.bonus import Given, Value
 from webapp.judgments.judge import SimulatedJudge
 from webapp.studyfile.numbers import read_number
@@ -18,6 +19,19 @@ class Number(AnswerType[float]):
     """A simulated belief is the estimate itself."""
 
     description = "a number"
+    exported_as = "number"
+    template = "answers/number.html"
+    how = "how_number"
+    keys: ClassVar[tuple[str, ...]] = ("low", "high", "unit")
+
+    @classmethod
+    def problems(cls, rules: AnswerKeys) -> Iterator[tuple[str, str]]:
+        if rules.low is None or rules.high is None:
+            missing = "low" if rules.low is None else "high"
+            subject = cls.description.capitalize()
+            yield missing, f"{subject} needs its range. Add both ends, such as low = 1 and high = 7."
+        elif rules.low >= rules.high:
+            yield "high", "high must be above low. Change one of them."
 
     @property
     def low(self) -> float:
@@ -98,3 +112,6 @@ class Number(AnswerType[float]):
 def _exact(value: Value) -> Decimal:
     """The number as it was written, without the last digits of a float, and without a minus on zero."""
     return Decimal(f"{float(value):.15g}") + 0
+
+
+ANSWER_TYPE = Number

@@ -14,6 +14,10 @@ TOLERANCE = 1e-9
 
 class Probability(Binary):
     description = "a probability"
+    exported_as = "probability"
+    template = "answers/probability.html"
+    how = "how_probability"
+    keys = ("scale",)
 
     def fields(self, question: str) -> list[Field]:
         points = self.rules.scale.fractions
@@ -53,3 +57,6 @@ class Probability(Binary):
         if scale.labels:
             return scale.labels[index]
         return self.study.say("scale_percent", percent=self.study.number(scale.percents[index]))
+
+
+ANSWER_TYPE = Probability

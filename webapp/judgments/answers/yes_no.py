@@ -49,6 +49,9 @@ class Binary(AnswerType[float]):
 
 class YesNo(Binary):
     description = "yes or no"
+    exported_as = "yes_no"
+    template = "answers/yes_no.html"
+    how = "how_yes_no"
 
     def fields(self, question: str) -> list[Field]:
         options = [Option(value, self.study.say(value)) for value in ("yes", "no")]
@@ -67,3 +70,6 @@ class YesNo(Binary):
 
     def simulate(self, belief: float) -> dict[str, Any]:
         return {"answer": yes_or_no(belief > 0)}
+
+
+ANSWER_TYPE = YesNo
