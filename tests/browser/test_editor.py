@@ -92,7 +92,7 @@ def test_from_a_workbook_to_a_paid_study_and_its_report(site, page, prolific, tm
     field(page, "Expect").select_option("lower")
     check_page(page, "editor-hypotheses")
 
-    follow(page, "Rehearse and launch")
+    follow(page, "Launch")
     page.get_by_role("button", name="Simulate to a report").click(timeout=120_000)
     expect(page.get_by_role("link", name="Open loans-rehearsal.html")).to_be_visible()
     press(page, "Write the protocol")

@@ -138,7 +138,8 @@ def _bonus(keys: Keys) -> Group:
     controls = {"rule": one_of(BONUS_RULES)}
     group = group_of(keys, path, rule, "Bonus", first=list(rule.model_fields), controls=controls, about=about)
     choice, *amounts = group.entries
-    choice = replace(choice, shown=[choice.shown[0] or "none"], is_required=True)  # so that it has no empty option
+    hint = "How answers earn a bonus."
+    choice = replace(choice, hint=hint, shown=[choice.shown[0] or "none"], is_required=True)  # so no option is empty
     return replace(group, entries=[choice, *amounts])
 
 

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests.support.editor import Author
+from webapp.drafts.checker import Checker, Stopped
 
 
 def made(author, file):
@@ -26,8 +27,18 @@ def test_a_rehearsal_gives_a_report_and_the_protocol_needs_the_login(author, sit
 def test_the_check_warns_as_the_command_does_and_a_hypothesis_can_be_planned(author):
     gap = {"measure": "says_yes", "compare": {"condition": ["plain", "detailed"]}}
     assert "Warning: learning the answers is worth" in author.start_small(hypotheses={"gap": gap}).text("/launch")
+    assert {"participants", "hypothesis", "difference"} <= set(re.findall(r' name="(\w+)"', author.page("/launch")))
     author.run("power", hypothesis="gap", difference="0.2")
     assert "gap" in made(author, "mine-power.html").text
+
+
+def test_a_study_too_slow_to_check_as_it_is_written_is_checked_by_a_job(author, monkeypatch):
+    def stopped(*_):
+        raise Stopped("This could not be checked within the limits.")
+
+    monkeypatch.setattr(Checker, "call", stopped)
+    assert "Check with more time" in author.start_small().text("/launch")
+    assert "Launch the study" in author.run("check")
 
 
 def test_only_the_version_that_was_shown_is_launched(author):
