@@ -1,6 +1,7 @@
 """A study opens: everyone arrives within a minute, and answers at the pace of real workers.
 
 python benchmarks/crowd.py [--participants 2000] [--arrival 60] [--seconds 75] [--stored 8000] [--idle 200] [--postgres]
+                           [--busy-only]
 
 The first run has an empty study with a seat for each. The second has as many free seats and the same traffic, beside
 idle connections, an open dashboard, and one export after another of the participants already stored.
@@ -147,9 +148,11 @@ def main() -> None:
     parser.add_argument("--stored", type=int, default=8000, help="participants for the exports to write")
     parser.add_argument("--idle", type=int, default=200)
     parser.add_argument("--postgres", action="store_true")
+    parser.add_argument("--busy-only", action="store_true", help="leave out the first run")
     options = parser.parse_args()
     print(hardware(), flush=True)
-    found = run(options, disturbed=False) + run(options, disturbed=True)
+    found = Counter() if options.busy_only else run(options, disturbed=False)
+    found += run(options, disturbed=True)
     conclude(found, "No request failed, and every acknowledged answer is stored once.")
 
 

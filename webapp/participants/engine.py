@@ -62,12 +62,18 @@ def take(sitting: Sitting[Any], responses: Sequence[Response]) -> Feedback | Non
     `NoSuchTrials` changes nothing either.
     """
     accept(sitting, responses)
-    last = responses[-1]
-    return _step_at(sitting, last.position).feedback(sitting, last) if isinstance(last, TrialResponse) else None
+    return feedback(sitting, responses[-1])
+
+
+def feedback(sitting: Sitting[Any], response: Response) -> Feedback | None:
+    """What to say of a response that has been taken."""
+    if not isinstance(response, TrialResponse):
+        return None
+    return _step_at(sitting, response.position).feedback(sitting, response)
 
 
 def accept(sitting: Sitting[Any], responses: Sequence[Response]) -> None:
-    """`take`, for a client that reads no feedback."""
+    """`take`, without the feedback."""
     for response in responses:
         if isinstance(response, TrialResponse):
             _take_trial(sitting, response)

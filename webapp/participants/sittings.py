@@ -3,12 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from sqlalchemy import Connection, Insert, Select, Table, bindparam, insert, select
 
 from webapp import clock
+from webapp.database import read
 from webapp.database.batches import write_with_others
 from webapp.participants import engine, records
 from webapp.participants.flags import exclusion_for
@@ -33,14 +35,23 @@ class _Request(NamedTuple):
     address: str
 
 
+class _Tried(NamedTuple):
+    sitting: Sitting[Any]
+    is_taken: bool
+
+
 class StoredLog(Log):
     """Reads a participant's rows when a step asks for them, and each trial's only once."""
 
     def __init__(self, connection: Connection, participant: Participant) -> None:
         super().__init__()
-        self._connection = connection
+        self._connection: Connection | None = connection
         self._participant = participant
         self._stored: dict[tuple[Table, int], list[Row]] = {}
+
+    def note_commit(self) -> None:
+        """The transaction is over: what was added is stored, and its connection is gone."""
+        self._connection = None
 
     def at(self, table: Table, position: int) -> list[Row]:
         added = super().at(table, position)
@@ -52,12 +63,14 @@ class StoredLog(Log):
         return self._stored[table, position]
 
     def all(self, table: Table) -> list[Row]:
-        return self._read(_select_all(table)) + super().all(table)
+        unstored = super().all(table) if self._connection else []
+        return self._read(_select_all(table)) + unstored
 
     def _read(self, query: Select[Any], **values: int) -> list[Row]:
-        result = self._connection.execute(query, {"participant": self._participant.id, **values})
-        columns = list(result.keys())
-        return [dict(zip(columns, row, strict=True)) for row in result]
+        with nullcontext(self._connection) if self._connection else read() as connection:
+            result = connection.execute(query, {"participant": self._participant.id, **values})
+            columns = list(result.keys())
+            return [dict(zip(columns, row, strict=True)) for row in result]
 
 
 def sitting_of(connection: Connection, participant: Participant, address: str = "") -> Sitting[Any]:
@@ -92,49 +105,43 @@ def sitting_of(connection: Connection, participant: Participant, address: str = 
 
 def respond(token: str, responses: Sequence[Response], address: str = "") -> Reply:
     """Store all of the responses or none, and return only once they are on disk."""
-    return write_with_others("responses", _respond_to_all, _Request(token, responses, address), key=token)
+    sitting, is_taken = write_with_others("responses", _take_all, _Request(token, responses, address), key=token)
+    cast(StoredLog, sitting.log).note_commit()
+    last = responses[-1]  # the reply is worded only now, so that nobody waits for that
+    feedback = engine.feedback(sitting, last) if is_taken else None
+    return Reply(is_taken, feedback, engine.screen(sitting) if engine.takes(sitting.step, last) else None)
 
 
-def _respond_to_all(connection: Connection, requests: list[_Request]) -> list[Reply | Exception]:
+def _take_all(connection: Connection, requests: list[_Request]) -> list[_Tried | Exception]:
     """Several people's rows are locked, added and changed with one statement each."""
     people = records.lock_all(connection, [request.token for request in requests])
-    unstored = _Unstored()
-    replies: list[Reply | Exception] = []
+    unstored = _Unstored(connection)
+    results: list[_Tried | Exception] = []
     for request in requests:
-        if request.token not in people:
-            replies.append(records.NoParticipant())
+        before = people.get(request.token)
+        if before is None:
+            results.append(records.NoParticipant())
             continue
+        sitting = sitting_of(connection, before, request.address)
+        timeline = sitting.timeline
         try:
-            replies.append(_respond(connection, people[request.token], request, unstored))
+            engine.accept(sitting, request.responses)
+        except engine.NotDue:
+            results.append(_Tried(sitting_of(connection, before, request.address), is_taken=False))
         except (Unfit, engine.NoSuchTrials) as error:
-            replies.append(error)
-    unstored.store(connection)
-    return replies
-
-
-def _respond(connection: Connection, before: Participant, request: _Request, unstored: "_Unstored") -> Reply:
-    last = request.responses[-1]
-    sitting = sitting_of(connection, before, request.address)
-    timeline = sitting.timeline
-    try:
-        feedback = engine.take(sitting, request.responses)
-    except engine.NotDue:
-        return Reply(False, None, _next(sitting_of(connection, before, request.address), last))
-    reply = Reply(True, feedback, _next(sitting, last))
-    after = _after(connection, before, sitting, is_redrawn=sitting.timeline is not timeline)
-    unstored.add(Change(before, after), sitting.log)
-    return reply
+            results.append(error)
+        else:
+            unstored.add(before, sitting, is_redrawn=sitting.timeline is not timeline)
+            results.append(_Tried(sitting, is_taken=True))
+    unstored.store()
+    return results
 
 
 def store(connection: Connection, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> None:
     """Write a sitting's progress, and the rows that its log has added. The caller has locked the participant."""
-    unstored = _Unstored()
-    unstored.add(Change(before, _after(connection, before, sitting, is_redrawn=is_redrawn)), sitting.log)
-    unstored.store(connection)
-
-
-def _next(sitting: Sitting[Any], response: Response) -> Screen | None:
-    return engine.screen(sitting) if engine.takes(sitting.step, response) else None
+    unstored = _Unstored(connection)
+    unstored.add(before, sitting, is_redrawn=is_redrawn)
+    unstored.store()
 
 
 def _after(connection: Connection, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> Participant:
@@ -166,21 +173,23 @@ def _after(connection: Connection, before: Participant, sitting: Sitting[Any], *
 class _Unstored:
     """What the responses of one transaction have come to."""
 
-    def __init__(self) -> None:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
         self._changes: list[Change] = []
         self._rows: dict[tuple[Table, tuple[str, ...]], list[Row]] = defaultdict(list)  # by table and columns
 
-    def add(self, change: Change, log: Log) -> None:
-        if change.after is not change.before:
-            self._changes.append(change)
-        for table, rows in log.added.items():
+    def add(self, before: Participant, sitting: Sitting[Any], *, is_redrawn: bool) -> None:
+        after = _after(self._connection, before, sitting, is_redrawn=is_redrawn)
+        if after is not before:
+            self._changes.append(Change(before, after))
+        for table, rows in sitting.log.added.items():
             for row in rows:
-                self._rows[table, tuple(row)].append({"participant_id": change.before.id, **row})
+                self._rows[table, tuple(row)].append({"participant_id": before.id, **row})
 
-    def store(self, connection: Connection) -> None:
+    def store(self) -> None:
         for (table, _columns), rows in self._rows.items():
-            connection.execute(_insert(table), rows)
-        records.store(connection, self._changes)
+            self._connection.execute(_insert(table), rows)
+        records.store(self._connection, self._changes)
 
 
 @cache
