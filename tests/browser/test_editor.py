@@ -157,3 +157,20 @@ def test_writing_keeps_the_focus_shows_problems_and_loses_nothing(site, page, co
     check_page(page, "editor-file")
     follow(page, "Uploads")
     check_page(page, "editor-uploads")
+
+
+def test_a_refused_launch_leads_to_the_end_of_the_pilot(small, page, tmp_path):
+    small.enter().finish()
+    page.goto(serve(small) + login_link(small))
+    follow(page, "Design")
+    check_page(page, "editor-no-draft")
+    page.get_by_label("Study file and its files").set_input_files(list((tmp_path / "study").iterdir()))
+    press(page, "Upload")
+    field(page, "Consent").fill("Other terms.")
+    follow(page, "Launch")
+    expect(page.locator("#launch")).to_contain_text("This launch would be refused")
+    check_page(page, "editor-refused")
+    follow(page, "End the pilot…")
+    check_page(page, "editor-end-pilot")
+    press(page, "Set 1 person aside")
+    expect(page.locator("#launch")).to_contain_text('and is now "Other terms."')
