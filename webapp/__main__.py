@@ -50,10 +50,11 @@ def check_drafts() -> None:
     from webapp.drafts.checker import answer_calls
 
     end_with_parent(int(sys.argv[1]))
-    yield_the_processor()
     importlib.import_module("webapp.judgments.freeze")  # now, while nobody is waiting
+    app = create_app()
+    yield_the_processor()
     with exit_when_stopped():
-        answer_calls(create_app())
+        answer_calls(app)
 
 
 if __name__ == "__main__":
