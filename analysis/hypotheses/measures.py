@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from analysis.errors import InputError, suggest
-from analysis.export.format import ANSWER_TYPES, YES_OR_NO, Trial
+from analysis.export.format import ADVICE_TIMES, ANSWER_TYPES, YES_OR_NO, Trial
 
 if TYPE_CHECKING:  # a web worker reads the study file, and loads no pandas
     from pandas import DataFrame, Series
@@ -17,7 +17,7 @@ Function = Callable[["DataFrame"], "Series"]
 
 WITH_PROBABILITY = ("probability", "both")
 DISCRETE = (*YES_OR_NO, "choice")
-ANY_ADVICE = ("before", "after", "on_request", "default", "delegate")
+ANY_ADVICE = tuple(way for way in ADVICE_TIMES if way != "none")
 REPLY_PREFIXES = ("ask_", "survey_")
 
 

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from analysis.errors import InputError
 from tests.support.answer_types import study_of
 from tests.support.studies import write_study
 from webapp.judgments.content import Drawn
@@ -86,3 +87,9 @@ def test_the_type_of_answer_in_the_guide_needs_only_its_own_module(tmp_path):
     subprocess.run([sys.executable, "-c", WITH_NEW_TYPE, tmp_path / "types", file], cwd=tmp_path, check=True)
     assert '"answer": "number"' in (tmp_path / "export/materials/analysis.json").read_text()
     assert "★" in (tmp_path / "export/materials/condition-plain.json").read_text(encoding="utf-8")
+
+
+def test_a_variable_that_a_template_only_quotes_is_refused_as_unused(tmp_path):
+    trial = {"variables": {"team_name": "Red"}, "question": "Will {{ 'team_name' }} win?"}
+    with pytest.raises(InputError, match=r"variables\.team_name: This has no effect"):
+        freeze_file(write_study(tmp_path, trial=trial))

@@ -10,8 +10,8 @@ from webapp.studyfile.section import Line, Name, Section
 MAX_CASES = 20_000
 MAX_BLOCK_SIZE = 1000
 
-Value = bool | int | float | Line
-Levels = Annotated[list[Value], Field(min_length=2, max_length=100)]
+Written = bool | int | float | Line  # a cell or a level, as a study file writes it
+Levels = Annotated[list[Written], Field(min_length=2, max_length=100)]
 Attributes = Annotated[dict[Name, Levels], Field(max_length=20)]
 Columns = Annotated[list[Line], Field(max_length=10)]
 Count = Annotated[int, Field(ge=1, le=MAX_BLOCK_SIZE)]
@@ -63,7 +63,7 @@ class Phase(Rules):
     cases: Count | Name | None = Field(
         default=None, description="How many of the person's cases it takes, or the phase whose cases it repeats."
     )
-    where: dict[Line, Value | list[Value]] = Field(
+    where: dict[Line, Written | list[Written]] = Field(
         default={}, description="The values, by column, of the cases that are kept for this phase."
     )
     analysed: bool = Field(default=True, description="Whether its answers count in results. They are always exported.")

@@ -16,13 +16,12 @@ from webapp.judgments.rendering import Renderer
 from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.judgments.texts import Variants, gap, level_text
 from webapp.studyfile.problems import Problems
+from webapp.studyfile.tags import tags_with
 from webapp.studyfile.texts import Template
 
 MAX_COMBINATIONS = 1000
 MAX_VARIANTS = 200_000  # combinations times cases
-_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _IMAGE_PATH = re.compile(r"!\[[^\]]{0,2000}\]\(((?:\{\{[^{}]*\}\}|[^)]){1,1000}+)\)")
-_QUOTED = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
 def check_attributes(spec: JudgmentSpec, pool: Pool, problems: Problems) -> None:
@@ -30,7 +29,7 @@ def check_attributes(spec: JudgmentSpec, pool: Pool, problems: Problems) -> None
     sources = {source for rules in parts for source in _sources(rules)}
     for name, levels in spec.attributes.items():
         with problems.at(f"attributes.{name}"):
-            using = [source for source in sources if _tags_with(name, source)]
+            using = [source for source in sources if tags_with(name, source)]
             if not name.isidentifier():
                 raise InputError("A template cannot use this name. Start with a letter, and write _ for -.")
             if name in pool or name in ("score", "says_yes") or any(name in rules.variables for rules in parts):
@@ -74,13 +73,9 @@ def render_part(
 
 def _is_computed_with(attribute: str, rules: Rules) -> bool:
     """Whether a gap will not do: the attribute picks an image, or is tested, filtered or calculated with."""
-    tags = [tag for source in _sources(rules) for tag in _tags_with(attribute, source)]
+    tags = [tag for source in _sources(rules) for tag in tags_with(attribute, source)]
     paths = [rules.image, *(path for source in _sources(rules) for path in _IMAGE_PATH.findall(source))]
-    return any(_tags_with(attribute, path) for path in paths) or any(tag[2:-2].strip() != attribute for tag in tags)
-
-
-def _tags_with(name: str, source: str) -> list[str]:
-    return [tag for tag in _TAG.findall(source) if name in re.findall(r"\w+", _QUOTED.sub("", tag))]
+    return any(tags_with(attribute, path) for path in paths) or any(tag[2:-2].strip() != attribute for tag in tags)
 
 
 def _sources(rules: Rules) -> Iterator[str]:

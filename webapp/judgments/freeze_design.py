@@ -8,7 +8,7 @@ import pandas as pd
 from analysis.errors import InputError, suggest
 from analysis.tables import Table
 from webapp.judgments.content import Case
-from webapp.judgments.design_keys import MAX_BLOCK_SIZE, Condition, Design, Value
+from webapp.judgments.design_keys import MAX_BLOCK_SIZE, Condition, Design, Written
 from webapp.judgments.pool import Pool
 from webapp.judgments.shares import kept_for, shares
 from webapp.judgments.spec import JudgmentSpec, PartName
@@ -52,7 +52,7 @@ def read_kept(spec: JudgmentSpec, pool: Pool, problems: Problems) -> dict[int, s
     return kept
 
 
-def _matching(pool: Pool, where: Mapping[str, Value | list[Value]]) -> list[int]:
+def _matching(pool: Pool, where: Mapping[str, Written | list[Written]]) -> list[int]:
     matches = pd.Series(True, index=pool.rows.index)
     for column, wanted in where.items():
         cells = pool.shown(column).map(str)

@@ -38,9 +38,9 @@ def _check(study: JudgmentStudy, hypothesis: Hypothesis) -> None:
     known = _known_levels(study)
     for level in hypothesis.levels:
         _refuse_unknown_level(level, known)
-    for sides in product(hypothesis.compared, hypothesis.split or [None]):
-        levels = [level for level in (*sides, *hypothesis.filters) if level]
-        _refuse_empty_cell(study, hypothesis, levels)
+    contrasts = [levels for levels in (hypothesis.compared, hypothesis.split) if levels]
+    for sides in product(*contrasts):
+        _refuse_empty_cell(study, hypothesis, [*sides, *hypothesis.filters])
 
 
 def _refuse_unknown_reply(spec: JudgmentSpec, measure: str) -> None:

@@ -1,15 +1,16 @@
 """Refuse a key of a trial that changes nothing in any of the conditions and phases that it reaches."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
+from analysis.hypotheses.measures import ANY_ADVICE
 from webapp.judgments.answers import ANSWER_TYPES, answers_where
 from webapp.judgments.design_keys import Phase, Rules
 from webapp.judgments.spec import JudgmentSpec, PartName
 from webapp.studyfile.problems import Problems
+from webapp.studyfile.tags import tags_with, texts_in
 
 
 class Need(NamedTuple):
@@ -45,7 +46,7 @@ def _how_to_answer(word: str) -> Need:
 
 
 NEEDS = [
-    *_words_of_options("advice", "words.how_advice_{}", ("before", "after", "on_request", "default", "delegate")),
+    *_words_of_options("advice", "words.how_advice_{}", ANY_ADVICE),
     *(_how_to_answer(answer_type.how) for answer_type in ANSWER_TYPES.values()),
     *_words_of_options("bonus.rule", "words.{}_*", ("threshold", "per_answer", "brier", "closeness", "agreement")),
     Need(("words.watch_*",), lambda rules: rules.is_watched, "nothing is only watched", "Set watch = true in a phase"),
@@ -98,7 +99,6 @@ NEEDS = [
         'Add outcome = "COLUMN"',
     ),
 ]
-_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 
 
 def check_idle_keys(spec: JudgmentSpec, problems: Problems) -> None:
@@ -113,8 +113,9 @@ def check_idle_keys(spec: JudgmentSpec, problems: Problems) -> None:
                 idle[place] = message
             else:
                 effective.add(place)
-        for variable in arm.variables.keys() & _names_in(arm.instructions):
-            effective.add(problems.where(f"{PartName(name.condition).place}.variables.{variable}"))
+        for variable in arm.variables:
+            if tags_with(variable, arm.instructions):
+                effective.add(problems.where(f"{PartName(name.condition).place}.variables.{variable}"))
     for place, message in idle.items():
         if place not in effective:
             problems.add_as_written(place, message)
@@ -140,16 +141,9 @@ def _unmet_needs(rules: Rules) -> Iterator[tuple[str, str | None]]:
 
 
 def _unused_variables(rules: Rules) -> Iterator[tuple[str, str | None]]:
-    used = _names_in(rules.model_dump(exclude={"variables", "words", "phases", *idle_keys(rules)}))
+    texts = texts_in(rules.model_dump(exclude={"variables", "words", "phases", *idle_keys(rules)}))
     for name in rules.variables:
         message = (
             f"This has no effect, since no text that is shown uses it. Write {{{{ {name} }}}} in one, or remove it."
         )
-        yield f"variables.{name}", None if name in used else message
-
-
-def _names_in(texts: object) -> set[str]:
-    if isinstance(texts, str):
-        return set(re.findall(r"\w+", " ".join(_TAG.findall(texts))))
-    inner = texts.values() if isinstance(texts, dict) else texts if isinstance(texts, list) else []
-    return set().union(*map(_names_in, inner))
+        yield f"variables.{name}", None if any(tags_with(name, text) for text in texts) else message

@@ -12,7 +12,7 @@ from typing import Any
 from markupsafe import escape
 
 from webapp.judgments.content import ConditionContent, Drawn
-from webapp.judgments.design_keys import Value
+from webapp.judgments.design_keys import Written
 from webapp.studyfile.frozen import Frozen
 
 _GAP = re.compile("\ue000([0-9]+)\ue001")  # characters for private use, which Markdown leaves alone
@@ -29,7 +29,7 @@ def gap(attribute_index: int) -> str:
     return f"\ue000{attribute_index}\ue001"
 
 
-def level_text(level: Value, decimal_mark: str = ".") -> str:
+def level_text(level: Written, decimal_mark: str = ".") -> str:
     return f"{level:.12g}".replace(".", decimal_mark) if isinstance(level, float) else str(level)
 
 
@@ -40,7 +40,7 @@ class Texts:
         self,
         content: ConditionContent,
         variants: Variants | None,
-        attributes: Mapping[str, Sequence[Value]],
+        attributes: Mapping[str, Sequence[Written]],
         decimal_mark: str,
     ) -> None:
         self._content = content

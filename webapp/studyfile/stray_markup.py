@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from analysis.errors import InputError
+from webapp.studyfile.tags import TAG
 
 _TAGS = (
     "a|audio|b|big|blockquote|br|button|center|code|del|div|em|figure|font|h[1-6]|hr|i|iframe|img|input|li|mark|ol|p|pre"
@@ -33,7 +34,6 @@ _LEFT_OVER = {
     r"\{\{|\{%": "This text is not a template, so nothing is filled in. Write the value itself.",
 }
 _ANY_LEFT_OVER = re.compile("|".join(_LEFT_OVER))
-_TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _MARKDOWN = re.compile(
     r"(\*\*|==|\^\^)[^\s*=^].{0,500}?\1|(?<!\S)\*\w[\w ]{0,100}\*(?!\w)|\[[^\]]{1,500}\]\([^) ]+[./][^) ]+\)"
 )
@@ -80,7 +80,7 @@ def plain_text_problems(keys: object, place: str = "", holder: str = "") -> Iter
             yield from plain_text_problems(value, f"{place}.{key}".lstrip("."), inner)
     elif isinstance(keys, str) and holder in PLAIN_KEYS and not re.fullmatch(r"catch\[\d+\]\.text", place):
         is_template = holder in TEMPLATE_KEYS and "[" not in place
-        text = _TEMPLATE_TAG.sub("x", keys) if is_template else keys
-        found = _HTML.search(text) or _MARKDOWN.search(text) or _TEMPLATE_TAG.search(text)
+        text = TAG.sub("x", keys) if is_template else keys
+        found = _HTML.search(text) or _MARKDOWN.search(text) or TAG.search(text)
         if found:
             yield place, f'This is plain text, so people would see "{found[0]:.40}" as it is typed. Remove the markup.'
