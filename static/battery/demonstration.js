@@ -55,8 +55,10 @@ export async function demonstrate(name, task, examples, signal) {
   signal.addEventListener("abort", () => hand.remove());
   for (const [place, [trial, script]] of examples.entries()) {
     const [stage, caption] = [new ScriptedStage(script, hand, signal), say(`${name}_demo_${place + 1}`)];
+    const picture = await task.load?.(trial);
+    if (signal.aborted) return;
     tell(caption);
-    await Promise.all([narrate(caption), task.play(stage, trial)]);
+    await Promise.all([narrate(caption), task.play(stage, trial, picture)]);
     await stage.pause(1200);
   }
   hand.remove();

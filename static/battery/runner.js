@@ -7,6 +7,7 @@ import { Stage, stillFor } from "./stage.js";
 
 const RETRY_MS = 2000;
 const STALL_MS = 2000; // after waiting this much longer than usual, a player no longer expects a trial
+const PICTURE_MS = 3000; // what a slow connection may usually take over a trial's own picture
 const STILL_MS = 700;
 const PAGE = Math.random().toString(36).slice(2); // by which the server tells a new page from a repeated request
 
@@ -53,6 +54,7 @@ class Round {
   /** Resolves to the next trial, when it is time to show it. */
   async playTrial() {
     const { is_timed, gap_ms } = this.settings;
+    const picture = await this.waitFor(this.task.load?.(this.due.shown), PICTURE_MS);
     const interrupted = this.mustStop;
     if (interrupted) {
       await this.stored;
@@ -64,7 +66,7 @@ class Round {
     hiddenTime.restart();
     root.dataset.position = this.due.position;
     document.body.classList.toggle("timing", is_timed); // no notice about an earlier report may distract from it
-    await this.task.play(stage, this.due.shown);
+    await this.task.play(stage, this.due.shown, picture);
     document.body.classList.remove("timing");
     const gap = sleep(gap_ms);
     const hidden_ms = hiddenTime.lap();

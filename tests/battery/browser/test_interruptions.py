@@ -43,6 +43,19 @@ def test_after_an_outage_nothing_is_lost_and_play_waits_for_the_players_word(sit
     assert trials["interrupted"].tolist()[:3] == [0, 0, 1]
 
 
+def test_an_outage_while_a_picture_loads_is_announced_and_marked(site, serve, page):
+    tablet, seen = start(page, serve, "eyes")
+    page.route("**/image/*", lambda route: route.abort())
+    tablet.play_trial(seen)
+    expect(page.get_by_role("alert")).to_contain_text("cannot reach the server")
+    page.evaluate("() => { const now = performance.now.bind(performance); performance.now = () => now() + 6000 }")
+    page.unroute("**/image/*")
+    expect(page.locator("#lines")).to_contain_text("We stopped the game")
+    page.evaluate("delete performance.now")
+    tablet.play()
+    assert site.export()["trials"]["interrupted"].tolist()[:2] == [0, 1]
+
+
 def test_a_balloon_that_is_played_again_is_no_first_attempt_and_enter_banks_after_a_tab(site, serve, page):
     tablet, _ = start(page, serve, "balloon", trials=2, max_pumps=40)
     for _ in range(3):
