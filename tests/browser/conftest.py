@@ -1,11 +1,19 @@
 import pytest
 
 from tests.support.pages import PHONE, watched
+from tests.support.server import Server
 
 
 @pytest.fixture
 def database_url(sqlite_url):
     return sqlite_url
+
+
+@pytest.fixture
+def server(site):
+    """One worker is enough for a browser, and starts sooner."""
+    with Server(site.folder, site.database_url, WEB_CONCURRENCY="1") as running:
+        yield running
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ SETTLE_MS = 400
 
 def take(site, page, steps, answer, **keys):
     site.launch(**study_of(answer, **keys))
-    with Server(site.folder, site.database_url) as server:
+    with Server(site.folder, site.database_url, WEB_CONCURRENCY="1") as server:
         begin(page, server.url + site.prolific_link())
         steps()
     return site.export()["answers"]

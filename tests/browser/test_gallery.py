@@ -1,15 +1,13 @@
 """Each published design in Chromium, from its first page to its debrief."""
 
 import pytest
-import tomli_w
 from playwright.sync_api import expect
 
-from tests.support.gallery import DESIGNS, reduced
+from tests.support.gallery import DESIGNS, reduced, write_example
 from tests.support.pages import check_page, press
 from tests.support.server import Server
 from tests.support.site import Site
 from webapp.participants.entry import start_preview
-from webapp.studies.gallery import find_example
 
 # The condition that has most to show, and something that only it shows.
 TAKEN = {
@@ -42,14 +40,9 @@ def gallery(tmp_path_factory):
     site.close()
 
 
-def open_study(gallery, page, keys, files, condition):
+def open_study(gallery, page, name, keys, condition):
     site, server = gallery
-    for path, content in files.items():
-        (site.folder / path).parent.mkdir(exist_ok=True)
-        (site.folder / path).write_bytes(content)
-    file = site.folder / f"{keys['name']}.toml"
-    file.write_text(tomli_w.dumps(keys), encoding="utf-8")
-    site.launch(file)
+    site.launch(write_example(site.folder, name, keys))
     with site.app.app_context():
         page.goto(f"{server.url}/p/{start_preview(site.study, condition)}")
 
@@ -72,7 +65,7 @@ def test_a_person_takes_the_design(gallery, page, name):
     condition, expected = TAKEN[name]
     keys = reduced(name, size=4 if name in ("race-cues", "delegation", "incentives") else 2)
     keys.pop("catch", None)
-    open_study(gallery, page, keys, find_example(name).files(), condition)
+    open_study(gallery, page, name, keys, condition)
     read = ""
     is_checked = False
     while True:
@@ -95,7 +88,7 @@ def test_images_in_instructions_and_advice_are_loaded_before_they_are_shown(gall
     keys = reduced("race-cues", size=4) | {"name": "pictured"}
     keys["trial"]["instructions"] = "Some look like this: ![A drawing](portraits/Black-male.svg)"
     keys["conditions"]["word"] |= {"advice": "after", "explanation": "![A match](portraits/{{ race }}-{{ sex }}.svg)"}
-    open_study(gallery, page, keys, find_example("race-cues").files(), "word")
+    open_study(gallery, page, "race-cues", keys, "word")
     expect(page.get_by_alt_text("A drawing")).to_have_js_property("naturalWidth", 160)
     press(page, "Start")
     page.locator("[data-answer=yes][aria-disabled=false]").click()

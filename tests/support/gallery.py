@@ -2,6 +2,8 @@
 
 import tomllib
 
+import tomli_w
+
 from webapp.studies.gallery import examples, find_example
 
 DESIGNS = [example.name for example in examples() if "[hypotheses." in example.text()]
@@ -18,3 +20,13 @@ def reduced(name, size=12):
     else:
         design["sample"] = 24 if "phases" in keys else size
     return keys
+
+
+def write_example(folder, name, keys):
+    """A study file with these keys, beside the example's own files."""
+    for path, content in find_example(name).files().items():
+        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).write_bytes(content)
+    file = folder / f"{keys['name']}.toml"
+    file.write_text(tomli_w.dumps(keys), encoding="utf-8")
+    return file

@@ -5,12 +5,15 @@ import tomllib
 import pytest
 
 import laybench as api
+from analysis.report.drawing import Drawing
 from tests.support.gallery import DESIGNS, reduced
 from tests.support.server import ROOT
 from webapp.studies.checking import check_study
 from webapp.studies.file import bundled_studies
 from webapp.studies.gallery import examples, find_example
 from webapp.studyfile.assets import Uploads
+
+DRAWN = "anchoring"  # Every report builds its figures. Saving them is slow, and alike for all, so only this one does.
 
 
 def test_new_and_the_manual_list_every_bundled_study(laybench):
@@ -29,7 +32,9 @@ def test_a_copy_is_ready_to_launch(laybench, name):
 
 
 @pytest.mark.parametrize("name", DESIGNS)
-def test_a_design_is_simulated_to_a_report_that_tests_its_hypotheses(name, tmp_path):
+def test_a_design_is_simulated_to_a_report_that_tests_its_hypotheses(name, tmp_path, monkeypatch):
+    if name != DRAWN:
+        monkeypatch.setattr("analysis.report.document.draw", lambda figure: Drawing({"svg": b""}, 1, None))
     example = find_example(name)
     study, problems = check_study(reduced(name), Uploads(example.files()))
     assert problems == []
