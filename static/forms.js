@@ -1,6 +1,7 @@
 // A form is sent until it arrives, so that a dropped connection loses nothing and does not end on the browser's error page.
 import { noticed } from "./noticed.js";
 import { reachServer, sendForm } from "./send.js";
+import { forget, keep } from "./unsent.js";
 
 const notice = document.getElementById("connection");
 let isWaiting = false;
@@ -19,11 +20,18 @@ document.addEventListener("submit", async (event) => {
   if (submitter?.name) added.push(hiddenField(submitter.name, submitter.value));
   form.append(...added);
   const reply = await (isPost ? sendForm(address, new URLSearchParams(new FormData(form)), notice) : reachServer(notice));
+  if (isPost) forget();
   if (reply?.redirected) location.assign(reply.url);
   else HTMLFormElement.prototype.submit.call(form); // the reply is a page, which the browser must fetch itself to show it
   for (const field of added) field.remove();
   isWaiting = false;
 });
+
+const questions = document.querySelector("[name=_step]")?.form;
+if (questions) {
+  const stage = [...questions.querySelectorAll("[type=hidden]")].map((field) => field.value);
+  keep(questions, [questions.getAttribute("action"), ...stage].join());
+}
 
 function hiddenField(name, value) {
   return Object.assign(document.createElement("input"), { type: "hidden", name, value });

@@ -1,5 +1,6 @@
 // What only some studies add to a trial: numbers and options, offers of advice, waits, time limits and further questions.
 import { SETTLE_MS, element, part } from "./engine.js";
+import { keep } from "./unsent.js";
 
 const TICK_MS = 200;
 const root = part("trial");
@@ -92,10 +93,12 @@ export function show(trial) {
     fill(asks, new Map());
   }
   if (trial.chosen && !trial.unfit) setAnswer(trial.chosen);
+  const group = trial.asking ? asks : entry;
+  if (group) keep(group, [root.dataset.address, trial.position, trial.stage, group.id].join());
   part("answer").disabled = isWaiting || Boolean(trial.asking);
   const shown = { wait: isWaiting, limit: trial.left_ms !== undefined, offer: trial.offered, asks: trial.asking };
   for (const [id, isShown] of Object.entries(shown)) if (part(id)) part(id).hidden = !isShown;
-  if (trial.unfit) return showErrors(trial.asking ? asks : entry, trial.unfit);
+  if (trial.unfit) return showErrors(group, trial.unfit);
   if (trial.asking) return asks;
   return isWaiting && trial.isRevision ? part("wait") : null;
 }

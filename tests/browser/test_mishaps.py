@@ -39,6 +39,7 @@ def test_reload_back_and_a_stale_tab_resume_at_the_same_trial(small, server, pag
     page.go_back()
     at_trial(page, 4)
     page.goto(server.link)
+    page.get_by_role("link", name="That was me").click()
     at_trial(page, 4)
     before = small.export()
     stale.bring_to_front()

@@ -36,6 +36,8 @@ def test_a_volunteer_in_safari_15_is_promised_nothing_and_resumes_from_the_link(
     expect(page.locator("#next")).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("bonus")
     page.goto(server.link)
+    check_page(page, "returning")
+    page.get_by_role("link", name="That was me").click()
     at_trial(page, 2)
     assert len(small.export()["participants"]) == 1
 

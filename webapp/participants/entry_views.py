@@ -10,9 +10,10 @@ from flask.typing import ResponseReturnValue
 
 from webapp import clock
 from webapp.database import read
-from webapp.participants import entry
+from webapp.participants import entry, records
 from webapp.participants.floods import address_of
 from webapp.participants.pages import Refusal, consent_page, page, terms_digest
+from webapp.participants.sittings import sitting_of
 from webapp.participants.vouching import is_invented
 from webapp.participants.waiting import LONGEST_WAIT
 from webapp.recruiters import RECRUITERS
@@ -33,6 +34,8 @@ def consent(name: str, recruiter: str) -> ResponseReturnValue:
     visit = _visit(arrival)
     with _showing_the_way_out(recruiter, arrival):
         token = _returning_token(study, recruiter, arrival, visit)
+    if token and arrival.is_volunteer:
+        return _returning_page(study, token)
     if token:
         return redirect(url_for("steps.due", token=token), 303)
     return consent_page(study.frozen, arrival, visit)
@@ -41,6 +44,8 @@ def consent(name: str, recruiter: str) -> ResponseReturnValue:
 @bp.post("/s/<name>/<recruiter>")
 def agree(name: str, recruiter: str) -> ResponseReturnValue:
     study, arrival = _arrive(name, recruiter)
+    if request.form.get("person") == "other":
+        return _forget_visit()
     choice = request.form.get("consent")
     visit = _visit(arrival)
     with _showing_the_way_out(recruiter, arrival):
@@ -69,6 +74,13 @@ def agree(name: str, recruiter: str) -> ResponseReturnValue:
     if arrival.is_volunteer:
         _remember(reply, visit)
     return reply
+
+
+def _returning_page(study: Study, token: str) -> str:
+    """A cookie knows a browser, which people may share. So it asks, and never leads to anyone's results."""
+    with read() as connection:
+        sitting = sitting_of(connection, records.by_token(connection, token))
+    return page("returning.html", study.frozen, token=None if sitting.is_over else token)
 
 
 def _waiting_page(study: Study, recruiter: str, arrival: Arrival, visit: str) -> str:
@@ -119,7 +131,17 @@ def _visit(arrival: Arrival) -> str:
 
 def _remember(reply: Response, visit: str) -> None:
     """The browser sends the cookie to this one link, and to no other page."""
-    path = request.script_root + request.path
     reply.set_cookie(
-        VISIT_COOKIE, visit, VISIT_SECONDS, path=path, httponly=True, samesite="Lax", secure=request.is_secure
+        VISIT_COOKIE, visit, VISIT_SECONDS, path=_link_path(), httponly=True, samesite="Lax", secure=request.is_secure
     )
+
+
+def _forget_visit() -> Response:
+    """Back to the link, as a newcomer."""
+    reply = make_response(redirect(request.script_root + request.full_path, 303))
+    reply.delete_cookie(VISIT_COOKIE, path=_link_path())
+    return reply
+
+
+def _link_path() -> str:
+    return request.script_root + request.path
