@@ -119,7 +119,7 @@ export function otherResponses(trial) {
     responses.push(countDown(part("wait"), trial, trial.wait_ms).then(() => ({ event: "show" })));
   }
   if (trial.left_ms !== undefined) {
-    responses.push(countDown(part("limit"), trial, trial.left_ms).then(() => ({ timed_out: true })));
+    responses.push(countDown(part("limit"), trial, trial.left_ms + trial.loadingMs).then(() => ({ timed_out: true })));
   }
   if (trial.offered) {
     const isRequest = part("offer").value === "request";

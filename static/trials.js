@@ -3,6 +3,8 @@ import { SETTLE_MS, element, fetchImage, hiddenTime, keysOf, nextFrame, part, re
 import { unveil } from "./loading.js";
 import { Scale } from "./scale.js";
 
+const MOST_LOADING_MS = 30000; // as the server allows
+
 const root = part("trial");
 const first = JSON.parse(root.dataset.trial);
 const choices = [...root.querySelectorAll("[data-answer]")];
@@ -35,7 +37,15 @@ async function prepare(trial, previous) {
     trial.inTexts[name] ??= previous?.inTexts[name] ?? (await fetchImage(`${root.dataset.address}/image/${name}`));
     if (!trial.inTexts[name]) return null;
   }
+  trial.loadingMs = loadingTime(trial, previous);
   return trial;
+}
+
+/** How long images have held up this answer. A time limit is lengthened by as much. */
+function loadingTime(trial, previous) {
+  if (trial.left_ms === undefined) return undefined;
+  const earlier = trial.isSameStage ? (previous.loadingMs ?? 0) : 0;
+  return Math.min(earlier + Math.round(performance.now() - trial.receivedAt), MOST_LOADING_MS);
 }
 
 /** Put the loaded images into the texts. One that stands twice is loaded again. */
@@ -118,8 +128,8 @@ function showFeedback(trial, feedback) {
   return new Promise((resolve) => (onNext = resolve));
 }
 
-function post({ position, stage }, response) {
-  return respond(`${root.dataset.address}/answers`, { position, stage, ...response });
+function post({ position, stage, loadingMs }, response) {
+  return respond(`${root.dataset.address}/answers`, { position, stage, loading_ms: loadingMs, ...response });
 }
 
 async function play(trial) {

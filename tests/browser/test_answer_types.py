@@ -78,6 +78,24 @@ def test_a_rating_runs_out_of_time_and_the_next_is_handed_over(site, page):
     assert rows[["timed_out", "delegated"]].values.tolist() == [[1, 0], [0, 1]]
 
 
+def test_a_time_limit_waits_for_a_slow_image(site, page):
+    def steps():
+        while not held:
+            page.wait_for_timeout(50)
+        page.wait_for_timeout(6500)  # past the limit, and the server's grace
+        held[0].continue_()
+        at_trial(page, 1)
+        page.keyboard.press("y")
+        expect(page.locator("#next")).to_be_visible()
+
+    held = []
+    page.route("**/image/1", lambda route: held.append(route))
+    (site.folder / "study").mkdir()
+    (site.folder / "study" / "a.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    rows = take(site, page, steps, "yes_no", time_limit=4, image="a.svg", image_alt="A square")
+    assert rows["timed_out"].tolist() == [0]
+
+
 def test_a_preselected_yes_or_no_and_its_probability_can_be_changed(site, page):
     def steps():
         at_trial(page, 1)

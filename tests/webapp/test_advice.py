@@ -76,6 +76,18 @@ def test_a_time_limit_starts_with_the_case_and_runs_on_through_a_reload(site):
     assert rows["correct"].isna().tolist() == [True, False]
 
 
+@pytest.mark.parametrize(("has_image", "seconds", "timed_out"), [(True, 35, 0), (True, 45, 1), (False, 35, 1)])
+def test_up_to_thirty_seconds_of_loading_an_image_do_not_count(site, has_image, seconds, timed_out):
+    (site.folder / "study").mkdir()
+    (site.folder / "study" / "a.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    image = {"image": "a.svg", "image_alt": "A square"} if has_image else {}
+    person, _ = start(site, "yes_no", time_limit=10, **image)
+    person.answer(1, event="show")
+    wait(site, seconds)
+    person.answer(1, loading_ms=60_000)
+    assert site.export()["answers"]["timed_out"].tolist() == [timed_out]
+
+
 def test_running_out_of_time_on_a_first_answer_ends_the_trial(site):
     person, _ = start(site, "yes_no", time_limit=10, advice="after", feedback=False, ask=[SURE])
     person.answer(1, event="show")

@@ -300,3 +300,14 @@ def test_a_source_that_is_named_in_one_place_changes_only_the_name(site):
     assert unnamed.advice_title == "Advice from an algorithm"
     assert named.advice_title == "Advice from a judge"
     assert unnamed.advice_html(Drawn(0)) == named.advice_html(Drawn(0))
+
+
+def test_two_phases_that_pay_alike_are_promised_once_and_stand_apart(site):
+    bonus = {"rule": "per_answer", "correct": 0.1, "amount": None, "above": None}
+    site.launch(phases={"one": {"cases": 2}, "two": {"cases": 2}}, trial={"bonus": bonus}, catch=None)
+    promise = "In each of 2 parts of the study: You will earn a bonus of $0.10 for each right prediction."
+    assert site.study.frozen.payment_terms()[-1] == promise
+    person = site.enter()
+    person.answer_all()
+    lines = person.answer_all()[0]["feedback"]["lines"]
+    assert lines[-1] == "Your bonus so far: $0.10. That is for this part alone."

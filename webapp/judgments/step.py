@@ -117,6 +117,8 @@ class Trials(Step):
         if response.asks is not None or HELD_ROW in sitting.progress.notes:
             return self._take_asks(sitting, part, response)
         timing = _timing(sitting, rules, response.stage)
+        if response.loading_ms and any(isinstance(block, Picture) for block in self.screen(sitting).blocks()):
+            timing = timing._replace(loading_ms=round(response.loading_ms))
         if response.event:
             return Outcome(Move.STAY, notes=_noted(timing, response.event))
         given = _given(part, self.drawn(sitting, response.position), timing, response)
@@ -233,7 +235,10 @@ class Trials(Step):
             paid = self._paid_tally(sitting, position, tally)
             are_catch = [drawn.is_catch for drawn in self.trials]
             left = are_catch[sitting.timeline.number_at(position) :].count(False)
-            lines.append(part.rules.bonus.standing(part.study, paid, are_catch.count(False), left) or "")
+            standing = part.rules.bonus.standing(part.study, paid, are_catch.count(False), left)
+            if standing and sitting.study.paid_parts(sitting.condition) > 1:
+                standing = part.study.say("phase_standing", standing=standing)
+            lines.append(standing or "")
         return [line for line in lines if line]
 
     def simulate(self, sitting: Judging, persona: Persona) -> Iterator[Act]:

@@ -157,10 +157,20 @@ class JudgmentStudy(FrozenStudy):
 
     def bonus_terms(self, condition: str) -> str | None:
         """The consent form lists every condition's, so this tells of no phase's place and of no adviser."""
-        promises = [terms for terms in map(self._rule_terms, self.spec.parts(condition)) if terms]
+        promises = self._promises(condition)
         if len(self.spec.phases) > 1:
-            promises = [self.say("phase_terms_unnumbered", terms=terms) for terms in promises]
+            promises = [
+                self.say("phase_terms_unnumbered" if count == 1 else "phase_terms_alike", terms=terms, count=count)
+                for terms, count in Counter(promises).items()
+            ]
         return " ".join(promises) or None
+
+    def paid_parts(self, condition: str) -> int:
+        """How many phases have a bonus of their own."""
+        return len(self._promises(condition)) if self.spec.phases else 1
+
+    def _promises(self, condition: str) -> list[str]:
+        return [terms for terms in map(self._rule_terms, self.spec.parts(condition)) if terms]
 
     def _rule_terms(self, name: PartName) -> str | None:
         part = self.part(*name)

@@ -1,4 +1,4 @@
-"""When a trial's advice is due and when its time runs out, by the server's clock alone."""
+"""When a trial's advice is due and when its time runs out, by the server's clock."""
 
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ BEGUN_AT = "trial_begun_at"
 REQUESTED_AT = "advice_requested_at"
 
 GRACE_MS = 2000  # for a case to reach the page, and an answer to come back
+MOST_LOADING_MS = 30_000  # that a page may claim to have waited for images
 DRIFT_MS = 250  # by which a page's timer may run ahead
 
 
@@ -20,6 +21,7 @@ class Timing(NamedTuple):
     begun_at: int | None
     requested_at: int | None
     now: int
+    loading_ms: int = 0
 
     @property
     def has_begun(self) -> bool:
@@ -54,10 +56,11 @@ class Timing(NamedTuple):
 
     @property
     def left_ms(self) -> int | None:
-        """The time left to answer, which is negative once it has run out. A wait does not count against it."""
+        """The time left to answer, which is negative once it has run out. Waits do not count against it."""
         if not self.rules.time_limit or self.begun_at is None or self.wait_ms is not None:
             return None
-        return self.begun_at + self._delay_ms + milliseconds(self.rules.time_limit) - self.now
+        waited = self._delay_ms + min(self.loading_ms, MOST_LOADING_MS)
+        return self.begun_at + waited + milliseconds(self.rules.time_limit) - self.now
 
     @property
     def is_up(self) -> bool:

@@ -35,6 +35,7 @@ class Answer(TrialResponse):
     asks: dict[str, list[str]] | None = None
     rt_ms: Milliseconds | None = None
     hidden_ms: Milliseconds | None = None
+    loading_ms: Milliseconds = 0  # for which the page waited for images, under a time limit
 
 
 class Key(NamedTuple):
