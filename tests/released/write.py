@@ -11,10 +11,43 @@ from contextlib import chdir, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from tests.support.answer_types import case_number, study_of
 from tests.support.site import Site
 from tests.support.studies import write_study
+from webapp.drafts.store import create_draft
 
 CONDITIONS = {"detailed": {"answer": "both", "advice": "after", "bonus": {"rule": "brier", "amount": 2.0}}}
+DESIGN = study_of("number") | {
+    "name": "design",
+    "conditions": {"detailed": None, "plain": {"target": 3}},
+    "design": {"block_size": None, "draw": "per_person"},
+    "factors": {"source": {"model": {"advice_source": "a model"}, "people": {"advice_source": "other people"}}},
+    "phases": {"training": {"cases": 2, "analysed": False}, "test": {"cases": 4, "advice": "after"}},
+    "hypotheses": {"weight": {"measure": "weight_of_advice", "compare": {"factor_source": ["model", "people"]}}},
+}
+
+
+def estimate(person, limit=None):
+    trial = person.trial()
+    while trial and trial["position"] != limit:
+        number = 10 * case_number(trial["vignette"]) + trial["stage"] * trial["position"] / 2
+        reply = person.answer(trial["position"], None, stage=trial["stage"], number=str(number))
+        assert reply.status_code == 200, reply.text
+        trial = reply.json["next"] or person.trial()
+    return person
+
+
+def write_design(site, folder):
+    """A study with phases, factors and numbers, and its draft. Returns the address of someone who is halfway."""
+    file = write_study(folder / "design", **DESIGN)
+    site.launch(file)
+    for _ in range(4):
+        estimate(site.enter())
+    unfinished = estimate(site.enter(), limit=4)
+    site.run("export", "design", "--out", folder / "design-export")
+    with site.app.app_context():
+        create_draft("design", file.read_text(), {"cases.csv": file.with_name("cases.csv").read_bytes()})
+    return unfinished.address
 
 
 def take(person, limit=None):
@@ -45,6 +78,7 @@ def write(folder):
         shutil.copy("scored/scored.csv", folder)
         site.launch("battery")
         facts = {"unfinished": unfinished.address, "battery": site.enter().address}
+        facts["design"] = write_design(site, folder)
         facts["money"] = json.loads(site.run("status", "small", "--json"))["studies"][0]["money"]
         (folder / "facts.json").write_text(json.dumps(facts, indent=2) + "\n")
         site.close()
