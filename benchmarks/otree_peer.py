@@ -48,12 +48,12 @@ def cells_of(study: JudgmentStudy) -> list[dict[str, Any]]:
     """The very trials that Laybench shows."""
 
     def trial(condition: str, drawn: Drawn) -> dict[str, Any]:
-        shown = study.shown(condition, drawn)
-        place, is_catch = drawn
+        part = study.part(condition)
+        shown = part.shown(drawn)
         return {
-            "case_id": catch_id(place) if is_catch else study.cases[place].id,
-            "outcome": study.catch[place].outcome if is_catch else study.content[condition].outcomes[place],
-            "is_catch": is_catch,
+            "case_id": catch_id(drawn.place) if drawn.is_catch else part.cases[drawn.place].id,
+            "outcome": part.outcome(drawn),
+            "is_catch": drawn.is_catch,
             "vignette": shown.vignette,
             "question": shown.question,
         }
