@@ -28,7 +28,7 @@ def combine(exports: Mapping[str, Export]) -> Export:
     of_people = sum(not export.settings.model for export in exports.values())
     options = list(dict.fromkeys(option for _, export in ordered for option in export.options))
 
-    sources = []
+    sources: list[Source] = []
     for label, export in ordered:
         model = export.settings.model
         name = model or export.settings.study

@@ -3,10 +3,11 @@
 A reply counts only if it is an answer and nothing else, since "No, I cannot judge that" begins as a no does.
 """
 
+import dataclasses
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import exp, inf
 
 from webapp.asking.endpoint import Reply, Token
@@ -30,7 +31,7 @@ class Question:
 
     field: Field
     instead: Field | None = None
-    keys: Mapping[str, str] = field(default_factory=dict)  # the value of each key that the instructions name
+    keys: Mapping[str, str] = dataclasses.field(default_factory=dict)  # the value of each key that instructions name
     unit: str = ""
     decimal_mark: str = "."
 

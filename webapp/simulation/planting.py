@@ -129,8 +129,9 @@ def _cell_to_push(study: JudgmentStudy, name: str, hypothesis: Hypothesis) -> tu
         is_response = level.column in OF_RESPONSES or level.column.startswith("ask_")
         if is_response and level.column not in KNOWN_IN_ADVANCE:
             raise InputError(f"No effect can be planted for {name}, since the design does not assign {level.column}.")
-    for sides in product(enumerate(hypothesis.compared), list(enumerate(hypothesis.split)) or [(0, None)]):
-        levels = [level for _, level in sides if level] + hypothesis.filters
+    contrasts = [enumerate(levels) for levels in (hypothesis.compared, hypothesis.split) if levels]
+    for sides in product(*contrasts):
+        levels = [level for _, level in sides] + hypothesis.filters
         if all(_is_of_people(study, level) for level in levels):
             return [_as_condition(level) for level in levels], (-1) ** sum(place for place, _ in sides)
     raise InputError(f"No effect can be planted for {name}, since it is not about people's final answers.")
