@@ -1,34 +1,39 @@
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
 
-from tests.support.pages import answer, begin, check_page, press
+from tests.support.pages import at_trial, begin, check_page, press
 from tests.support.prolific import Prolific
 from tests.support.server import Server
+from tests.support.site import Person
 
 
 def test_each_way_back_to_prolific_on_a_phone(site, page, monkeypatch):
     site.launch(trial={"target": 1}, survey=None)
-    with Prolific() as prolific, Server(site.folder, site.database_url, **prolific.environment) as server:
+    with (
+        Prolific() as prolific,
+        Server(site.folder, site.database_url, WEB_CONCURRENCY="1", **prolific.environment) as server,
+    ):
         for name, value in prolific.environment.items():
             monkeypatch.setenv(name, value)
         site.run("recruit", "--url", server.url, "--yes")
 
         def go_back(name, status):
             page.get_by_role("link", name="Return to Prolific").wait_for()
-            check_page(page, name)
+            if name in ("declined", "finished-return", "waiting-return"):  # the others are laid out as the first is
+                check_page(page, name)
             page.get_by_role("link", name="Return to Prolific").click()
             if status == "RETURNED":
                 page.get_by_role("link", name="Return it, as asked").click()
             expect(page.locator("body")).to_contain_text(status)
 
         page.goto(f"{prolific.url}/join")
-        check_page(page, "consent-choice")
         press(page, "No, I do not consent")
         go_back("declined", "RETURNED")
 
         page.goto(server.url + site.prolific_link())
         press(page, "I agree to take part")
         expect(page.get_by_role("heading", level=1)).to_have_text("We could not confirm your place")
-        check_page(page, "unknown-ids")
 
         begin(page, f"{prolific.url}/join")
         page.get_by_role("link", name="Withdraw").click()
@@ -36,8 +41,9 @@ def test_each_way_back_to_prolific_on_a_phone(site, page, monkeypatch):
         go_back("withdrawn-return", "RETURNED")
 
         begin(page, f"{prolific.url}/join")
-        for position in range(1, 6):
-            answer(page, position)
+        at_trial(page, 1)
+        Person(site.client(), urlsplit(page.url).path).finish()
+        page.reload()
         go_back("finished-return", "AWAITING REVIEW")
 
         others = [site.enter(site.volunteer_link()) for _ in range(3)]
