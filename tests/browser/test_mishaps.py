@@ -37,6 +37,7 @@ def test_reload_back_and_a_stale_tab_resume_at_the_same_trial(small, server, pag
     page.reload()
     answer(page, 3)
     page.go_back()
+    page.get_by_role("link", name="That was me").click()
     at_trial(page, 4)
     page.goto(server.link)
     page.get_by_role("link", name="That was me").click()
