@@ -43,15 +43,21 @@ def split_text(text: str, name: str) -> Grid:
 
 def _split_plain(text: str, name: str, separator: str) -> Grid | None:
     """pandas is much quicker on a long file, but hides short rows and broken quotes. So it gets files with neither."""
-    if len(text) < LONG_TEXT or '"' in text or separator == " ":
+    if len(text) < LONG_TEXT or separator == " ":
         return None
-    rows = text.count("\n") + (0 if text.endswith("\n") else 1)
-    width = text.count(separator, 0, text.find("\n")) + 1
-    if rows < width or text.count(separator) != rows * (width - 1):
+    if "\r" in text and text.count("\r") != text.count("\r\n"):  # lines are counted by their line feeds
+        return None
+    data = text.encode(errors="replace")
+    bare = _without_quoted_text(data, separator) if b'"' in data else data
+    if bare is None:
+        return None
+    rows = data.count(b"\n") + (0 if data.endswith(b"\n") else 1)
+    width = bare.count(separator.encode(), 0, bare.find(b"\n")) + 1
+    if rows < width or bare.count(separator.encode()) != rows * (width - 1):
         return None
     check_span(name, rows, width, rows * width)
     try:
-        file = io.BytesIO(text.encode(errors="replace"))
+        file = io.BytesIO(data)
         frame = pd.read_csv(file, sep=separator, header=None, dtype=object, na_filter=False, skipinitialspace=True)
     except ValueError:  # a row is too long
         return None
@@ -61,6 +67,20 @@ def _split_plain(text: str, name: str, separator: str) -> Grid | None:
     if not "".join(cells[0]).strip():
         return None
     return Grid(name, cells, np.arange(rows) + 1, np.full(rows, width), separator)
+
+
+def _without_quoted_text(data: bytes, separator: str) -> bytes | None:
+    """None unless every quote opens a cell, closes it on the same line, or is one of a doubled pair."""
+    letters = np.frombuffer(b"\n" + data + b"\n", dtype=np.uint8)
+    is_quote = letters == ord('"')
+    quotes = np.flatnonzero(is_quote)
+    neighbours = np.concatenate([letters[quotes[::2] - 1], letters[quotes[1::2] + 1]])
+    if not np.isin(neighbours, list(f'{separator}"\r\n'.encode())).all():
+        return None
+    is_inside = np.logical_xor.accumulate(is_quote)
+    if ord("\n") in letters[is_inside]:
+        return None
+    return letters[~is_inside][1:-1].tobytes()
 
 
 def _split(text: str, name: str, separator: str) -> Grid:

@@ -162,7 +162,11 @@ def test_whatever_the_csv_module_writes_is_read_back(rows, separator, quoting, e
     assert table.lines.tolist() == lines
 
 
-@pytest.mark.parametrize("last", ["9,a,-3\n", "9,a,-3", ",,\n", "\n", "9,a\n9,a,-3,4\n", "9,a,1\r9,b\n", " ,a, 2\r\n"])
+LAST_ROWS = ["9,a,-3\n", "9,a,-3", ",,\n", "\n", "9,a\n9,a,-3,4\n", "9,a,1\r9,b\n", " ,a, 2\r\n", "\r9,a,1\n"]
+QUOTED_ROWS = ['"9","a, ""b""",""\r\n', '9,"a,b"\n', '9,"a\nb",1\n', '9,"a"b,1\n', '9,a"b,c",1\n', '9,a,"1', '"","",""']
+
+
+@pytest.mark.parametrize("last", [*LAST_ROWS, *QUOTED_ROWS])
 def test_a_long_file_reads_as_a_short_one_does(monkeypatch, last):
     def outcome():
         try:
