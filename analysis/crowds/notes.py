@@ -60,14 +60,14 @@ def _phases(evidence: Evidence) -> Iterator[str]:
     pooled = [name for name, trials in crowd_trials(evidence.settings).items() if _advice_varies(trials.values())]
     if pooled:
         yield (
-            f"In {series(pooled)}, the crowd and its individuals pool phases with and without advice. The answers by "
+            f"In {series(pooled)}, the main figures pool phases with and without advice. The answers by "
             "arm and phase keep them apart, as does a hypothesis that names a phase."
         )
     beyond = len(evidence.trials.final) - len(evidence.answers)
     if beyond and len(evidence.answers):
         yield (
-            f"The crowds leave out {count(beyond, 'answer')}, which are described by arm and phase. A crowd has each "
-            "person's last yes or no on a case, in the phases that predict its outcome."
+            f"The main figures leave out {count(beyond, 'answer')}, which are described by arm and phase. They take "
+            "only the last yes or no on a case, in the phases that predict the condition's outcome."
         )
 
 
@@ -91,8 +91,8 @@ def _missing_cases(evidence: Evidence) -> Iterator[str]:
     outcomes = outcomes_of(settings)
     if len(outcomes) > 1:
         yield (
-            f"The conditions predict different outcomes ({series(outcomes)}). Each crowd is compared only with the "
-            "crowds that predict its outcome, and with each score judged against that outcome."
+            f"The conditions predict different outcomes ({series(outcomes)}). Each is compared only with the "
+            "conditions that predict its outcome, and with each score judged against that outcome."
         )
     for name, score in settings.scores.items():
         missing = evidence.export.cases[score.column].isna().sum()
@@ -100,9 +100,10 @@ def _missing_cases(evidence: Evidence) -> Iterator[str]:
             yield f"{name} has no score for {count(missing, 'case')}, which its figures leave out."
     judges = [judge for judge in evidence.judges if len(judge.cases)]
     if any(not judge.cases.index.equals(judges[0].cases.index) for judge in judges):
+        of_individuals = ", or for individuals in two conditions, the blocks" if evidence.of_people else ""
         yield (
             "The judges cover different cases, so their estimates are not directly comparable. Each test between two "
-            "judges uses only the cases that both cover, or for individuals in two conditions, the blocks."
+            f"judges uses only the cases that both cover{of_individuals}."
         )
 
 

@@ -89,7 +89,6 @@ def tests_table(rows: Iterable[Row], *, models: Collection[str] = ()) -> pd.Data
     """
     tests = pd.DataFrame(list(rows), columns=[*TEST_COLUMNS, "problem"]).astype({"p": float})
     of_model = tests[["judge", "versus"]].isin(list(models)).any(axis="columns")
-    tests.loc[of_model, "family"] = [
-        f"{family.replace('people ', '')}, with a model" for family in tests["family"][of_model]
-    ]
+    families = [family.replace("people ", "").replace("crowds ", "") for family in tests["family"][of_model]]
+    tests.loc[of_model, "family"] = [f"{family}, with a model" for family in families]
     return tests.assign(p_holm=tests.groupby("family")["p"].transform(holm))

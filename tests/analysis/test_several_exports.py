@@ -13,9 +13,10 @@ from statsmodels.stats.contingency_tables import mcnemar
 import laybench
 from analysis.errors import InputError
 from analysis.export.format import Condition, Score
+from analysis.report import print_report
 from analysis.report.parts import Picture
 from tests.analysis.exports import invent
-from tests.analysis.hypotheses.studies import design
+from tests.analysis.hypotheses.studies import PHASES, design
 
 HYPOTHESES = {"telling": {"measure": "says_yes", "compare": {"condition": ["told", "plain"]}}}
 
@@ -94,9 +95,14 @@ def test_refusals_are_counted_by_condition_and_group(both):
     assert "training data" in text_of(both)
 
 
-def test_a_model_alone_is_never_called_people(tmp_path):
-    text = text_of(analyze(tmp_path, model()))
-    assert re.findall(r".{30}(?:[Pp]eople|participants|\) crowd).{20}", text) == []
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+@pytest.mark.parametrize("phases", [[], ["breeds"], list(PHASES)], ids=["yes or no", "choices", "phases"])
+def test_a_model_alone_is_never_called_people(tmp_path, capsys, phases):
+    study = design(phases)[0].set(model="tiny") if phases else model()
+    result = analyze(tmp_path, study)
+    print_report(result.report)
+    text = text_of(result) + capsys.readouterr().out
+    assert re.findall(r"(?i).{0,40}(?:people|person|participant|individual|crowd|voter).{0,40}", text) == []
     assert "1 language model" in text
 
 

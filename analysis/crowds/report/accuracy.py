@@ -50,14 +50,15 @@ def section(results: Results) -> Iterator[Part]:
     yield Paragraph(MAIN_ANALYSIS)
     yield _judges(results)
     tests = [test for test in results.found(*CASE_TESTS) if test.family != "probabilities"]
+    of_individuals = ", and individuals by a t-test of their mean" if results.has_people else ""
     yield comparison_table(
         results,
         "Differences on the same cases",
         tests,
         {"Comparison": partial(comparison, results), "Measure": measure},
         "First and second are each side's figure on the cases or trials that the two share. Judges are compared by "
-        "McNemar's exact test for accuracy and DeLong's test for AUC, and individuals by a t-test of their mean. The "
-        "exact test is a little stricter than its interval.",
+        f"McNemar's exact test for accuracy and DeLong's test for AUC{of_individuals}. The exact test is a little "
+        "stricter than its interval.",
     )
     yield _equivalence(results)
     if results.tables["crowd-size"]["size"].max() > 1:
@@ -76,14 +77,15 @@ def margin_text(margin: float) -> str:
 
 def _judges(results: Results) -> Table:
     names = [judge.name for judge in results.judges if len(judge.cases)]
-    table = measures_table(results, "Each judge and the baseline", names, MEASURES, "")
+    measures = MEASURES if results.has_people else MEASURES | {"accuracy": "Accuracy"}
+    note = 'A crowd answers by majority, and a tied vote is "no".' if results.has_people else ""
+    table = measures_table(results, "Each judge and the baseline", names, measures, note)
     votes = {crowd.name: f"{crowd.cases['votes'].median():,g}" for crowd in results.evidence.of_people}
     ties = {crowd.name: f"{crowd.cases['tied'].sum():,}" for crowd in results.evidence.of_people}
     cases = {judge.name: f"{len(judge.cases):,}" for judge in results.judges}
     counts = {"Cases": cases, "Votes per case, median": votes, "Cases with a tied vote": ties}
     rows = [[label, *(values.get(name, MISSING) for name in names)] for label, values in counts.items() if values]
-    footnote = f'A crowd answers by majority, and a tied vote is "no".{table.footnote}'
-    return replace(table, rows=[*table.rows, *rows], footnote=footnote)
+    return replace(table, rows=[*table.rows, *rows])
 
 
 def _crowd_size(results: Results) -> Picture:

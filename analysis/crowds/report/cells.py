@@ -139,7 +139,7 @@ def measures_table(results: Results, title: str, judges: Sequence[str], measures
     """A column for each judge, and a row for each of the pooled `measures` (metric: label) that any of them has."""
     rows = [[text, *cells(results, judges, metric)] for metric, text in measures.items()]
     rows = [row for row in rows if set(row[1:]) - {MISSING}]
-    return Table(title=title, columns=["Measure", *judges], rows=rows, footnote=f"{note} {brackets(rows)}")
+    return Table(title=title, columns=["Measure", *judges], rows=rows, footnote=f"{note} {brackets(rows)}".strip())
 
 
 def brackets(rows: Sequence[Sequence[str]]) -> str:

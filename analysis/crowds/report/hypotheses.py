@@ -37,11 +37,14 @@ def tables(results: Results) -> Iterator[Part]:
         unit = _unit(tested, row)
         status = "Declared" if tested.declared else "Exploratory"
         difference = unit.difference_cell(row.difference, row)
-        counts = [MISSING if tested.of_model else f"{row.people:,}", f"{row.cases:,}"]
+        counts = [f"{row.cases:,}"]
+        if results.has_people:
+            counts.insert(0, MISSING if tested.of_model else f"{row.people:,}")
         rows.append([tested.name, status, difference, p_value(row.p), p_value(row.p_holm), *counts])
+    counted = ["Participants", "Cases"] if results.has_people else ["Cases"]
     yield Table(
         title="Hypotheses",
-        columns=["Hypothesis", "Status", "Difference", "p", "Holm p", "Participants", "Cases"],
+        columns=["Hypothesis", "Status", "Difference", "p", "Holm p", *counted],
         labels=2,
         rows=rows,
         footnote="Differences of plain means over trials, in percentage points or the measure's own unit, with 95% "

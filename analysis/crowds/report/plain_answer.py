@@ -86,7 +86,7 @@ def findings(results: Results) -> Iterator[Finding]:
 def _by_source(results: Results, summary: Summary) -> list[Summary]:
     """People's rows, and then each model's."""
     models = summary.rows["condition"].map(lambda condition: results.models.get(condition, ""))
-    return [summary._replace(rows=rows, model=model) for model, rows in summary.rows.groupby(models, sort=False)]
+    return [summary._replace(rows=summary.rows[models == model], model=model) for model in models.unique()]
 
 
 def _summaries(results: Results) -> list[Summary]:
