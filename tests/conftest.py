@@ -28,6 +28,12 @@ def _no_real_services(monkeypatch):
             monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def _one_core(monkeypatch):
+    """A test has its libraries loaded already, so it would only wait for a helper to load its own."""
+    monkeypatch.setattr("analysis.second_core.has_second_core", lambda: False)
+
+
 @pytest.fixture(scope="session")
 def reference_data():
     if not os.environ.get("REFERENCE_DATA"):

@@ -40,8 +40,8 @@ from analysis.hypotheses.schema import Hypothesis
 from analysis.hypotheses.testing import Tested, hypothesis_table, mean_table
 from analysis.inference import Estimate
 from analysis.metrics import METRICS
-from analysis.progress import track
 from analysis.resampling import RESAMPLES
+from analysis.second_core import share
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,22 +139,22 @@ def analyze(
     evidence = Evidence.gather(export, select_people(export, seed=seed), resamples=resamples, seed=seed)
     tested = hypotheses_of_each(evidence.trials, hypotheses or {}, seed=seed)
     combined = together.held_out(evidence)
-    steps: dict[str, Callable[[Evidence], pd.DataFrame]] = {
-        "estimates": partial(_estimates, combined=combined),
-        "tests": partial(_tests, margin=margin, combined=combined),
-        "equivalence": partial(contrasts.equivalences, margin=margin),
-        "robustness": partial(robustness, margin=margin),
-        "cutoffs": by_cutoff,
-        "calibration": fairness.calibrations,
-        "probability-calibration": probability.calibrations,
-        "crowd-size": by_crowd_size,
-        "learning": learning.curves,
-        "disagreements": disagreement.disagreements,
-        "traits": people.by_trait,
+    steps: dict[str, Callable[[], pd.DataFrame]] = {
+        "estimates": partial(_estimates, evidence, combined),
+        "tests": partial(_tests, evidence, margin, combined),
+        "equivalence": partial(contrasts.equivalences, evidence, margin),
+        "robustness": partial(robustness, evidence, margin),
+        "cutoffs": partial(by_cutoff, evidence),
+        "calibration": partial(fairness.calibrations, evidence),
+        "probability-calibration": partial(probability.calibrations, evidence),
+        "crowd-size": partial(by_crowd_size, evidence),
+        "learning": partial(learning.curves, evidence),
+        "disagreements": partial(disagreement.disagreements, evidence),
+        "traits": partial(people.by_trait, evidence),
+        "measures": partial(descriptives.descriptives, evidence.trials),
+        "facts": partial(fact_effects, evidence.trials),
     }
-    tables = {name: step(evidence) for name, step in track(steps.items(), "Analysing")}
-    tables["measures"] = descriptives.descriptives(evidence.trials)
-    tables["facts"] = fact_effects(evidence.trials)
+    tables = share(steps, "Analysing")
     tables["together"] = combined
     tables["hypotheses"] = hypothesis_table(tested)
     tables["hypotheses"].loc[[each.of_model for each in tested], "people"] = 0

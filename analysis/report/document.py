@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from analysis.export.writer import DataTable, write_csv
-from analysis.progress import track
 from analysis.report.drawing import draw
 from analysis.report.figures import stamp
 from analysis.report.latex import file_stem, to_latex
 from analysis.report.page import render, sections
 from analysis.report.parts import Answer, Heading, Note, Paragraph, Part, Picture, Table
+from analysis.second_core import share
 
 SIMULATED = "SIMULATED: these results come from bots, not people."
 
@@ -74,7 +75,7 @@ class Report:
             write_csv(folder / f"{name}.csv", DataTable(name, dict.fromkeys(map(str, frame.columns), ""), rows))
         self._write_latex(folder / "tables")
         pictures = [part for part in self.parts if isinstance(part, Picture)]
-        drawings = {picture.name: draw(picture.figure) for picture in track(pictures, "Drawing figures")}
+        drawings = share({picture.name: partial(draw, picture.figure) for picture in pictures}, "Drawing figures")
         for name, drawing in drawings.items():
             (folder / "figures").mkdir(exist_ok=True)
             for ending, content in drawing.files.items():

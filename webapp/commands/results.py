@@ -13,12 +13,11 @@ from analysis.export.archive import export_folder
 from analysis.export.format import SETTINGS_FILE
 from analysis.output import note_source, results_path
 from analysis.scratch import scratch_folder
+from analysis.second_core import second_core
 from webapp.commands.options import EXISTING_FILE, out_option, seed_option
 from webapp.commands.reporting import report_on_export, write_report
 from webapp.database import exists, read
 from webapp.database.copies import readable_database
-from webapp.export import export_study
-from webapp.studies.store import study_names
 
 
 @click.command("analyze")
@@ -51,9 +50,9 @@ def analyze_command(sources: tuple[str, ...], out: Path | None, **options: Any) 
     Example:
       laybench analyze recidivism --margin 0.05 --out results/pilot
     """
-    from analysis.export.reader import read_settings
+    with second_core("analysis.crowds", "matplotlib.backends.backend_pdf"), ExitStack() as stack:
+        from analysis.export.reader import read_settings
 
-    with ExitStack() as stack:
         paths = [_given_path(source) for source in sources] or [None]
         exports = [path or stack.enter_context(_exported(name)) for path, name in zip_longest(paths, sources)]
         first = stack.enter_context(export_folder(exports[0]))
@@ -78,6 +77,8 @@ def _given_path(source: str) -> Path | None:
 
 
 def _is_launched(name: str) -> bool:
+    from webapp.studies.store import study_names  # slow to load, and an export does not need it
+
     if not exists():
         return False
     with readable_database(), read() as connection:
@@ -88,6 +89,7 @@ def _is_launched(name: str) -> bool:
 def _exported(study: str | None) -> Iterator[Path]:
     """A temporary export of a study in the database."""
     from analysis.progress import progress
+    from webapp.export import export_study
 
     with scratch_folder() as scratch:
         folder = scratch / "database"  # what the report calls it, beside another export of the same study

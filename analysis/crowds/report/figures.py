@@ -61,7 +61,12 @@ def accuracy_curves(table: pd.DataFrame, x: pd.Series, *, xlabel: str, levels: M
         axes.set(xlabel=xlabel, ylabel="Accuracy")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
         axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        axes.yaxis.set_major_formatter(_as_percent)
         axes.grid(axis="y")
         legend(figure, styles)
     return figure
+
+
+def _as_percent(share: float, _position: int) -> str:
+    """Not a lambda, since a figure must pickle to be drawn on the second core."""
+    return f"{100 * share:g}%"
