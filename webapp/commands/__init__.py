@@ -32,6 +32,7 @@ MODULES = {
 WITHOUT_PAGES = {
     "check": "drafting",
     "new": "drafting",
+    "export": "exporting",
     "analyze": "results",
     "import": "imports",
     "replicate": "replicate",
