@@ -31,7 +31,7 @@ from webapp.studies.kinds import kind_of
 from webapp.studies.method import fingerprint
 from webapp.studies.starter import with_authors_cases
 from webapp.studies.store import find_study
-from webapp.studies.summary import cost
+from webapp.studies.summary import cost, lacking_contact
 from webapp.studyfile.frozen import FrozenStudy
 
 IDS = dict.fromkeys(["participant", "case", "block", "condition"], "str")
@@ -61,7 +61,7 @@ def check(study: Location) -> Result:
                 if launched:
                     as_successor(connection, launched, frozen)
     title = f"{study} is ready to launch."
-    summary = [*cost(frozen), *untranslated(frozen)]
+    summary = [*cost(frozen), *lacking_contact(frozen), *untranslated(frozen)]
     text = "\n".join([title, *kind_of(frozen).preview(frozen), "", *summary])
     cells = [(cell.condition, cell.block, cell.target) for cell in frozen.cells()]
     tables = {"cells": pd.DataFrame(cells, columns=["condition", "block", "target"])}

@@ -15,6 +15,7 @@ from webapp.studies.store import study_names
 
 ROLES = ("outcome", "score", "group", "id")
 ENCODINGS = {"utf-8": "UTF-8", "cp1252": "Western European (Windows)", "cp1250": "Central European (Windows)"}
+WRITTEN_SINCE = "The study has been written since that page was shown, so nothing was changed."
 
 bp = area("new_study")
 
@@ -41,7 +42,7 @@ def create() -> ResponseReturnValue:
     name = request.form.get("name", "").strip()
     way, _, source = request.form.get("way", "").partition(":")
     try:
-        _check_is_free(name)
+        _check_is_free(name, way)
     except InputError as error:
         return _choices({"name": str(error)}), 400
     try:
@@ -62,18 +63,24 @@ def adopt(name: str) -> ResponseReturnValue:
 
 @bp.route("/studies/<name>/columns", methods=["GET", "POST"])
 def columns(name: str) -> ResponseReturnValue:
+    """Going back to this page writes the study afresh, but never over a version that the page did not know of."""
     draft = draft_or_404(name)
-    if draft.text:
+    with read() as connection:
+        has_one_file = len(store.file_sizes(connection, name)) == 1
+    if draft.text and not has_one_file:
+        if request.method == "POST":
+            raise InputError(WRITTEN_SINCE)
         return redirect(url_for("editor.design", name=name), 303)
     checker = checker_of(current_app)
     encoding = request.values.get("encoding", "utf-8")
-    shown = {"name": name, "encoding": encoding, "encodings": ENCODINGS}
+    shown = {"name": name, "draft": draft, "encoding": encoding, "encodings": ENCODINGS}
     try:
         glimpse = checker.call(starting.glimpse, name, encoding)
     except InputError as error:
         return render_template("dashboard/editor/columns.html", unreadable=str(error), **shown), 400
     if request.method != "POST":
         return render_template("dashboard/editor/columns.html", glimpse=glimpse, chosen=glimpse.guesses, **shown)
+    seen = request.form.get("version", "") if draft.text else draft.version
     chosen = {role: request.form.get(role, "") for role in ROLES}
     missing = [code.strip() for code in request.form.get("missing", "").split(",") if code.strip()]
     try:
@@ -82,17 +89,29 @@ def columns(name: str) -> ResponseReturnValue:
         page = render_template("dashboard/editor/columns.html", glimpse=glimpse, chosen=chosen, error=error, **shown)
         return page, 400
     try:
-        store.save_text(name, text, based_on=draft.version)
-    except store.Overtaken as error:
-        raise InputError("Another tab has chosen the columns already.") from error
+        store.save_text(name, text, based_on=seen)
+    except store.Overtaken:
+        shown["draft"] = draft_or_404(name)
+        values = {"glimpse": glimpse, "chosen": chosen, "error": WRITTEN_SINCE}
+        return render_template("dashboard/editor/columns.html", **values, **shown), 409
     return redirect(url_for("editor.form", name=name, key="trial"), 303)
 
 
-def _check_is_free(name: str) -> None:
+@bp.post("/studies/<name>/discard")
+def discard(name: str) -> ResponseReturnValue:
+    if not store.discard_unwritten(name):
+        raise InputError(f"{WRITTEN_SINCE} To delete it, open Uploads on its Design tab.")
+    return redirect(url_for("new_study.choose"), 303)
+
+
+def _check_is_free(name: str, way: str) -> None:
+    """A table whose columns were never chosen gives way to another, as after a wrong file or a second click."""
     store.check_name(name)
     with read() as connection:
-        if name in study_names(connection) or store.find_draft(connection, name):
-            raise InputError(f'There is a study named "{name}" already. Choose another name.')
+        draft = store.find_draft(connection, name)
+        is_launched = name in study_names(connection)
+    if is_launched or (draft and (draft.text or way != "table")):
+        raise InputError(f'There is a study named "{name}" already. Open it from the list, or choose another name.')
 
 
 def _start(name: str, way: str, source: str) -> None:

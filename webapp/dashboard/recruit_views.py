@@ -11,11 +11,14 @@ from webapp.dashboard.frame import address_in_use, area, launched_study, read_st
 from webapp.dashboard.job_views import job_shown, to_job
 from webapp.dashboard.reach import reach
 from webapp.database import read
+from webapp.drafts.changes import is_ahead
+from webapp.drafts.store import find_draft
 from webapp.jobs.running import start
 from webapp.participants.entry import entry_links
 from webapp.pay import drafts
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.listings import known_listings
+from webapp.studies.summary import lacking_contact
 
 MAX_PLACES = 1_000_000
 WITH_API = {name: recruiter for name, recruiter in RECRUITERS.items() if recruiter.token_variable}
@@ -30,10 +33,13 @@ def page(name: str) -> ResponseReturnValue:
         job = job_shown(connection, money_jobs.recruit, name, request.args.get("job"))
         listings = {recruiter: known_listings(connection, study.id, recruiter) for recruiter in WITH_API}
         address = reach(connection)
+        draft = find_draft(connection, name)
     links = entry_links(study, address.url)
     return render_template(
         "dashboard/recruit.html",
         study=study,
+        is_draft_ahead=draft is not None and is_ahead(draft, study.frozen),
+        notes=lacking_contact(study.frozen),
         job=job,
         plan=money_jobs.open_plan(job),
         recruiters=WITH_API,

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from webapp.drafts.checks import last_sound, verdict_on
+from webapp.drafts.store import Draft
 from webapp.studies.promises import describe_change
 from webapp.studyfile.frozen import FrozenStudy
 from webapp.studyfile.problems import Problem
@@ -23,6 +25,15 @@ def changes(launched: FrozenStudy, new: FrozenStudy) -> list[Problem]:
     if before != after and not found:
         found.append(Problem("cases", "The table changes what is shown or scored."))
     return found
+
+
+def is_ahead(draft: Draft, launched: FrozenStudy) -> bool:
+    """Whether the draft has edits that participants would not get. One that is too large to check is not judged."""
+    verdict = verdict_on(draft)
+    sound = last_sound(draft.name)
+    if verdict.problems or sound is None:
+        return not verdict.is_unfinished
+    return bool(changes(launched, sound.study))
 
 
 def _differences(before: Any, after: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -17,6 +17,7 @@ from webapp.judgments.glance import glancing
 from webapp.participants.rehearsal import untranslated
 from webapp.studies.checking import Checked, check_study
 from webapp.studies.kinds import kind_of
+from webapp.studies.summary import lacking_contact
 from webapp.studyfile import toml
 from webapp.studyfile.assets import Uploads
 from webapp.studyfile.frozen import FrozenStudy
@@ -65,7 +66,8 @@ def examine(name: str, glance: int | None = None) -> Examined:
         return Examined(verdict)
     if glance is None:
         lines = kind_of(study).preview(study)
-        verdict.notes = [line for line in lines if line.startswith("Warning:")] + untranslated(study)
+        verdict.notes = [line for line in lines if line.startswith("Warning:")]
+        verdict.notes += lacking_contact(study) + untranslated(study)
         verdict.reading = "\n".join(lines)[:MAX_READING]
     uploaded = {sha256(content).hexdigest() for content in files.values()} if study.images else set()
     bundled = tuple((digest, image) for digest, image in study.images.items() if digest not in uploaded)

@@ -47,6 +47,7 @@ def from_table(name: str, uploaded: Mapping[str, bytes]) -> None:
     """The draft has no text until `around_table` has written one."""
     if len(uploaded) != 1:
         raise InputError("Upload one table here. Images and other tables can be added afterwards.")
+    store.discard_unwritten(name)
     store.create_draft(name, "", uploaded)
 
 

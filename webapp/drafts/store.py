@@ -87,6 +87,13 @@ def delete_draft(name: str) -> None:
         connection.execute(delete(drafts).where(drafts.c.name == name))
 
 
+def discard_unwritten(name: str) -> bool:
+    """Delete a draft that is only an uploaded table. Return whether the name is now free of drafts."""
+    with write() as connection:
+        connection.execute(delete(drafts).where(drafts.c.name == name, drafts.c.text == ""))
+        return find_draft(connection, name) is None
+
+
 def file_sizes(connection: Connection, name: str) -> dict[str, int]:
     query = select(draft_files.c.name, draft_files.c.size).where(draft_files.c.draft == name)
     return {row.name: row.size for row in connection.execute(query.order_by(draft_files.c.name))}

@@ -1,7 +1,21 @@
 """What `check` says of a study that has no problems, besides showing its trials."""
 
+import re
+
 from webapp.money import show_money, to_cents
 from webapp.studyfile.frozen import FrozenStudy
+
+CONTACT = re.compile(r"\w@\w|https?://|www\.|\d[\d ()./-]{6,}\d")
+
+
+def lacking_contact(frozen: FrozenStudy) -> list[str]:
+    """No starter or bundled study can name the researcher, so this also finds a consent form that nobody has written."""
+    if CONTACT.search(frozen.spec.consent):
+        return []
+    return [
+        "The consent form has no email address, web address or phone number. Say who you are and how to reach you "
+        "before you recruit, because the text is fixed once someone consents."
+    ]
 
 
 def cost(frozen: FrozenStudy) -> list[str]:
