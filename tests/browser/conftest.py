@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.pages import PHONE, watched
+from tests.support.prolific import Prolific
 from tests.support.server import Server
 
 
@@ -13,6 +14,14 @@ def database_url(sqlite_url):
 def server(site):
     """One worker is enough for a browser, and starts sooner."""
     with Server(site.folder, site.database_url, WEB_CONCURRENCY="1") as running:
+        yield running
+
+
+@pytest.fixture
+def prolific(monkeypatch):
+    with Prolific() as running:
+        for name, value in running.environment.items():
+            monkeypatch.setenv(name, value)
         yield running
 
 

@@ -4,34 +4,16 @@ import re
 import tomllib
 
 import openpyxl
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import login_link
 from tests.support.editor import Author
-from tests.support.pages import DESKTOP, PHONE, check_page, press
-from tests.support.prolific import Prolific
+from tests.support.pages import DESKTOP, PHONE, check_page, field, follow, press
 from tests.support.recruiting import PAY_CALL, serve, take_part
 from tests.support.studies import right_answer
 from webapp.database.migrate import migrate
 
 SECRET = "a secret that is long enough"
-
-
-@pytest.fixture
-def prolific(monkeypatch):
-    with Prolific() as running:
-        for name, value in running.environment.items():
-            monkeypatch.setenv(name, value)
-        yield running
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-
-
-def field(page, label):
-    return page.locator("#draft").get_by_label(label, exact=True)
 
 
 def screen(page):

@@ -1,24 +1,10 @@
 """Every page of a running study, against the stand-in for Prolific."""
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.dashboard import login_link
-from tests.support.pages import check_page, press
-from tests.support.prolific import Prolific
+from tests.support.pages import check_page, follow, press
 from tests.support.recruiting import PAY_CALL, serve, take_part
-
-
-@pytest.fixture
-def prolific(monkeypatch):
-    with Prolific() as running:
-        for name, value in running.environment.items():
-            monkeypatch.setenv(name, value)
-        yield running
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
 
 
 def test_a_study_is_recruited_paid_and_reported_with_no_command(small, page, prolific):

@@ -2,10 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.test_running_a_study import prolific  # noqa: F401
-from tests.browser.test_tutorial import JOB_MS, field, follow
 from tests.support.dashboard import login_link
-from tests.support.pages import DESKTOP, check_page, press
+from tests.support.pages import DESKTOP, check_page, field, follow, press
 from tests.support.recruiting import PAY_CALL, serve, sums, take_part
 from tests.support.tutorial import TABLE, TYPED
 from webapp.database.migrate import migrate
@@ -18,11 +16,11 @@ def upload(page, content):
     page.get_by_role("button", name="Start from this table").dblclick()
 
 
-def test_slips_on_the_way_to_a_paid_study_cost_nothing(site, page, context, prolific):  # noqa: F811
+def test_slips_on_the_way_to_a_paid_study_cost_nothing(site, page, context, prolific):
     site.name = "clinic"
     with site.app.app_context():
         migrate()
-    context.set_default_timeout(JOB_MS)
+    context.set_default_timeout(120_000)
     page.set_viewport_size(DESKTOP)
     page.goto(serve(site) + login_link(site))
     follow(page, "New study")
@@ -41,6 +39,15 @@ def test_slips_on_the_way_to_a_paid_study_cost_nothing(site, page, context, prol
     page.get_by_label("Outcome").select_option("Missed")
     check_page(page, "slips-columns")
     press(page, "Write the study afresh")
+
+    follow(page, "Study file")
+    text = page.locator("#text").input_value()
+    page.locator("#text").fill(text.replace("feedback = true", "feedbak = true"))
+    follow(page, "Launch")
+    expect(page.locator("#check")).to_contain_text('Did you mean "feedback"?')
+    expect(page.get_by_role("button", name="Launch the study")).to_have_count(0)
+    page.go_back()
+    page.locator("#text").fill(text)
 
     follow(page, "Sample")
     field(page, "Target").fill("2")

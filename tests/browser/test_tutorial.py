@@ -1,4 +1,4 @@
-"""The tutorial's steps in the browser. With SCREENSHOTS=docs/images, as a whole path, they renew its pictures."""
+"""The tutorial's steps in the browser. Set SCREENSHOTS to the full path of docs/images to renew its pictures."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.support.dashboard import login_link
-from tests.support.pages import DESKTOP, press
+from tests.support.pages import DESKTOP, field, follow, press
 from tests.support.recruiting import serve
 from tests.support.tutorial import STUDY_FILE, TABLE, TYPED, send_volunteers
 from webapp.database.migrate import migrate
@@ -24,14 +24,6 @@ def picture(page, name):
         page.evaluate("scrollTo(0, 0)")
         image = Image.open(BytesIO(page.screenshot())).convert("RGB")
         image.quantize(128, Image.Quantize.FASTOCTREE).save(Path(folder) / f"tutorial-{name}.png", optimize=True)
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-
-
-def field(page, label):
-    return page.locator("#draft").get_by_label(label, exact=True)
 
 
 def is_part_of(part, whole):
@@ -59,8 +51,11 @@ def write_the_study(page):
     for label in ("Title", "Consent"):
         field(page, label).fill(TYPED[label])
 
+    follow(page, "Questions")
+    page.locator("[name='catch[1].question']").fill(TYPED["Question"])
+
     follow(page, "Cases")
-    field(page, "Cutoff").fill("6")
+    field(page, "Cutoff").fill("7")
     follow(page, "Conditions")
     page.get_by_label("Name of a new condition").fill("advised")
     press(page, "Add a condition")
@@ -101,6 +96,7 @@ def test_the_tutorial_in_the_browser(site, page):
     with page.expect_popup() as report:
         follow(page, "Open clinic-report.html")
     expect(report.value.locator("body")).to_contain_text(re.compile("advice.helps", re.IGNORECASE))
+    report.value.set_viewport_size(DESKTOP)
     picture(report.value, "report")
 
     follow(page, "Launch")

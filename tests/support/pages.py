@@ -41,6 +41,15 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def field(page, label):
+    """A field of the editor's form."""
+    return page.locator("#draft").get_by_label(label, exact=True)
+
+
 def begin(page, link):
     page.goto(link) if link else None
     press(page, "I agree to take part")

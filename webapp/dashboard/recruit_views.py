@@ -15,6 +15,7 @@ from webapp.drafts.changes import is_ahead
 from webapp.drafts.store import find_draft
 from webapp.jobs.running import start
 from webapp.participants.entry import entry_links
+from webapp.participants.pilot import count_pilot
 from webapp.pay import drafts
 from webapp.recruiters import RECRUITERS
 from webapp.recruiters.listings import known_listings
@@ -33,13 +34,14 @@ def page(name: str) -> ResponseReturnValue:
         job = job_shown(connection, money_jobs.recruit, name, request.args.get("job"))
         listings = {recruiter: known_listings(connection, study.id, recruiter) for recruiter in WITH_API}
         address = reach(connection)
+        people = count_pilot(connection, study)
         draft = find_draft(connection, name)
     links = entry_links(study, address.url)
     return render_template(
         "dashboard/recruit.html",
         study=study,
         is_draft_ahead=draft is not None and is_ahead(draft, study.frozen),
-        notes=lacking_contact(study.frozen),
+        notes=[] if people else lacking_contact(study.frozen),
         job=job,
         plan=money_jobs.open_plan(job),
         recruiters=WITH_API,

@@ -9,7 +9,7 @@ CONTACT = re.compile(r"\w@\w|https?://|www\.|\d[\d ()./-]{6,}\d")
 
 
 def lacking_contact(frozen: FrozenStudy) -> list[str]:
-    """No starter or bundled study can name the researcher, so this also finds a consent form that nobody has written."""
+    """A bundled or starting text cannot name the researcher, so this also finds a form that nobody has written."""
     if CONTACT.search(frozen.spec.consent):
         return []
     return [
