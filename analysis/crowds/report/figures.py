@@ -67,6 +67,6 @@ def accuracy_curves(table: pd.DataFrame, x: pd.Series, *, xlabel: str, levels: M
     return figure
 
 
-def _as_percent(share: float, _position: int) -> str:
+def _as_percent(share: float, _position: float) -> str:
     """Not a lambda, since a figure must pickle to be drawn on the second core."""
     return f"{100 * share:g}%"
