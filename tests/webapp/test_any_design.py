@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from random import Random
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
@@ -11,7 +12,7 @@ import laybench
 from tests.support.random_studies import CASES, TABLE, random_study
 from webapp.database import read
 from webapp.judgments.screen import TrialScreen
-from webapp.participants import engine, records, sittings
+from webapp.participants import engine, records
 from webapp.simulation import bot
 from webapp.studies.checking import check_study
 from webapp.studyfile.assets import Uploads
@@ -33,15 +34,15 @@ def seen(monkeypatch):
     """By participant, each screen that a bot responded to: the screen, its text, and the response."""
     found = defaultdict(list)
 
-    def respond(token, responses):
+    def watched(sitting, responses):
         with read() as connection:
-            participant = records.by_token(connection, token)
-            screen = engine.screen(sittings.sitting_of(connection, participant))
+            participant = records.by_token(connection, sitting.token)
+        screen = engine.screen(sitting)
         text = "\n".join(block.plain for block in screen.blocks())
         found[records.code(participant.id)].append((screen, text, responses[0]))
-        return sittings.respond(token, responses)
+        return engine.accept(sitting, responses)
 
-    monkeypatch.setattr(bot, "respond", respond)
+    monkeypatch.setattr(bot, "engine", SimpleNamespace(accept=watched))
     return found
 
 

@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -89,13 +90,21 @@ def test_two_servers_share_sessions_and_the_throttle(deployed):
         assert not here.is_in and not there.is_in
 
 
+def filled_in(rule):
+    """An address that the rule matches."""
+    address = re.sub(r"<any\(\W?(\w+).*?>", r"\1", rule.rule)
+    address = re.sub(r"<int:\w+>", "1", address)
+    return re.sub(r"<.*?>", "small", address)
+
+
 def test_no_form_is_taken_without_its_own_token(deployed):
     browser, other = Researcher(deployed).follow_link(), Researcher(deployed).follow_link()
     rules = [r for r in deployed.app.url_map.iter_rules() if r.rule.startswith("/dashboard") and "POST" in r.methods]
+    rules = [rule for rule in rules if not rule.endpoint.startswith("preview.")]  # their random address is the token
     assert len(rules) >= 5
     fields = {"state": "closed", "condition": "plain", "secret": SECRET}
     for rule in rules:
         for token in ({}, {"csrf": "é"}, {"csrf": csrf_in(other.page())}):
-            reply = browser.client.post(rule.rule.replace("<name>", "small"), data={**fields, **token})
+            reply = browser.client.post(filled_in(rule), data={**fields, **token})
             assert reply.status_code == 403, rule
     assert browser.is_in and status(deployed)["state"] == "open"
