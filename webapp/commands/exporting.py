@@ -8,7 +8,7 @@ from flask import current_app
 from analysis.output import output_folder
 from analysis.processes import yield_the_processor
 from webapp.commands.options import out_option
-from webapp.database import read
+from webapp.database import read, snapshot
 from webapp.database.copies import readable_database
 from webapp.export import export_study
 from webapp.export.identified import write_identified_features
@@ -43,7 +43,7 @@ def _export(study: str | None, out: Path | None, identifiers: bool) -> None:
     with output_folder(out) as folder, progress("Exporting"):
         counts = export_study(chosen.name, folder)
         if identifiers:
-            with read() as connection:
+            with snapshot() as connection:
                 write_identifiers(connection, chosen, beside)
                 if "features" in counts:
                     write_identified_features(connection, chosen, folder, for_joining)

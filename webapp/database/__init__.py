@@ -65,7 +65,7 @@ def snapshot() -> Iterator[Connection]:
 
 
 def stream(connection: Connection, query: Executable) -> Iterator[Any]:
-    """The rows of a query, a batch at a time. From SQLite, small batches are gone before a garbage collection."""
+    """The rows of a query on a `snapshot`, a batch at a time. Small batches are gone before a garbage collection."""
     options = {"yield_per": 200 if is_sqlite(connection) else 5000}
     return chain.from_iterable(connection.execute(query, execution_options=options).partitions())
 
