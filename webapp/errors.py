@@ -30,6 +30,7 @@ def _refuse_unreadable() -> None:
     try:
         request.query_string.decode()
     except UnicodeDecodeError as error:
+        request.query_string = b""  # or whatever draws the refusal would stumble over it again
         raise BadRequest("The address is not UTF-8 text.") from error
     if "HTTP_TRANSFER_ENCODING" in request.environ:  # or a body would be cut at the limit, and taken for whole
         request.get_data()

@@ -56,7 +56,8 @@ def study(**changes):
 
 
 def vignette(text, **changes):
-    return study(trial={"vignette": text, "variables": {"long": "x" * 500_000}}, **changes)
+    variables = {"long": "x" * 500_000} if "long" in text else {}
+    return study(trial={"vignette": text, "variables": variables}, **changes)
 
 
 def image(content=b"", size=None):

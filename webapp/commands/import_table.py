@@ -75,6 +75,7 @@ def import_table(file: Path, out: Path | None, **options: Any) -> None:
         likely = error.likely | given(options)
         if likely["encoding"] == "utf-8":
             del likely["encoding"]
+        likely = {name: value for name, value in likely.items() if value is not False}
         flags = [as_flag(name, list(value) if isinstance(value, tuple) else value) for name, value in likely.items()]
         command = " ".join(["laybench import table", quoted(file), *flags])
         raise click.ClickException(f"{error.shown}\nA likely command, to check and complete:\n  {command}") from error
