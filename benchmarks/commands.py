@@ -1,6 +1,6 @@
 """Time every command and page at the usual size and at ten times that, on invented loans. Prints a Markdown table.
 
-python benchmarks/commands.py [WORD ...]    # only the rows that contain one of these words
+python benchmarks/commands.py [WORD ...]    # only the commands that contain one of these words
 """
 
 import os
@@ -29,6 +29,9 @@ COMMANDS = [
     ("new loans --table loans.csv --outcome defaulted --score grade --group region", "2,000 cases"),
     ("check loans.toml", "1,000 cases"),
     ("launch loans.toml", "1,000 cases"),
+    ("protocol loans.toml", "1,000 cases"),
+    ("simulate arms.toml --participants {hundred} --out arms", "50 arms, 100 participants"),
+    ("analyze arms", "50 arms, 100 participants"),
     ("simulate recidivism --participants {hundred} --out bots", "100 participants"),
     ("status recidivism", "800 participants"),
     ("export recidivism --out export", "800 participants"),
@@ -51,6 +54,28 @@ COMMANDS = [
     ("model periods events.csv --people people.csv", "10,000 events"),
     ("effect loans.csv --treatment coached --outcome defaulted --id loan", "2,000 cases"),
 ]
+# Fifty arms, with a draw of cases for each person.
+ARMS = """
+name = "arms"
+title = "Loans"
+minutes = 8
+consent = "Please agree."
+debrief = "That was all."
+pay = {{ base = 2.0 }}
+cases = {{ table = "loans.csv", id = "loan", group = "region" }}
+scores.Grade = {{ column = "grade", cutoff = 6 }}
+design = {{ draw = "per_person", sample = 1000, block_size = 50 }}
+
+[trial]
+instructions = "Predict whether each loan was repaid. You are in arm {{{{ arm }}}}."
+vignette = "This loan is for purpose {{{{ purpose }}}}, with {{{{ late }}}} late payments."
+question = "Did it default?"
+outcome = "defaulted"
+target = {target}
+
+[conditions]
+{arms}
+"""
 
 
 def invent(folder: Path, scale: int) -> None:
@@ -66,6 +91,8 @@ def invent(folder: Path, scale: int) -> None:
         defaulted=(risk + random.logistic(size=size) > 0).astype(int),
     )
     loans.to_csv(folder / "loans.csv", index=False)
+    arms = "\n".join(f"arm-{arm} = {{ variables = {{ arm = {arm} }} }}" for arm in range(50))
+    (folder / "arms.toml").write_text(ARMS.format(target=16 * scale, arms=arms))
     rater = np.arange(800 * scale).repeat(50)
     block = rater // 40
     case = block * 50 + np.tile(np.arange(50), 800 * scale)
@@ -84,7 +111,7 @@ def invent(folder: Path, scale: int) -> None:
 
 
 def run(site: Site, command: str, scale: int) -> str:
-    if command.startswith("check"):
+    if command.startswith("check loans"):
         study = site.folder / "loans.toml"
         study.write_text(study.read_text().replace("sample = 1000", f"sample = {1000 * scale}"))
     url = "sqlite:///restored.sqlite" if command.startswith("restore") else site.database_url
@@ -116,11 +143,12 @@ def main() -> None:
             fill(site, 800 * scale)
             invent(site.folder, scale)
             for name, took in pages(site):
-                rows.setdefault(name, ["800 participants"]).append(took)
+                rows.setdefault(f"{name} | 800 participants", []).append(took)
             for command, size in COMMANDS:
                 name = " ".join(command.split()[: 2 if command.startswith(("model", "import")) else 1])
-                if not sys.argv[1:] or any(word in name for word in sys.argv[1:]):
-                    rows.setdefault(f"`{name}`", [size]).append(took := run(site, command, scale))
+                if not sys.argv[1:] or any(word in command for word in sys.argv[1:]):
+                    took = run(site, command, scale)
+                    rows.setdefault(f"`{name}` | {size}", []).append(took)
                     print(f"{name}, {scale}x: {took}", file=sys.stderr)
     print("| Command or page | Usual size | Time | At ten times the size |\n|---|---|---|---|")
     print("\n".join(f"| {' | '.join([name, *cells])} |" for name, cells in rows.items()))
