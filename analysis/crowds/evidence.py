@@ -23,6 +23,8 @@ VOTE_COLUMNS = [
 ]  # fmt: skip
 DEPEND_ON_BASE_RATE = ("positive_predictive_value", "negative_predictive_value", "calibration")
 
+MOST_CONDITIONS_PAIRED = 20  # beyond this, each is compared with the first alone
+
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
@@ -102,8 +104,11 @@ class Evidence:
         return ((crowd, score) for crowd in self.answered for score in self.scores if crowd.outcome == score.outcome)
 
     def between_conditions(self) -> Iterator[tuple[Judge, Judge]]:
-        """Each pair of crowds that predict the same outcome."""
-        return ((first, second) for first, second in combinations(self.answered, 2) if first.outcome == second.outcome)
+        """Pairs of crowds that predict the same outcome."""
+        pairs = list(combinations(self.answered, 2))
+        if len(self.answered) > MOST_CONDITIONS_PAIRED:
+            pairs = [(self.answered[0], other) for other in self.answered[1:]]
+        return ((first, second) for first, second in pairs if first.outcome == second.outcome)
 
     def answers_of(self, crowd: Judge, shared_with: Judge | None = None) -> pd.DataFrame:
         answers = self._by_condition[crowd.name]

@@ -263,3 +263,10 @@ def test_an_unknown_name_is_an_error_and_not_a_missing_estimate(wrong):
     results = analysed(invent(blocks=1))
     with pytest.raises(InputError, match=f'"{next(iter(wrong.values()))}" is not a'):
         results.estimate(**{"judge": "Tool", "metric": "accuracy"} | wrong)
+
+
+@pytest.mark.parametrize(("most", "pairs"), [(3, ["ab", "ac", "bc"]), (2, ["ab", "ac"])])
+def test_many_conditions_are_each_compared_with_the_first(monkeypatch, most, pairs):
+    monkeypatch.setattr("analysis.crowds.evidence.MOST_CONDITIONS_PAIRED", most)
+    tests = analysed(invent(conditions=("a", "b", "c"), blocks=2)).found("individuals_between_conditions")
+    assert [test.judge + test.versus for test in tests] == pairs
