@@ -97,5 +97,10 @@ document.addEventListener("click", (event) => {
   if (button?.matches(".chips button")) insertColumn(button);
 });
 
+// On a slow connection, people may have begun to type before this script arrived.
+const isChanged = (field) => field.type.startsWith("text") && field.value !== field.defaultValue;
+const fields = form?.querySelectorAll("textarea, input:not([data-unsaved])") ?? [];
+if ([...fields].some(isChanged)) saver.noteEdit();
+
 document.documentElement.classList.add("has-script");
 paintListing();

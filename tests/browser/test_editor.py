@@ -156,3 +156,20 @@ def test_a_refused_launch_leads_to_the_end_of_the_pilot(small, page, tmp_path):
     check_page(page, "editor-end-pilot")
     press(page, "Set 1 person aside")
     expect(page.locator("#launch")).to_contain_text('and is now "Other terms."')
+
+
+def test_what_is_typed_before_the_script_arrives_is_saved(small, page, tmp_path):
+    small.enter()
+    page.goto(serve(small) + login_link(small))
+    follow(page, "Design")
+    page.get_by_label("Study file and its files").set_input_files(list((tmp_path / "study").iterdir()))
+    held = []
+    page.route("**/editor/page.js*", lambda route: held.append(route))
+    page.get_by_role("button", name="Upload", exact=True).click(no_wait_after=True)
+    page.locator("#draft").get_by_label("Consent", exact=True).fill("Typed early.")
+    held[0].continue_()
+    page.locator("html.has-script").wait_for()
+    expect(page.locator("#saving")).to_have_text("Saved")
+    page.unroute("**/editor/page.js*")
+    follow(page, "Study file")
+    assert "Typed early." in page.locator("#text").input_value()

@@ -46,7 +46,8 @@ def follow(page, name):
 
 
 def field(page, label):
-    """A field of the editor's form."""
+    """A field of the editor's form, once it saves what is typed."""
+    page.locator("html.has-script #draft").wait_for()
     return page.locator("#draft").get_by_label(label, exact=True)
 
 
