@@ -42,7 +42,7 @@ def test_analyze_shows_distributions_and_reliability(laybench, simulated, simula
         exported.median()
     )
     assert pd.read_csv(tmp_path / "results" / "reliability.csv")["reliability"].notna().all()
-    assert len(list((tmp_path / "results" / "figures").glob("*.svg"))) == 7
+    assert len(list((tmp_path / "results" / "figures").glob("*.svg"))) == 8  # the opening one, and one for each task
 
 
 def test_a_pilot_can_be_analysed_as_soon_as_one_person_has_completed_a_task(short):

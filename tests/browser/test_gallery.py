@@ -1,6 +1,9 @@
 """Each published design in Chromium, from its first page to its debrief."""
 
+from contextlib import suppress
+
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from tests.support.gallery import DESIGNS, reduced, write_example
@@ -25,6 +28,7 @@ TAKEN = {
     "transparency": ("four-clear", "Any flat"),
     "factorial": ("main", "A risk tool rates"),
 }
+MOST_PRESSES = 80
 READY = "main form button, #trial [aria-disabled=false], #next, #send-asks"
 # Counts what the page shows anew, so that the test can wait for each press to take effect.
 MARK = "document.querySelector('h1').dataset.old = document.querySelector('main').innerText"
@@ -68,7 +72,7 @@ def test_a_person_takes_the_design(gallery, page, name):
     open_study(gallery, page, name, keys, condition)
     read = ""
     is_checked = False
-    while True:
+    for _ in range(MOST_PRESSES):
         page.locator(f"{READY}, .earnings, h1:text('Thank')").locator("visible=true").first.wait_for()
         text = page.get_by_role("main").inner_text()
         read += text
@@ -80,7 +84,10 @@ def test_a_person_takes_the_design(gallery, page, name):
         fill_in(page)
         page.evaluate(MARK)
         page.locator(f"{READY}, #offer[value=request]").locator("visible=true").first.click()
-        page.wait_for_function(f"() => {HAS_MOVED}")
+        with suppress(BrowserTimeout):  # a press that came between two screens is made again
+            page.wait_for_function(f"() => {HAS_MOVED}", timeout=2000)
+    else:
+        pytest.fail(f"The study did not end. It shows: {text}")
     assert expected in read
 
 

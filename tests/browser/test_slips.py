@@ -61,6 +61,7 @@ def test_slips_on_the_way_to_a_paid_study_cost_nothing(site, page, context, prol
     follow(page, "Design")
     field(page, "Consent").fill(TYPED["Consent"])
     follow(page, "Recruit")
+    page.wait_for_url("**/recruit")  # the link waits for the save
     check_page(page, "slips-recruit")
     follow(page, "Review the changes")
     press(page, "Launch the changes")

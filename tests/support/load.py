@@ -1,6 +1,7 @@
 """A crowd of participants in the bundled study, on asyncio streams: light enough to share two cores with the server."""
 
 import asyncio
+import gzip
 import json
 import re
 import time
@@ -145,7 +146,8 @@ class Visitor:
             unless = f"If-None-Match: {kept.header(b'ETag')}\r\n" if kept else ""
             reply = await self.fetch("static file", path, None, unless, expect=(200, 304), connection=connection)
             self.cached[path] = reply._replace(body=b"")
-            imported = re.findall(rb'^import .*"\./(.+)";', reply.body, re.MULTILINE)
+            script = gzip.decompress(reply.body) if reply.body.startswith(b"\x1f\x8b") else reply.body
+            imported = re.findall(rb'^import .*"\./(.+)";', script, re.MULTILINE)
             await self._load([f"{path.rpartition('/')[0]}/{name.decode()}" for name in imported], connection)
 
     async def submit(self, kind, path, fields):
